@@ -1,0 +1,154 @@
+// Package hubwire is the protocol between a peer and the hub that introduces
+// it. Each message is one binary frame of a WebSocket at signal?network=NAME,
+// relative to the page's address.
+//
+//	peer                     hub
+//	 | <----- Challenge ----- |
+//	 | ------- Hello -------> |  proves the peer's key
+//	 | <------ Servers ------ |  again, unasked, before credentials expire
+//	 | <------ Members ------ |  again after each Ask
+//	 | <------ Signal ------> |  relayed between members, unread
+//	 | <------- Ping -------- |  answered by Pong
+//	 | <------ Refusal ------ |  at any time; the hub then hangs up
+//
+// A frame is a byte for the kind and then the fields in order. Text is preceded
+// by a two-byte length, and a message's last field runs to the frame's end.
+package hubwire
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"strings"
+	"time"
+)
+
+const (
+	// Version names this protocol. Every version's Challenge and Hello begin
+	// with it, and no version changes Refusal.
+	Version = 1
+
+	// MaxSignal bounds a Signal's payload, and MaxFrame any frame.
+	MaxSignal = 16 << 10
+	MaxFrame  = 1 + len(ID{}) + MaxSignal
+
+	// MaxMembers is the most members that the hub names at once.
+	MaxMembers = 4
+
+	// PingInterval is how often the hub pings. The hub does it because a hidden
+	// tab's timers are too slow to.
+	PingInterval = 25 * time.Second
+
+	// SilenceLimit is how long either side waits for a frame before it hangs up.
+	SilenceLimit = 70 * time.Second
+)
+
+// An ID is a peer's point on the ring.
+type ID = [16]byte
+
+// ValidNetwork reports whether name can name a network: 1 to 64 letters,
+// digits, hyphens and underscores.
+func ValidNetwork(name string) bool {
+	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
+	return name != "" && len(name) <= 64 && strings.Trim(name, alphabet) == ""
+}
+
+// A Message is one of the types below.
+type Message interface{ appendTo(frame []byte) []byte }
+
+// Challenge opens a connection.
+type Challenge struct {
+	Version uint8
+	Nonce   [32]byte
+}
+
+// Hello answers a Challenge.
+type Hello struct {
+	Version   uint8
+	Key       [ed25519.PublicKeySize]byte
+	Signature [ed25519.SignatureSize]byte
+}
+
+// Servers replaces the ICE servers to use for new links.
+type Servers []ICEServer
+
+// An ICEServer is a STUN or TURN server, as WebRTC is configured with it.
+type ICEServer struct{ URL, Username, Credential string }
+
+// Members names some other members, at random. It is empty if there are none.
+type Members []ID
+
+// Ask requests Members.
+type Ask struct{}
+
+// Signal goes to the member Peer, and arrives with the sender as its Peer. The
+// hub drops one for an absent member.
+type Signal struct {
+	Peer    ID
+	Payload []byte
+}
+
+// Ping asks for a Pong.
+type Ping struct{}
+
+// Pong answers a Ping.
+type Pong struct{}
+
+// Refusal is the hub's last word on a connection.
+type Refusal struct {
+	Reason Reason
+	Detail string // for people
+}
+
+func (r Refusal) Error() string { return "the server hung up: " + r.Detail }
+
+// A Reason says why the hub hangs up.
+type Reason uint8
+
+// After Replaced or OtherVersion, connecting again does not help.
+const (
+	Malformed    Reason = iota + 1 // a frame was unreadable, too large or out of turn
+	OtherVersion                   // the two sides speak different protocols
+	BadProof                       // the Hello's signature is wrong
+	Replaced                       // the same key has connected again
+	TooFast                        // the connection is past its rate of messages
+	AddressFull                    // the client's address has too many connections
+	NetworkFull                    // the network has too many members
+	ServerFull                     // the server has too many connections
+	Silent                         // no Hello or Pong came in time
+	ShuttingDown                   // the server is stopping
+)
+
+var reasonNames = [...]string{
+	"unknown", "malformed", "other_version", "bad_proof", "replaced", "too_fast",
+	"address_full", "network_full", "server_full", "silent", "shutting_down",
+}
+
+func (r Reason) String() string {
+	if int(r) >= len(reasonNames) {
+		return reasonNames[0]
+	}
+	return reasonNames[r]
+}
+
+// Answer proves that the caller holds key, for this connection and network only.
+func (c Challenge) Answer(key ed25519.PrivateKey, network string) Hello {
+	hello := Hello{Version: Version}
+	copy(hello.Key[:], key[ed25519.SeedSize:])
+	copy(hello.Signature[:], ed25519.Sign(key, c.statement(network)))
+	return hello
+}
+
+// Verify returns the ID that hello proves, if it is an Answer to c.
+func (c Challenge) Verify(hello Hello, network string) (id ID, ok bool) {
+	if !ed25519.Verify(hello.Key[:], c.statement(network), hello.Signature[:]) {
+		return id, false
+	}
+	sum := sha256.Sum256(hello.Key[:])
+	return ID(sum[:len(id)]), true
+}
+
+// statement has a prefix of its own, so that a hub cannot get a peer to sign
+// something that other peers would accept.
+func (c Challenge) statement(network string) []byte {
+	return []byte("pathcast hub proof\x00" + string(c.Nonce[:]) + network)
+}
