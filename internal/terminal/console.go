@@ -1,0 +1,129 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+const (
+	eraseLine   = "\r\x1b[K"
+	barCells    = 20
+	redrawEvery = 100 * time.Millisecond
+)
+
+// A Console writes results to one stream and notes to another, and keeps a
+// progress bar below both. It is safe for concurrent use.
+type Console struct {
+	results, notes io.Writer
+	columns        int // 0 unless notes is a terminal
+	sharedScreen   bool
+
+	mu    sync.Mutex
+	bar   string
+	drawn time.Time
+}
+
+// NewConsole returns a console that draws its bar only if notes is a terminal.
+func NewConsole(results, notes io.Writer) *Console {
+	return &Console{results: results, notes: notes, columns: columns(notes), sharedScreen: columns(results) > 0}
+}
+
+func columns(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	if width == 0 { // a terminal that was never told its size
+		return 80
+	}
+	return width
+}
+
+// Write prints whole lines of results as they are.
+func (c *Console) Write(lines []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sharedScreen {
+		c.erase()
+		defer c.draw()
+	}
+	return c.results.Write(lines)
+}
+
+// Notef prints one line of progress or trouble, with control codes escaped.
+func (c *Console) Notef(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.erase()
+	c.note(Line(fmt.Sprintf(format, args...)) + "\n")
+	c.draw()
+}
+
+// Progress shows that done of total bytes have been read. A total of 0 is unknown.
+func (c *Console) Progress(label string, done, total int64) {
+	if c.columns == 0 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar != "" && time.Since(c.drawn) < redrawEvery {
+		return
+	}
+	c.erase()
+	c.bar, c.drawn = bar(label, done, total, c.columns), time.Now()
+	c.draw()
+}
+
+// EndProgress removes the bar.
+func (c *Console) EndProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.erase()
+	c.bar = ""
+}
+
+func (c *Console) erase() {
+	if c.bar != "" {
+		c.note(eraseLine)
+	}
+}
+
+func (c *Console) draw() {
+	if c.bar != "" {
+		c.note(c.bar)
+	}
+}
+
+// note drops a failure, since there is nowhere left to report it.
+func (c *Console) note(text string) { _, _ = io.WriteString(c.notes, text) }
+
+// bar stays within columns, because a line that wraps cannot be erased.
+func bar(label string, done, total int64, columns int) string {
+	text := fmt.Sprintf("%.1f MB  %s", float64(done)/1e6, Line(label))
+	if total > 0 {
+		done = min(done, total)
+		cells := strings.Repeat("#", int(done*barCells/total))
+		text = fmt.Sprintf("[%-*s] %3d%%  %s", barCells, cells, done*100/total, text)
+	}
+	width := 0
+	for i, r := range text {
+		width++
+		if r >= 0x1100 { // wide characters begin here
+			width++
+		}
+		if width >= columns {
+			return text[:i]
+		}
+	}
+	return text
+}
