@@ -30,9 +30,6 @@ const (
 	responsiveWithin = hubwire.PingInterval + 5*time.Second
 )
 
-// An ICEServer is a STUN or TURN server: a URL, a Username and a Credential.
-type ICEServer = hubwire.ICEServer
-
 // A Socket is a client's connection. It must be comparable, and its methods
 // must neither block nor call the Hub.
 type Socket interface {

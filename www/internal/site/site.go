@@ -1,0 +1,141 @@
+// Package site joins the static files and the compiled peer into what is served.
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/pathcast/www/internal/bundle"
+)
+
+const (
+	wasmName = "pathcast.wasm"
+	forever  = "public, max-age=31536000, immutable"
+)
+
+// headers go with every file. Workers start from blobs, so that they also start
+// on another origin's page and after the server has stopped.
+var headers = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; " +
+		"style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+	"Access-Control-Allow-Origin":  "*",
+	"Cross-Origin-Resource-Policy": "cross-origin",
+	"Referrer-Policy":              "no-referrer",
+	"X-Content-Type-Options":       "nosniff",
+}
+
+// contentTypes does not come from package mime, which asks the operating system.
+var contentTypes = map[string]string{
+	".css":         "text/css; charset=utf-8",
+	".html":        "text/html; charset=utf-8",
+	".js":          "text/javascript; charset=utf-8",
+	".png":         "image/png",
+	".svg":         "image/svg+xml",
+	".wasm":        "application/wasm",
+	".webmanifest": "application/manifest+json",
+	".xml":         "application/xml",
+}
+
+// A Site is a fixed set of files, in memory.
+type Site struct{ files map[string]file }
+
+type file struct {
+	bundle.Encodings
+	version string
+}
+
+// New returns the site of some static files and a peer.
+func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
+	s := &Site{files: map[string]file{}}
+	err := fs.WalkDir(static, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(static, name)
+		s.add(name, bundle.Compress(content, bundle.Quick))
+		return err
+	})
+	s.add(wasmName, peer.Wasm)
+	s.add("wasm_exec.js", bundle.Compress(peer.Script, bundle.Quick))
+	// The version in the address lets browsers keep the largest file without asking.
+	s.add("build.js", bundle.Compress(fmt.Appendf(nil, "export const wasm = { url: \"%s?v=%s\", size: %d };\n",
+		wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), bundle.Quick))
+	return s, err
+}
+
+func (s *Site) add(name string, content bundle.Encodings) {
+	sum := sha256.Sum256(content.Plain)
+	s.files[name] = file{Encodings: content, version: hex.EncodeToString(sum[:8])}
+}
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	for key, value := range headers {
+		header.Set(key, value)
+	}
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+	f, ok := s.files[name]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	header.Set("Cache-Control", "no-cache")
+	if r.URL.Query().Get("v") == f.version {
+		header.Set("Cache-Control", forever)
+	}
+	header.Set("Content-Type", cmp.Or(contentTypes[path.Ext(name)], "text/plain; charset=utf-8"))
+	header.Set("Vary", "Accept-Encoding")
+
+	body, encoding := f.Plain, "identity"
+	if accepts(r, "br") {
+		body, encoding = f.Brotli, "br"
+	} else if accepts(r, "gzip") {
+		body, encoding = f.Gzip, "gzip"
+	}
+	if encoding != "identity" {
+		header.Set("Content-Encoding", encoding)
+	}
+	header.Set("ETag", `W/"`+f.version+"-"+encoding+`"`) // weak, as another build may compress harder
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	r.Header.Del("Range")
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
+}
+
+func accepts(r *http.Request, encoding string) bool {
+	for offer := range strings.SplitSeq(strings.ReplaceAll(r.Header.Get("Accept-Encoding"), " ", ""), ",") {
+		if name, weight, _ := strings.Cut(offer, ";q="); strings.EqualFold(name, encoding) {
+			return weight == "" || strings.Trim(weight, "0.") != ""
+		}
+	}
+	return false
+}
+
+// Export writes the files to a folder, with their headers in the _headers file
+// that Cloudflare reads.
+func (s *Site) Export(dir string) (err error) {
+	for name, f := range s.files {
+		target := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, f.Plain, 0o644))
+	}
+	rules := []byte("/*\n")
+	for _, key := range slices.Sorted(maps.Keys(headers)) {
+		rules = fmt.Appendf(rules, "  %s: %s\n", key, headers[key])
+	}
+	rules = fmt.Appendf(rules, "/%s\n  Cache-Control: %s\n", wasmName, forever)
+	return errors.Join(err, os.WriteFile(filepath.Join(dir, "_headers"), rules, 0o644))
+}
