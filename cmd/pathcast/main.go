@@ -21,10 +21,11 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "pathcast",
 		Short:         "Publish/subscribe for XML, in which browser tabs are the network",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand()
+	root.AddCommand(newServeCommand())
 	return root
 }
 
