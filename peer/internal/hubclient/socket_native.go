@@ -1,0 +1,43 @@
+//go:build !js
+
+package hubclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/coder/websocket"
+
+	"example.com/pathcast/internal/hubwire"
+)
+
+type socket struct{ conn *websocket.Conn }
+
+func dial(ctx context.Context, address string) (*socket, error) {
+	conn, response, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // Dial closes it
+	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
+		return nil, fmt.Errorf("it answered HTTP %d where a Pathcast server opens a WebSocket", response.StatusCode)
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return nil, wrapped.Err
+	}
+	if err != nil {
+		return nil, err
+	}
+	conn.SetReadLimit(int64(hubwire.MaxFrame))
+	return &socket{conn}, nil
+}
+
+func (s *socket) read(ctx context.Context) ([]byte, error) {
+	_, frame, err := s.conn.Read(ctx)
+	return frame, err
+}
+
+func (s *socket) write(ctx context.Context, frame []byte) error {
+	return s.conn.Write(ctx, websocket.MessageBinary, frame)
+}
+
+func (s *socket) close() { s.conn.CloseNow() }

@@ -1,0 +1,143 @@
+package storage
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/pathcast/internal/jsutil"
+)
+
+const summaryKey = "summary"
+
+// After a reload, the old page's lock may linger for a moment.
+const (
+	lingerLimit = 400 * time.Millisecond
+	lingerPoll  = 50 * time.Millisecond
+)
+
+// An Identity is what other tabs know of a store.
+type Identity struct {
+	ID            string
+	Subscriptions int
+	LastUsed      time.Time
+}
+
+// Summary returns the entry from which other tabs read an Identity.
+func Summary(subscriptions int, lastUsed time.Time) Entry {
+	value := binary.BigEndian.AppendUint64(nil, uint64(subscriptions))
+	return Entry{summaryKey, binary.BigEndian.AppendUint64(value, uint64(lastUsed.UnixMilli()))}
+}
+
+// prefix, followed by an id, names an identity's database and its lock.
+func (p Place) prefix() string {
+	return strings.Join([]string{"pathcast", p.Data, p.Server, p.Network, ""}, "|")
+}
+
+// Idle lists the identities that no tab has open: first those with
+// subscriptions, then the others, each with the last used first.
+func Idle(place Place) ([]Identity, error) {
+	names, err := databaseNames(place)
+	if err != nil {
+		return nil, err
+	}
+	var idle []Identity
+	for i, free := range freeOf(newLocker(), names) {
+		if !free {
+			continue
+		}
+		store, err := openDatabase(names[i], func() {})
+		if err != nil {
+			return nil, err
+		}
+		summary, err := store.Get(summaryKey)
+		_ = store.Close()
+		if err != nil {
+			return nil, err
+		}
+		// A tab that died before it wrote a summary may not have written its seed either.
+		if len(summary) == 16 {
+			idle = append(idle, Identity{
+				ID:            strings.TrimPrefix(names[i], place.prefix()),
+				Subscriptions: int(binary.BigEndian.Uint64(summary)),
+				LastUsed:      time.UnixMilli(int64(binary.BigEndian.Uint64(summary[8:]))),
+			})
+		}
+	}
+	slices.SortFunc(idle, func(a, b Identity) int {
+		return cmp.Or(min(b.Subscriptions, 1)-min(a.Subscriptions, 1), b.LastUsed.Compare(a.LastUsed))
+	})
+	return idle, nil
+}
+
+func databaseNames(place Place) (names []string, err error) {
+	listing, err := callIndexedDB("databases")
+	if err == nil {
+		listing, err = jsutil.Await(listing, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i := range listing.Length() {
+		if name := listing.Index(i).Get("name").String(); strings.HasPrefix(name, place.prefix()) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func openLasting(place Place, fresh Seed) (Store, error) {
+	session, err := global("sessionStorage")
+	if err != nil {
+		return nil, err
+	}
+	previous := ""
+	if id := session.Call("getItem", place.prefix()); id.Truthy() {
+		previous = id.String()
+	}
+	id, release, err := choose(place, previous, fresh)
+	if err != nil {
+		return nil, err
+	}
+	// Should this fail, a reload takes the identity that was used last.
+	_ = jsutil.Try(func() { session.Call("setItem", place.prefix(), id) })
+	return openDatabase(place.prefix()+id, release)
+}
+
+// choose locks the identity that was asked for; else the one that this tab had
+// before, which a duplicated tab finds taken; else an idle one; else a new one.
+func choose(place Place, previous string, fresh Seed) (id string, release func(), err error) {
+	locks := newLocker()
+	names, err := databaseNames(place)
+	if err != nil {
+		return "", nil, err
+	}
+	id = cmp.Or(place.Identity, previous)
+	exists := slices.Contains(names, place.prefix()+id)
+	for began := time.Now(); exists; time.Sleep(lingerPoll) {
+		if release, err = locks.acquire(place.prefix() + id); release != nil || err != nil {
+			return id, release, err
+		}
+		if time.Since(began) > lingerLimit {
+			break
+		}
+	}
+	if place.Identity != "" && exists {
+		return "", nil, ErrInUse
+	} else if place.Identity != "" {
+		return "", nil, ErrNotFound
+	}
+
+	idle, err := Idle(place)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, candidate := range append(idle, Identity{ID: fresh.ID().String()}) {
+		if release, err = locks.acquire(place.prefix() + candidate.ID); release != nil || err != nil {
+			return candidate.ID, release, err
+		}
+	}
+	return "", nil, ErrInUse
+}
