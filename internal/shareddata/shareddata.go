@@ -20,11 +20,15 @@ func Path(tb testing.TB, elem ...string) string {
 }
 
 // Unavailable skips a test that lacks something it needs, or fails it under
-// CI=true, where nothing may be skipped.
+// CI=true, where nothing may be skipped. `make test` lists what was skipped.
 func Unavailable(tb testing.TB, reason string) {
 	tb.Helper()
 	if os.Getenv("CI") == "true" {
 		tb.Fatal(reason)
+	}
+	if log, err := os.OpenFile(os.Getenv("PATHCAST_SKIP_LOG"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = log.WriteString(tb.Name() + ": " + reason + "\n")
+		log.Close()
 	}
 	tb.Skip(reason)
 }

@@ -1,0 +1,56 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST ?= dist
+BENCHMARKS ?= $(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go))
+TESTFLAGS ?=
+
+RELEASE_FLAGS = -tags release -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
+PACK = go run ./www/internal/pack
+
+.PHONY: test lint generate bench release install worker embedded
+.NOTPARALLEL:
+
+test: ## Run every test, after installing the browser and other tools where it can.
+	@scripts/install-test-tools || true
+	@scripts/test $(TESTFLAGS)
+
+lint: node_modules ## Check all Go, for both builds, and all JavaScript.
+	golangci-lint run ./...
+	GOOS=js GOARCH=wasm golangci-lint run --tests=false \
+		$$(GOOS=js GOARCH=wasm go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm ./signaling/worker)
+	cd bench && golangci-lint run ./...
+	npx biome ci --error-on-warnings
+	npx tsc --checkJs --project .
+	npx tsc --checkJs --project signaling/worker
+
+generate: ## Rewrite the generated code.
+	go generate ./...
+
+bench: node_modules ## Run the benchmarks, one at a time; BENCHMARKS=hub picks some.
+	$(PACK)
+	if [ -f bench/package.json ]; then cd bench && npm ci --ignore-scripts; fi
+	cd bench && for name in $(BENCHMARKS); do echo "== $$name"; go run ./$$name || exit; done
+
+install: embedded ## Put a self-contained pathcast in GOBIN.
+	CGO_ENABLED=0 go install $(RELEASE_FLAGS) ./cmd/pathcast
+
+release: embedded ## Write self-contained binaries, the npm package and checksums to dist/.
+	mkdir -p '$(DIST)' && rm -f '$(DIST)'/pathcast-* '$(DIST)/SHA256SUMS'
+	for platform in $(PLATFORMS); do \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build $(RELEASE_FLAGS) -o '$(DIST)'/pathcast-$$GOOS-$$GOARCH$$(go env GOEXE) ./cmd/pathcast || exit; \
+	done
+	scripts/pack-npm '$(VERSION)' '$(DIST)'
+	cd '$(DIST)' && { sha256sum pathcast-* 2>/dev/null || shasum -a 256 pathcast-*; } > SHA256SUMS
+
+worker: ## Build the Cloudflare Worker's hub and page; wrangler calls this.
+	rm -rf signaling/worker/build
+	$(PACK) -site signaling/worker/build/site
+	GOOS=js GOARCH=wasm go build -trimpath -ldflags '-s -w' -o signaling/worker/build/hub.wasm ./signaling/worker
+
+embedded:
+	$(PACK) -embed www/release
+
+node_modules: package-lock.json
+	npm ci
+	@touch $@
