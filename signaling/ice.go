@@ -3,6 +3,7 @@ package signaling
 import (
 	"errors"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"example.com/pathcast/internal/hubwire"
@@ -34,7 +35,7 @@ func ParseICEServers(text string) ([]ICEServer, error) {
 func parseICEServer(text string) (ICEServer, error) {
 	scheme, rest, _ := strings.Cut(text, ":")
 	u, err := url.Parse(scheme + "://" + strings.TrimPrefix(rest, "//"))
-	if err != nil || u.Hostname() == "" || u.Path != "" || u.Fragment != "" {
+	if err != nil || !validHost(u) || u.Path != "" || u.Fragment != "" {
 		return ICEServer{}, errors.New("an ICE server must be stun:HOST[:PORT] or turn:USER:PASSWORD@HOST[:PORT], with the password percent-encoded")
 	}
 	server := ICEServer{URL: u.Scheme + ":" + u.Host, Username: u.User.Username()}
@@ -57,4 +58,11 @@ func parseICEServer(text string) (ICEServer, error) {
 		return ICEServer{}, errors.New("an ICE server must begin with stun:, turn: or turns:")
 	}
 	return server, nil
+}
+
+func validHost(u *url.URL) bool {
+	if _, err := strconv.ParseUint(u.Port(), 10, 16); err != nil && u.Port() != "" {
+		return false
+	}
+	return u.Hostname() != "" && !strings.HasSuffix(u.Host, ":") && !strings.Contains(u.Host, ",")
 }

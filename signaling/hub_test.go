@@ -1,0 +1,246 @@
+package signaling
+
+import (
+	"crypto/ed25519"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"example.com/pathcast/internal/hubwire"
+)
+
+// A bench drives a Hub on a clock of its own. The hub hibernates after every
+// call if asked to, losing all but the snapshots that its contract has hosts take.
+type bench struct {
+	tb         testing.TB
+	cfg        Config
+	hub        *Hub
+	now        time.Time
+	sockets    []*fakeSocket
+	hibernates bool
+}
+
+type fakeSocket struct {
+	tb        testing.TB
+	challenge hubwire.Challenge
+	got       []hubwire.Message
+	closed    string
+	snapshot  []byte
+}
+
+func (s *fakeSocket) Send(frame []byte) {
+	m, err := hubwire.Decode(frame)
+	if err != nil || s.closed != "" {
+		s.tb.Fatalf("sent %x to a socket closed for %q: %v", frame, s.closed, err)
+	}
+	s.got = append(s.got, m)
+}
+
+func (s *fakeSocket) Close(reason string) { s.closed = reason }
+
+func received[M hubwire.Message](s *fakeSocket) (all []M) {
+	for _, m := range s.got {
+		if m, ok := m.(M); ok {
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+func newBench(tb testing.TB, limits Limits, hibernates bool) *bench {
+	cfg := Config{Network: "n", Limits: limits, ICEServers: func(_ [16]byte, from Origin, now time.Time) []ICEServer {
+		return []ICEServer{{URL: from.Host, Username: strconv.FormatInt(now.Unix(), 10)}}
+	}}
+	return &bench{tb: tb, cfg: cfg, hub: NewHub(cfg), now: time.Unix(1e9, 0), hibernates: hibernates}
+}
+
+func awakeAndHibernating(t *testing.T, test func(*testing.T, *bench)) {
+	t.Run("awake", func(t *testing.T) { test(t, newBench(t, Limits{}, false)) })
+	t.Run("hibernating", func(t *testing.T) { test(t, newBench(t, Limits{}, true)) })
+}
+
+func (b *bench) settle(touched ...*fakeSocket) {
+	if !b.hibernates {
+		return
+	}
+	for _, s := range touched {
+		s.snapshot = b.hub.Snapshot(s)
+	}
+	b.cfg.Seed[0]++
+	b.hub = NewHub(b.cfg)
+	for _, s := range b.sockets {
+		if s.closed == "" {
+			if err := b.hub.Restore(s, s.snapshot); err != nil {
+				b.tb.Fatal(err)
+			}
+		}
+	}
+}
+
+func (b *bench) open(address string) *fakeSocket {
+	s := &fakeSocket{tb: b.tb}
+	b.sockets = append(b.sockets, s)
+	b.hub.Open(s, Origin{Address: address, Host: "example.test"}, b.now)
+	s.challenge, _ = s.got[0].(hubwire.Challenge)
+	b.settle(s)
+	return s
+}
+
+func (b *bench) receive(s *fakeSocket, frame []byte) {
+	b.hub.Receive(s, frame, b.now)
+	b.settle(s)
+}
+
+func (b *bench) send(s *fakeSocket, m hubwire.Message) { b.receive(s, hubwire.Encode(m)) }
+
+func (b *bench) prove(s *fakeSocket, key byte) {
+	b.send(s, s.challenge.Answer(ed25519.NewKeyFromSeed(slices.Repeat([]byte{key}, ed25519.SeedSize)), b.cfg.Network))
+}
+
+func (b *bench) join(key byte) *fakeSocket {
+	s := b.open("office")
+	b.prove(s, key)
+	return s
+}
+
+func (b *bench) tick() {
+	b.now = b.now.Add(TickInterval)
+	b.hub.Tick(b.now)
+	b.settle(b.sockets...)
+}
+
+func TestTheSilentAreFirstUnnamedAndThenDropped(t *testing.T) {
+	awakeAndHibernating(t, func(t *testing.T, b *bench) {
+		lively, frozen, mute := b.join(1), b.join(2), b.open("office")
+		for i, want := range []struct {
+			named  int
+			frozen string
+		}{{1, ""}, {0, ""}, {0, "silent"}} {
+			b.tick()
+			b.send(lively, hubwire.Ask{})
+			named := len(received[hubwire.Members](lively)[i+1])
+			if named != want.named || frozen.closed != want.frozen || mute.closed != "silent" || lively.closed != "" {
+				t.Errorf("tick %d: %d named; closed: frozen %q, mute %q, lively %q", i, named, frozen.closed, mute.closed, lively.closed)
+			}
+		}
+	})
+}
+
+func TestCredentialsAreRenewedInTime(t *testing.T) {
+	awakeAndHibernating(t, func(t *testing.T, b *bench) {
+		s := b.join(1)
+		for range 2 * CredentialLifetime / TickInterval {
+			b.tick()
+			b.send(s, hubwire.Pong{})
+			all := received[hubwire.Servers](s)
+			latest := all[len(all)-1][0]
+			issued, _ := strconv.ParseInt(latest.Username, 10, 64)
+			if age := b.now.Sub(time.Unix(issued, 0)); age > CredentialLifetime*3/4 || latest.URL != "example.test" || len(all) > 5 {
+				t.Fatalf("credentials number %d, for %q, are %v old", len(all), latest.URL, age)
+			}
+		}
+	})
+}
+
+func TestRateAllowsABurstAndThenATrickle(t *testing.T) {
+	awakeAndHibernating(t, func(t *testing.T, b *bench) {
+		s := b.join(1)
+		for range messageBurst - 1 {
+			b.send(s, hubwire.Pong{})
+		}
+		for range 100 {
+			b.now = b.now.Add(time.Second / messagesPerSecond)
+			b.send(s, hubwire.Pong{})
+		}
+		if s.closed != "" {
+			t.Fatalf("closed as %s within the rate", s.closed)
+		}
+		if b.send(s, hubwire.Pong{}); s.closed != "too_fast" {
+			t.Errorf("past the rate, closed as %q", s.closed)
+		}
+	})
+}
+
+// Split rings merge only if, in time, anybody can be introduced to anybody.
+func TestEveryMemberIsNamedInTime(t *testing.T) {
+	b := newBench(t, Limits{}, false)
+	asker := b.join(0)
+	for key := range byte(30) {
+		b.join(key + 1)
+	}
+	for range 100 {
+		b.send(asker, hubwire.Ask{})
+	}
+	named := map[hubwire.ID]bool{}
+	for _, id := range slices.Concat(received[hubwire.Members](asker)...) {
+		named[id] = true
+	}
+	if len(named) != 30 {
+		t.Errorf("%d of 30 others were named", len(named))
+	}
+}
+
+// FuzzHub plays a script of two-byte steps, and then checks the hub's books.
+func FuzzHub(f *testing.F) {
+	f.Add([]byte("\x00\x00\x01\x00\x00\x01\x01\x01\x02\x00\x03\x01\x05\x00\x04\x00"), []byte("\x05"), false)
+	f.Add([]byte("\x00\x00\x00\x00\x01\x00\x01\x01\x06\x00\x05\x00\x05\x00\x05\x00"), []byte("\x02\x01"), true)
+	f.Fuzz(func(t *testing.T, script, frame []byte, hibernates bool) {
+		limits := Limits{Members: 3, PerAddress: 3}
+		b := newBench(t, limits, hibernates)
+		b.open("a")
+		for step := range slices.Chunk(script[:min(len(script)&^1, 200)], 2) {
+			b.play(step[0], step[1], frame)
+		}
+
+		open, byAddress := 0, 0
+		for _, s := range b.sockets {
+			if s.closed == "" {
+				open++
+			}
+			if len(received[hubwire.Servers](s)) == 0 && len(received[hubwire.Signal](s))+len(received[hubwire.Members](s)) > 0 {
+				t.Error("a client that proved no key was served")
+			}
+		}
+		for _, n := range b.hub.byAddress {
+			if byAddress += n; n < 1 || n > limits.PerAddress {
+				t.Errorf("an address has %d connections", n)
+			}
+		}
+		members := 0
+		for i, c := range b.hub.clients {
+			if c.index != i || b.hub.bySocket[c.socket] != c || c.member != (b.hub.members[c.id] == c) {
+				t.Errorf("client %d is misfiled", i)
+			}
+			if c.member {
+				members++
+			}
+		}
+		if len(b.hub.clients) != open || len(b.hub.bySocket) != open || byAddress != open || b.hub.Members() != members || members > limits.Members {
+			t.Errorf("%d sockets are open, but the hub has %d, %d by address, and %d members", open, len(b.hub.clients), byAddress, b.hub.Members())
+		}
+	})
+}
+
+func (b *bench) play(action, argument byte, frame []byte) {
+	s := b.sockets[int(argument)%len(b.sockets)]
+	switch action % 7 {
+	case 0:
+		b.open(strconv.Itoa(int(argument % 2)))
+	case 1:
+		b.prove(s, argument>>5)
+	case 2:
+		b.send(s, hubwire.Ask{})
+	case 3:
+		for _, id := range slices.Concat(received[hubwire.Members](s)...) {
+			b.send(s, hubwire.Signal{Peer: id, Payload: frame})
+		}
+	case 4:
+		b.hub.Closed(s)
+		s.closed = "by the client"
+	case 5:
+		b.tick()
+	case 6:
+		b.receive(s, frame)
+	}
+}

@@ -1,0 +1,24 @@
+interface Env {
+  NETWORKS: DurableObjectNamespace;
+  ICE_SERVERS?: string;
+  MAX_MEMBERS?: string | number;
+  MAX_PER_ADDRESS?: string | number;
+}
+
+/** What main.go offers. */
+interface Hub {
+  tickMs: number;
+  open(socket: WebSocket, address: string): void;
+  receive(socket: WebSocket, frame: Uint8Array): void;
+  closed(socket: WebSocket): void;
+  tick(): void;
+  connections(): number;
+}
+declare function newHub(network: string, env: Env, sockets: WebSocket[]): Hub | Error;
+
+declare var Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
+declare module "*/wasm_exec.js";
+declare module "*.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}
