@@ -55,7 +55,7 @@ func parseICEServer(text string) (ICEServer, error) {
 			return ICEServer{}, errors.New(server.URL + " takes only ?transport=tcp or ?transport=udp")
 		}
 	default:
-		return ICEServer{}, errors.New("an ICE server must begin with stun:, turn: or turns:")
+		return ICEServer{}, errors.New("an ICE server must begin with stun, turn or turns, and a colon")
 	}
 	return server, nil
 }

@@ -140,7 +140,7 @@ func TestPrivateRangesAreRefusedUnlessAllowed(t *testing.T) {
 
 func TestPolicy(t *testing.T) {
 	p := policy{own: []netip.Addr{netip.MustParseAddr("203.0.113.7")}}
-	for _, text := range strings.Fields(`203.0.113.7 0.0.0.0 0.1.2.3 127.9.9.9 10.1.1.1 192.168.0.1 169.254.7.7 100.64.0.1
+	for text := range strings.FieldsSeq(`203.0.113.7 0.0.0.0 0.1.2.3 127.9.9.9 10.1.1.1 192.168.0.1 169.254.7.7 100.64.0.1
 		224.0.0.251 255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 64:ff9b::a00:1 2002:a00:1::`) {
 		if p.allows(netip.MustParseAddr(text)) {
 			t.Errorf("%s is allowed", text)
