@@ -19,6 +19,7 @@ import (
 	"example.com/pathcast/internal/hubwire"
 	"example.com/pathcast/internal/netns"
 	"example.com/pathcast/internal/servertest"
+	"example.com/pathcast/internal/workertest"
 	"example.com/pathcast/signaling"
 	"example.com/pathcast/signaling/server"
 )
@@ -48,11 +49,11 @@ func TestNativeHub(t *testing.T) {
 
 func TestWorkerHub(t *testing.T) {
 	t.Parallel()
-	worker := servertest.StartWorker(t, "ICE_SERVERS:"+iceServer,
+	worker := workertest.Start(t, "ICE_SERVERS:"+iceServer,
 		fmt.Sprint("MAX_MEMBERS:", maxMembers), fmt.Sprint("MAX_PER_ADDRESS:", maxPerAddress))
 	runSuite(t, worker.URL)
 	// Only an object that has hibernated has the idle case's sockets to restore.
-	worker.Await(t, `"hub started","restored":3`)
+	worker.WaitText(`"hub started","restored":3`)
 }
 
 var suite = map[string]func(*scene){

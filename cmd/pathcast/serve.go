@@ -136,10 +136,10 @@ func (o *serveOptions) config(logs io.Writer) (server.Config, error) {
 	if cfg.TrustedProxies, err = parseRanges("--trusted-proxy", o.trustedProxies); err != nil {
 		return cfg, err
 	}
-	if o.relay.Allow, err = parseRanges("--turn-allow", o.relayAllow); err != nil {
+	if cfg.ICEServers, err = signaling.ParseICEServers(cmp.Or(strings.Join(o.iceServers, " "), os.Getenv("PATHCAST_ICE_SERVERS"))); err != nil {
 		return cfg, err
 	}
-	if cfg.ICEServers, err = signaling.ParseICEServers(cmp.Or(strings.Join(o.iceServers, " "), os.Getenv("PATHCAST_ICE_SERVERS"))); err != nil {
+	if err := o.checkRelay(); err != nil {
 		return cfg, err
 	}
 	ip, _ := netip.ParseAddr(host)
@@ -150,6 +150,17 @@ func (o *serveOptions) config(logs io.Writer) (server.Config, error) {
 	}
 	cfg.TLS, err = o.https.config(cfg.Log)
 	return cfg, err
+}
+
+func (o *serveOptions) checkRelay() (err error) {
+	if _, _, err := net.SplitHostPort(o.relay.Listen); err != nil && o.relay.Listen != "" {
+		return fmt.Errorf("--turn-listen %q is not HOST:PORT, such as :3478", o.relay.Listen)
+	}
+	if _, err := netip.ParseAddr(o.relay.Host); err != nil && strings.ContainsAny(o.relay.Host, ":/ ") {
+		return fmt.Errorf("--turn-host %q is neither a bare name nor an address", o.relay.Host)
+	}
+	o.relay.Allow, err = parseRanges("--turn-allow", o.relayAllow)
+	return err
 }
 
 func parseRanges(flag string, texts []string) ([]netip.Prefix, error) {
