@@ -1,0 +1,129 @@
+package xmldoc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"example.com/pathcast/nfa/internal/xmlchar"
+)
+
+// Text returns the source of a document as UTF-8, without a byte-order mark. The encoding is the
+// one that the mark or else the declaration names, or else UTF-8. Errors are of type [*Error].
+func Text(data []byte) (string, error) {
+	text, err := decode(data)
+	if err != nil {
+		return "", err
+	}
+	if !utf8.ValidString(text) {
+		_, err = checkCharacters(text)
+		return "", err
+	}
+	return text, nil
+}
+
+// decode leaves the checking of UTF-8 to its caller.
+func decode(data []byte) (string, *Error) {
+	begins := func(s string) bool { return bytes.HasPrefix(data, []byte(s)) }
+	switch {
+	case begins("\xef\xbb\xbf"):
+		return string(data[3:]), nil
+	case begins("\xff\xfe\x00\x00"), begins("\x00\x00\xfe\xff"):
+		return "", errorAfter("", "UTF-32 is not supported; save the document as UTF-8")
+	case begins("\xff\xfe"):
+		return decodeUTF16(data[2:], binary.LittleEndian)
+	case begins("\xfe\xff"):
+		return decodeUTF16(data[2:], binary.BigEndian)
+	case begins("<\x00?\x00"):
+		return decodeUTF16(data, binary.LittleEndian)
+	case begins("\x00<\x00?"):
+		return decodeUTF16(data, binary.BigEndian)
+	case begins("<\x00"), begins("\x00<"):
+		return "", errorAfter("", "this looks like UTF-16 without a byte-order mark; save the document as UTF-8")
+	}
+
+	text := string(data)
+	label, at, err := declaredEncoding(text)
+	if err != nil || label == "" || strings.EqualFold(label, "utf-8") {
+		return text, err
+	}
+	encoding, decodeLegacy := lookUpEncoding(label)
+	switch encoding {
+	case "utf-8":
+		return text, nil
+	case "utf-16le", "utf-16be":
+		return "", errorAfter(text[:at], `the document declares %s but is not saved so; declare the encoding that it has, such as "UTF-8"`, label)
+	case "", "replacement":
+		return "", errorAfter(text[:at], "the encoding %q is not supported; save the document as UTF-8", brief(label))
+	}
+	text = decodeLegacy(data)
+	if before, _, bad := strings.Cut(text, "\uFFFD"); bad {
+		return "", errorAfter(before, "the bytes here are not valid %s, the encoding that the document declares", label)
+	}
+	return text, nil
+}
+
+// declaredEncoding returns the label in the XML declaration, if any, and its offset.
+func declaredEncoding(text string) (label string, at int, err *Error) {
+	defer catch(&err)
+	s := scanner{input: text}
+	label, at, _ = s.xmlDeclaration()
+	return label, at, nil
+}
+
+func decodeUTF16(data []byte, order binary.ByteOrder) (string, *Error) {
+	var text strings.Builder
+	text.Grow(len(data) / 2)
+	for len(data) >= 2 {
+		r, size := rune(order.Uint16(data)), 2
+		if utf16.IsSurrogate(r) {
+			if len(data) < 4 {
+				break
+			}
+			if r, size = utf16.DecodeRune(r, rune(order.Uint16(data[2:]))), 4; r == utf8.RuneError {
+				break
+			}
+		}
+		text.WriteRune(r)
+		data = data[size:]
+	}
+	if len(data) > 0 {
+		return "", errorAfter(text.String(), "the bytes here are not valid UTF-16")
+	}
+	return text.String(), nil
+}
+
+// checkCharacters finds the first byte sequence that is not a character of XML in UTF-8.
+func checkCharacters(text string) (hasReturns bool, err *Error) {
+	for i := skipPlain(text, 0); i < len(text); i = skipPlain(text, i) {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		switch {
+		case r == '\r':
+			hasReturns = true
+		case r == utf8.RuneError && size == 1:
+			return false, errorAfter(text[:i], "the byte 0x%02X is not valid UTF-8; save the document as UTF-8, "+
+				`or declare the encoding that it has, as in <?xml version="1.0" encoding="windows-1252"?>`, text[i])
+		case r < ' ':
+			return false, errorAfter(text[:i], "the control character %U is not allowed in XML", r)
+		case !xmlchar.IsChar(r):
+			return false, errorAfter(text[:i], "the character %U is not allowed in XML", r)
+		}
+		i += size
+	}
+	return hasReturns, nil
+}
+
+// skipPlain skips printable ASCII, tabs and line feeds.
+func skipPlain(text string, i int) int {
+	for i < len(text) && classes[text[i]]&plain != 0 {
+		i++
+	}
+	return i
+}
+
+// unifyLineEnds turns CR LF and a lone CR into LF.
+func unifyLineEnds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

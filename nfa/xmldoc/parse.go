@@ -1,0 +1,246 @@
+package xmldoc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/pathcast/nfa/internal/xmlchar"
+)
+
+// Parse reads a document. It neither changes nor keeps data. Errors are of type [*Error].
+func Parse(data []byte) (*Document, error) {
+	if len(data) > MaxSize {
+		err := errorAfter("", "the document is larger than the limit of %d MiB", MaxSize>>20)
+		err.Limit = true
+		return nil, err
+	}
+	source, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	d, err := parse(source, len(data))
+	if err != nil {
+		nameFormat(err, source)
+		return nil, err
+	}
+	return d, nil
+}
+
+type parser struct {
+	scanner
+	nameTable
+	dtd
+
+	doc             *Document
+	text, rewritten strings.Builder
+	inText          bool // the last node is text that may yet grow
+	size            int  // of the document with what has been expanded so far
+
+	parent     Node
+	open       []openElement
+	attributes []attribute // of the start tag being read
+}
+
+type openElement struct {
+	name     string
+	at       int // offset of the start tag
+	bindings int // how many namespace bindings were in force before it
+}
+
+func parse(source string, size int) (d *Document, err *Error) {
+	hasReturns, err := checkCharacters(source)
+	if err != nil {
+		return nil, err
+	}
+	if hasReturns {
+		source = unifyLineEnds(source)
+	}
+
+	defer catch(&err)
+	p := &parser{scanner: scanner{input: source}, doc: &Document{source: source}, size: size, parent: None}
+	p.doc.nodes = make([]node, 0, min(len(source)/16, 512)+8)
+	p.text.Grow(len(source))
+	p.initNames()
+	p.parent = p.add(DocumentNode, 0, span{})
+	p.document()
+	p.close()
+	p.doc.text, p.doc.rewritten = p.text.String(), p.rewritten.String()
+	return p.doc, nil
+}
+
+func (p *parser) document() {
+	_, _, p.standalone = p.xmlDeclaration()
+	p.miscellany()
+	if p.accept("<!DOCTYPE") {
+		p.doctype()
+		p.miscellany()
+	}
+	if !p.at("<") {
+		p.expected("the root element")
+	}
+	if p.startTag(); len(p.open) > 0 {
+		p.content(0)
+	}
+	p.miscellany()
+	switch {
+	case p.at("</"):
+		p.failAt(p.pos, "this end tag comes after the root element has ended")
+	case p.at("<"):
+		p.failAt(p.pos, "a document has one root element, and this comes after its end")
+	case p.rest() != "":
+		p.failAt(p.pos, "text is not allowed after the root element")
+	}
+}
+
+// miscellany reads what may stand around the root element.
+func (p *parser) miscellany() {
+	for p.skipSpace(); p.commentOrInstruction(); {
+		p.skipSpace()
+	}
+}
+
+func (p *parser) commentOrInstruction() bool {
+	switch {
+	case p.accept("<!--"):
+		body := p.comment()
+		p.add(CommentNode, 0, p.keep(body, p.pos-len("-->")))
+	case p.accept("<?"):
+		target, body := p.instruction()
+		p.add(InstructionNode, p.resolve(p.intern(target, p.pos), 0), p.keep(body, p.pos-len("?>")))
+	default:
+		return false
+	}
+	return true
+}
+
+// content reads until the root element or the entity being read ends. An entity must close the
+// elements that it opens, and none of the first floor.
+func (p *parser) content(floor int) {
+	for len(p.open) > 0 {
+		if end := p.skip(p.pos, inText); end > p.pos {
+			p.addText(p.input[p.pos:end])
+			p.pos = end
+		}
+		switch p.peek() {
+		case '<':
+			p.markup(floor)
+		case '&':
+			p.referenceInContent()
+		case ']':
+			if p.at("]]>") {
+				p.failAt(p.pos, `"]]>" is not allowed in text; write ]]&gt;`)
+			}
+			p.addText("]")
+			p.pos++
+		default:
+			if len(p.open) > floor {
+				p.failAt(p.pos, "the text ends before %s is closed", p.innermost())
+			}
+			return
+		}
+	}
+}
+
+func (p *parser) markup(floor int) {
+	var second byte
+	if p.pos+1 < len(p.input) {
+		second = p.input[p.pos+1]
+	}
+	switch {
+	case second == '/':
+		if len(p.open) == floor {
+			p.failAt(p.pos, "an entity cannot close an element that it did not open")
+		}
+		p.endTag()
+	case second != '!' && second != '?':
+		p.startTag()
+	case p.accept("<![CDATA["):
+		if text := p.until("]]>", p.pos-len("<![CDATA["), "the CDATA section"); text != "" {
+			p.addText(text)
+		}
+	case !p.commentOrInstruction():
+		p.failAt(p.pos, `"<!" must begin a comment or a CDATA section here`)
+	}
+}
+
+// A span is the range of offsets that a value has in one of the document's strings.
+type span struct{ from, to uint32 }
+
+// keep returns the span of a value that ends at an offset of the input.
+func (p *parser) keep(value string, end int) span {
+	if len(p.outer) == 0 {
+		return span{uint32(end - len(value)), uint32(end)}
+	}
+	return p.rewrite(value)
+}
+
+// rewrite stores a value that the source does not hold.
+func (p *parser) rewrite(value string) span {
+	from := p.rewrittenEnd()
+	p.rewritten.WriteString(value)
+	return span{from, p.rewrittenEnd()}
+}
+
+func (p *parser) rewrittenEnd() uint32 { return uint32(len(p.doc.source) + p.rewritten.Len()) }
+
+func (p *parser) valueOf(s span) string {
+	if base := uint32(len(p.doc.source)); s.from >= base {
+		return p.rewritten.String()[s.from-base : s.to-base]
+	}
+	return p.doc.source[s.from:s.to]
+}
+
+// add appends a node to the open element.
+func (p *parser) add(kind Kind, name uint32, value span) Node {
+	d := p.doc
+	n := Node(len(d.nodes))
+	if len(d.nodes) == cap(d.nodes) {
+		p.growNodes()
+	}
+	d.nodes = append(d.nodes, node{p.parent, n + 1, value.from, value.to, name<<kindBits | uint32(kind)})
+	p.inText = kind == TextNode
+	return n
+}
+
+// growNodes makes room for the rest of the source at the density seen so far.
+func (p *parser) growNodes() {
+	have := len(p.doc.nodes)
+	more := have
+	if len(p.outer) == 0 {
+		more = int(int64(have) * int64(len(p.input)-p.pos) / int64(p.pos+1))
+	}
+	p.doc.nodes = slices.Grow(p.doc.nodes, min(more, 16*have)+have/8+8)
+}
+
+func (p *parser) addText(text string) {
+	if !p.inText {
+		p.add(TextNode, 0, span{from: uint32(p.text.Len())})
+	}
+	p.text.WriteString(text)
+	p.doc.nodes[len(p.doc.nodes)-1].to = uint32(p.text.Len())
+}
+
+// close ends the open node.
+func (p *parser) close() {
+	n := &p.doc.nodes[p.parent]
+	n.end, n.to = Node(len(p.doc.nodes)), uint32(p.text.Len())
+	p.parent, p.inText = n.parent, false
+}
+
+// grow counts bytes that an entity or a default adds to the document.
+func (p *parser) grow(bytes, pos int) {
+	if p.size += bytes; p.size > MaxSize {
+		p.exceed(pos, "with its entities and attribute defaults the document is larger than the limit of %d MiB", MaxSize>>20)
+	}
+}
+
+// innermost names the open element for a message.
+func (p *parser) innermost() string {
+	e := p.open[len(p.open)-1]
+	if len(p.outer) > 0 {
+		return "<" + brief(e.name) + ">"
+	}
+	line, _ := xmlchar.Position(p.input[:e.at])
+	return fmt.Sprintf("<%s> of line %d", brief(e.name), line)
+}
