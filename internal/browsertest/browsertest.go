@@ -36,12 +36,23 @@ func init() {
 }
 
 // Main runs the tests in a network namespace, and exits.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	if !netns.Inside() {
 		// Only here can modules be downloaded. Binary reports a failure.
 		_, _ = build()
 	}
 	netns.Main(m)
+}
+
+// Program is Main for a command, such as a benchmark, whose work is one test.
+func Program(name string, test func(*testing.T)) { Main(program{Name: name, F: test}) }
+
+type program testing.InternalTest
+
+func (p program) Run() int {
+	everything := func(string, string) (bool, error) { return true, nil }
+	testing.Main(everything, []testing.InternalTest{testing.InternalTest(p)}, nil, nil)
+	return 0 // it has exited
 }
 
 // Binary returns the path of the pathcast command, built from this checkout.

@@ -42,7 +42,7 @@ var errUnavailable = errors.New("TestMain does not call netns.Main")
 
 // Main runs the tests in a fresh namespace, and exits. Where it cannot make
 // one, it runs them as they are, and Require stops those that need one.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	if Inside() {
 		os.Exit(m.Run())
 	}
