@@ -73,6 +73,9 @@ type declaration struct {
 // Len returns the number of nodes.
 func (d *Document) Len() int { return len(d.nodes) }
 
+// Size returns roughly how many bytes the document has as UTF-8, with its entities expanded.
+func (d *Document) Size() int { return max(len(d.source), len(d.text)) + len(d.rewritten) }
+
 // Kind returns the kind of n.
 func (d *Document) Kind(n Node) Kind { return Kind(d.nodes[n].label & (1<<kindBits - 1)) }
 

@@ -1,0 +1,166 @@
+// Package route turns a query into the linear routes that the automaton can follow.
+//
+// The query /alert[status='Actual']/info[severity='Extreme' or contains(headline, 'flood')]
+// has two routes, with guards in braces:
+//
+//	alert {status = 'Actual'} info severity {= 'Extreme'}    exact
+//	alert {status = 'Actual'} info headline
+//
+// A document that the query matches completes at least one route. One that completes an exact
+// route matches. Whatever the automaton cannot express is left out, and makes the route inexact.
+package route
+
+import (
+	"math"
+	"slices"
+)
+
+// A Route is a sequence of edges from the document node.
+type Route struct {
+	Edges []Edge
+	Exact bool
+}
+
+// An Edge is a move, a probe or a test. Any number of probes and then one test make a guard,
+// which looks at what lies below an element and stays on the element.
+type Edge struct {
+	Kind      Kind
+	Text      string  // a name, or the string of EqualsString
+	Low, High float64 // both the number of EqualsNumber; the inclusive bounds of InRange
+}
+
+// A Kind is a kind of edge.
+type Kind uint8
+
+// Moves, then probes, then tests.
+const (
+	Child          Kind = iota // to a child element with a local name
+	AnyChild                   // to any child element
+	Descend                    // past any number of elements; a move to a child always follows
+	ProbeChild                 // at the child elements with a local name
+	ProbeAttribute             // at an attribute, named as by AttributeName
+	ProbeText                  // at the text children
+	Exists                     // the probes found a node
+	EqualsString               // they found one with this value
+	EqualsNumber               // they found one whose value is this number
+	InRange                    // they found a number that is at least Low, and one that is at most High
+	Kinds                      // the number of kinds
+)
+
+// IsMove reports whether the edge leaves the current element.
+func (k Kind) IsMove() bool { return k <= Descend }
+
+// IsTest reports whether the edge ends a guard.
+func (k Kind) IsTest() bool { return k >= Exists }
+
+// AttributeName returns the text of the edge that probes an attribute.
+func AttributeName(namespace, local string) string {
+	if namespace == "" {
+		return local
+	}
+	return local + " " + namespace
+}
+
+// These bound what one query can add to the automaton, and so what it can cost a document.
+const (
+	maxEdges   = 64  // of a route
+	maxRoutes  = 256 // of a query
+	maxProduct = 16  // routes made by multiplying out "(a or b) and (c or d)"
+)
+
+// A choice is a set of routes from one node, of which one must be completed.
+type choice []Route
+
+func always() choice  { return choice{{Exact: true}} }
+func unknown() choice { return choice{{}} }
+
+func single(exact bool, edges ...Edge) choice { return choice{{edges, exact}} }
+
+func (c choice) inexact() choice {
+	c = slices.Clone(c)
+	for i := range c {
+		c[i].Exact = false
+	}
+	return c
+}
+
+// then continues each route of c with each of next.
+func (c choice) then(next choice) choice {
+	if len(c) > 1 && len(next) > 1 && len(c)*len(next) > maxProduct {
+		if len(c) > len(next) || !c.stays() {
+			return c.inexact()
+		}
+		return next.inexact()
+	}
+	product := make(choice, 0, len(c)*len(next))
+	for _, a := range c {
+		for _, b := range next {
+			product = append(product, Route{slices.Concat(a.Edges, b.Edges), a.Exact && b.Exact}.shortened())
+		}
+	}
+	return product
+}
+
+func (r Route) shortened() Route {
+	if len(r.Edges) <= maxEdges {
+		return r
+	}
+	edges := r.Edges[:maxEdges]
+	for len(edges) > 0 {
+		if last := edges[len(edges)-1].Kind; last == Child || last == AnyChild || last.IsTest() {
+			break
+		}
+		edges = edges[:len(edges)-1]
+	}
+	return Route{Edges: edges}
+}
+
+func (r Route) stays() bool {
+	return !slices.ContainsFunc(r.Edges, func(e Edge) bool { return e.Kind.IsMove() })
+}
+
+func (c choice) stays() bool {
+	return !slices.ContainsFunc(c, func(r Route) bool { return !r.stays() })
+}
+
+func (c choice) count(is func(Kind) bool) (n int) {
+	for _, r := range c {
+		for _, e := range r.Edges {
+			if is(e.Kind) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// asGuards rewrites the routes so that they stay on their first node, if all of them allow it.
+func (c choice) asGuards() (choice, bool) {
+	guards := make(choice, len(c))
+	for i, r := range c {
+		if r.stays() {
+			guards[i] = r
+			continue
+		}
+		edges := slices.Clone(r.Edges)
+		for j, e := range edges {
+			switch {
+			case e.Kind == Child:
+				edges[j].Kind = ProbeChild
+			case e.Kind.IsMove(), e.Kind.IsTest() && j < len(edges)-1:
+				return nil, false
+			}
+		}
+		last := edges[len(edges)-1]
+		if !last.Kind.IsTest() {
+			edges = append(edges, Edge{Kind: Exists})
+		}
+		guards[i] = Route{edges, r.Exact && !last.isTwoSided()}
+	}
+	return guards, true
+}
+
+// isTwoSided reports whether two different nodes could together pass the test.
+func (e Edge) isTwoSided() bool {
+	return e.Kind == InRange && !math.IsInf(e.Low, -1) && !math.IsInf(e.High, 1)
+}

@@ -1,0 +1,107 @@
+// Package xpath compiles XPath 1.0 and evaluates it on documents.
+//
+// The language is all of XPath 1.0 but variables, id() and the namespace axis. An element name
+// with no prefix matches that local name in any namespace. The prefixes xml, atom, dc, content,
+// media, itunes, georss, rdf, xlink and xsi are built in. Also accepted are the functions
+// lower-case, upper-case, ends-with, contains-token and seconds, "<>" for "!=", and
+// step/[predicate] for step[predicate].
+package xpath
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"example.com/pathcast/nfa/internal/syntax"
+	"example.com/pathcast/nfa/internal/xmlchar"
+	"example.com/pathcast/nfa/xmldoc"
+)
+
+// MaxLength is the length in bytes of the longest query.
+const MaxLength = syntax.MaxLength
+
+// ErrBudget says that a query needs more work than one document is allowed. Work is counted,
+// not timed, so a query and a document give the same answer on every machine.
+var ErrBudget = errors.New("the query is past its work budget for this document")
+
+// An Error says where and why a query was refused.
+type Error struct {
+	Line, Column int // from 1
+	Length       int // columns and lengths count characters
+	Cause        string
+	Limit        bool // refused for its length or depth, not for a mistake
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Cause)
+}
+
+// A Query is a valid expression. It is safe for concurrent use.
+type Query struct {
+	text       string
+	namespaces map[string]string
+
+	// The automaton decides most queries alone, so a query is little more than its text until
+	// it is first evaluated.
+	matching, selecting atomic.Pointer[program]
+}
+
+// Compile checks a query. The namespaces bind prefixes to URIs, ahead of the built-in ones.
+// Errors are of type [*Error].
+func Compile(text string, namespaces map[string]string) (*Query, error) {
+	_, used, mistake := syntax.Parse(text, namespaces)
+	if mistake != nil {
+		line, column, length := locate(text, mistake.Span)
+		return nil, &Error{line, column, length, mistake.Cause, mistake.Limit}
+	}
+	return &Query{text: text, namespaces: used}, nil
+}
+
+func locate(text string, at syntax.Span) (line, column, length int) {
+	line, column = xmlchar.Position(text[:at.Start])
+	return line, column, utf8.RuneCountInString(text[at.Start:at.End])
+}
+
+// String returns the text of the query.
+func (q *Query) String() string { return q.text }
+
+// Namespaces returns those of the bindings given to [Compile] that the query uses.
+func (q *Query) Namespaces() map[string]string { return maps.Clone(q.namespaces) }
+
+func (q *Query) tree() *syntax.Expr {
+	x, _, _ := syntax.Parse(q.text, q.namespaces)
+	return x
+}
+
+// Match reports whether boolean(q) is true at the document node. The only error is [ErrBudget].
+func (q *Query) Match(d *xmldoc.Document) (matched bool, err error) {
+	p := q.matching.Load()
+	if p == nil {
+		p = new(program)
+		p.matches = compiler{program: p}.boolean(q.tree())
+		q.matching.Store(p)
+	}
+	err = evaluate(d, p, func(r *run) { matched = p.matches(r, atRoot) })
+	return matched, err
+}
+
+// Select returns the nodes that q selects from the document node, in document order. A query
+// whose value is not a node-set selects none. The only error is [ErrBudget].
+func (q *Query) Select(d *xmldoc.Document) (nodes []xmldoc.Node, err error) {
+	p := q.selecting.Load()
+	if p == nil {
+		p = new(program)
+		if x := q.tree(); x.Type == syntax.NodeSet {
+			p.selects = compiler{program: p}.nodes(x)
+		}
+		q.selecting.Store(p)
+	}
+	if p.selects == nil {
+		return nil, nil
+	}
+	err = evaluate(d, p, func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
+	return nodes, err
+}
