@@ -1,0 +1,110 @@
+// Package nfa matches a document against many XPath queries at once.
+//
+// The queries share one automaton, as in YFilter. A step /a or /* is a transition, and //a is a
+// transition to a state that loops on any element, followed by one on a. Comparisons with
+// constants are transitions too, found by hash or in an interval tree, so that the cost of a
+// document follows its matches and not the number of queries. What the automaton cannot express
+// it treats as a filter, and the evaluator of package xpath decides the queries that get through.
+package nfa
+
+import (
+	"slices"
+	"sync"
+
+	"example.com/pathcast/nfa/internal/route"
+	"example.com/pathcast/nfa/internal/syntax"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/nfa/xpath"
+)
+
+// An ID names a query in a matcher. IDs count up from 0, and that of a removed query is used again.
+type ID uint32
+
+// A Result lists queries in ascending order.
+type Result struct {
+	Matched    []ID
+	OverBudget []ID // undecided: see [xpath.ErrBudget]
+}
+
+// A Matcher holds a changing set of queries. It is safe for concurrent use, and calls of Match
+// run in parallel.
+type Matcher struct {
+	mu        sync.RWMutex
+	automaton *automaton
+	queries   arena[ID, entry]
+
+	idleMu sync.Mutex
+	idle   []*walker // not a sync.Pool, which would drop their caches at each collection
+}
+
+type entry struct {
+	query   *xpath.Query
+	accepts acceptID
+}
+
+// NewMatcher returns a matcher with no queries.
+func NewMatcher() *Matcher { return &Matcher{automaton: newAutomaton()} }
+
+// Add adds a query, in time that depends on the query alone.
+func (m *Matcher) Add(q *xpath.Query) ID {
+	tree, _, _ := syntax.Parse(q.String(), q.Namespaces()) // it has compiled before
+	routes := route.Plan(tree)
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id := m.queries.add(entry{query: q})
+	m.queries.items[id].accepts = m.automaton.add(id, routes)
+	return id
+}
+
+// Remove removes a query, and the states that only it needed. An ID that is not in use is ignored.
+func (m *Matcher) Remove(id ID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if uint64(id) < uint64(len(m.queries.items)) && m.queries.items[id].query != nil {
+		m.automaton.remove(m.queries.items[id].accepts)
+		m.queries.remove(id)
+	}
+}
+
+// Match returns the queries that a document matches.
+func (m *Matcher) Match(d *xmldoc.Document) Result {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	w := m.takeWalker()
+	matched, candidates := w.walk(d, len(m.queries.items))
+	m.returnWalker(w)
+
+	result := Result{Matched: matched}
+	for _, id := range candidates {
+		if _, certain := slices.BinarySearch(matched, id); certain {
+			continue
+		}
+		if ok, err := m.queries.items[id].query.Match(d); err != nil {
+			result.OverBudget = append(result.OverBudget, id)
+		} else if ok {
+			result.Matched = append(result.Matched, id)
+		}
+	}
+	if len(result.Matched) > len(matched) {
+		slices.Sort(result.Matched)
+	}
+	return result
+}
+
+func (m *Matcher) takeWalker() *walker {
+	m.idleMu.Lock()
+	defer m.idleMu.Unlock()
+	if len(m.idle) == 0 {
+		return newWalker(m.automaton)
+	}
+	w := m.idle[len(m.idle)-1]
+	m.idle = m.idle[:len(m.idle)-1]
+	return w
+}
+
+func (m *Matcher) returnWalker(w *walker) {
+	m.idleMu.Lock()
+	defer m.idleMu.Unlock()
+	m.idle = append(m.idle, w)
+}
