@@ -1,0 +1,136 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// A holder takes no new write past these, and no copy past twice these.
+	maxHeldBytes   = 512 << 20
+	maxHeldRecords = 2_000_000
+	// handOnDelay lets a ring settle before records are moved.
+	handOnDelay = 5 * time.Second
+)
+
+// holdState is the records that this peer holds for others.
+type holdState struct {
+	store   records.Store
+	queries *job.QuerySet // of all subscriptions in the store; nil when stale
+	owners  []ring.ID     // the subscriber of each of those
+
+	sweptDay wire.Day
+	handOnAt time.Duration // 0 if there is nothing to hand on
+	handing  bool
+	// inherited is set while records from an earlier run may be the only copies.
+	inherited bool
+}
+
+func (c *Core) roomToHold(factor int) bool {
+	return c.holding.store.Size() < factor*maxHeldBytes && c.holding.store.Len() < factor*maxHeldRecords
+}
+
+// hold merges records into the store. They are on disk by afterWrite.
+func (c *Core) hold(copies []wire.Record) {
+	for _, r := range copies {
+		if r.Expires <= c.today() {
+			continue
+		}
+		held := c.holding.store.Merge(r)
+		if held == nil {
+			continue
+		}
+		c.save(recordKey(&r), wire.Marshal(&held.Record))
+		if r.Kind == wire.SubscriptionRecord || r.Kind == wire.Tombstone {
+			c.holding.queries = nil
+		}
+		if !c.vouching.claim.Contains(r.Key) && !c.config.Keeper {
+			c.handOnSoon()
+		}
+		c.passToKeepers(held)
+		if r.Key == c.id {
+			c.collectMail(held)
+		}
+	}
+}
+
+func (c *Core) discard(held *records.Held) {
+	c.holding.store.Delete(held.Key, held.ID)
+	c.erase(recordKey(&held.Record))
+	if held.Subscription != nil {
+		c.holding.queries = nil
+	}
+}
+
+func (c *Core) heldIn(arcs ring.Arcs) (copies []wire.Record) {
+	for held := range c.holding.store.In(arcs) {
+		copies = append(copies, held.Record)
+	}
+	return copies
+}
+
+func (c *Core) handOnSoon() {
+	if c.holding.handOnAt == 0 {
+		c.holding.handOnAt = c.now + handOnDelay
+	}
+}
+
+func (c *Core) tickHolding() {
+	h := &c.holding
+	if today := c.today(); today != h.sweptDay {
+		h.sweptDay = today
+		for _, held := range slices.Collect(h.store.In(ring.Whole())) {
+			if held.Expires <= today {
+				c.discard(held)
+			}
+		}
+	}
+	if h.handOnAt != 0 && c.now >= h.handOnAt {
+		c.handOn()
+	}
+}
+
+// handOn writes the records outside this peer's claim to their holders, and
+// only then drops them. After a restart or a split they may be the last copies.
+func (c *Core) handOn() {
+	h := &c.holding
+	if h.handing || !c.inRing() {
+		return
+	}
+	h.handOnAt, h.handing = 0, true
+	outside := c.vouching.claim.Complement()
+	strays := slices.Collect(h.store.In(outside))
+	c.put(c.heldIn(outside), func() {
+		h.handing, h.inherited = false, false
+		c.stir()
+		for _, held := range strays {
+			if !c.config.Keeper && !c.vouching.claim.Contains(held.Key) && h.store.Get(held.Key, held.ID) == held {
+				c.discard(held)
+			}
+		}
+	})
+}
+
+// Holds reports, for each record that a subscription needs, whether this peer
+// has a copy. It is for checkers.
+func (c *Core) Holds(subscriber ring.ID, query wire.Query) []bool {
+	s, err := c.planSubscription(query)
+	if err != nil {
+		return nil
+	}
+	var holds []bool
+	for _, r := range c.recordsOf(s) {
+		holds = append(holds, slices.ContainsFunc(c.holding.store.At(r.Key), func(held *records.Held) bool {
+			if sub := held.Subscription; sub != nil && r.Kind == wire.SubscriptionRecord {
+				return sub.Subscriber == subscriber && sub.Query.Key() == query.Key()
+			}
+			return held.ID == r.ID
+		}))
+	}
+	return holds
+}

@@ -1,0 +1,328 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// nextIntroduction is how long a newcomer waits for one member before it tries the next too.
+	nextIntroduction = 2 * time.Second
+	seekInterval     = 2 * time.Second
+	// foundingWait is how long a peer with no ring keeps a seeker waiting before
+	// the two found one. Usually it is about to join the ring that exists.
+	foundingWait = 5 * time.Second
+	// Members ask the server for others this often, to find out if the ring has split.
+	askInterval      = 30 * time.Second
+	smallAskInterval = 10 * time.Second // for rings that fit in a leaf set, as a part cut off often does
+	probeWait        = 5 * time.Second
+	maxIntroduced    = 8
+)
+
+type joinState struct {
+	hub, hubFailed bool
+	// alone is set when there is reason to think that nobody else can be reached.
+	// A peer with no neighbours that is not alone is still looking for them.
+	alone bool
+	out   bool // it has left, or has stepped out until its storage works
+	left  bool
+
+	lonelySince time.Duration
+	joinedAt    time.Duration
+	introduced  []ring.ID // still to be tried
+	tried       bool      // some were
+	nextDial    time.Duration
+	nextSeek    time.Duration
+	nextAsk     time.Duration
+	askedAt     time.Duration
+	probes      []probe
+
+	trouble Trouble
+	detail  string
+}
+
+// A probe checks that a peer whom the server named is in this ring.
+type probe struct {
+	peer ring.ID
+	due  time.Duration
+}
+
+func (c *Core) inRing() bool { return len(c.leaves.members) > 0 || c.joining.alone }
+
+// Introduced takes the server's list of some other members.
+func (c *Core) Introduced(members []ring.ID) {
+	j := &c.joining
+	members = remove(slices.Clone(members[:min(len(members), maxIntroduced)]), c.id)
+	j.hub, j.hubFailed = true, false
+	switch {
+	case j.out:
+	case c.linkedToRing():
+		c.probe(members[:min(len(members), 1)])
+	case len(members) > 0:
+		j.introduced, j.nextDial = members, c.now
+		j.nextAsk = c.now + smallAskInterval
+		c.dialIntroduced()
+	case !c.inRing():
+		c.becomeAlone(None, "")
+	}
+}
+
+// HubLost says that the server cannot be reached. A ring goes on without it.
+func (c *Core) HubLost() {
+	j := &c.joining
+	j.hub, j.hubFailed, j.introduced, j.tried = false, true, nil, false
+}
+
+func (c *Core) linkedToRing() bool {
+	return slices.ContainsFunc(c.links.ordered, func(p *contact) bool { return p.direct() && p.joined })
+}
+
+func (c *Core) dialIntroduced() {
+	j := &c.joining
+	for len(j.introduced) > 0 && c.now >= j.nextDial {
+		p := c.contact(j.introduced[0])
+		j.introduced, j.tried = j.introduced[1:], true
+		if p != nil && !p.direct() && c.now >= p.bannedUntil && c.dial(p, forIntroduction) {
+			j.nextDial = c.now + nextIntroduction
+		}
+	}
+}
+
+func (c *Core) tickJoin() {
+	j := &c.joining
+	linked := c.linkedToRing()
+	if linked {
+		j.introduced, j.tried = nil, false
+	}
+	c.dialIntroduced()
+	c.tickProbes()
+	if len(c.leaves.members) == 0 && c.now >= j.nextSeek {
+		if through := c.anyContact((*contact).direct); through != nil {
+			c.seekNeighboursThrough(through)
+		}
+	}
+	if !c.inRing() && j.tried && len(j.introduced) == 0 && !c.mayYetJoin() {
+		j.tried = false
+		if j.trouble == None || j.trouble == Unreachable {
+			c.becomeAlone(Unreachable, "the server knows other members, but no link to them could be opened")
+		}
+	}
+	if !linked && !j.alone && len(j.introduced) == 0 && !j.tried {
+		j.nextAsk = min(j.nextAsk, j.askedAt+seekInterval)
+	}
+	if j.hub && c.now >= j.nextAsk {
+		c.askHub()
+	}
+}
+
+func (c *Core) askHub() {
+	interval := askInterval
+	if len(c.leaves.members) < 2*leavesASide {
+		interval = smallAskInterval
+	}
+	c.joining.askedAt = c.now
+	c.joining.nextAsk = c.now + interval + time.Duration(c.random.Int64N(int64(interval/4)))
+	c.emit(AskHub{})
+}
+
+// mayYetJoin reports whether an attempt is still under way.
+func (c *Core) mayYetJoin() bool {
+	return slices.ContainsFunc(c.links.ordered, func(p *contact) bool {
+		return p.opening != nil && p.opening.dialled && p.opening.viaHub ||
+			p.link != nil && (p.direct() || c.now-p.link.since < answerWait)
+	})
+}
+
+func (c *Core) anyContact(suits func(*contact) bool) (chosen *contact) {
+	count := 0
+	for _, p := range c.links.ordered {
+		if suits(p) {
+			if count++; c.random.IntN(count) == 0 {
+				chosen = p
+			}
+		}
+	}
+	return chosen
+}
+
+func (c *Core) becomeAlone(trouble Trouble, detail string) {
+	j := &c.joining
+	j.alone, j.trouble, j.detail = true, trouble, detail
+	c.leavesChanged()
+	c.tellJoined()
+}
+
+// tellJoined tells the other end of each link whether it may route through this peer.
+func (c *Core) tellJoined() {
+	for _, p := range c.links.ordered {
+		if p.link != nil {
+			c.ping(p.link)
+		}
+	}
+}
+
+// onFirstNeighbour ends a time without any.
+func (c *Core) onFirstNeighbour() {
+	j := &c.joining
+	if j.alone {
+		// What it knew while alone is not all that the others know.
+		c.stopVouching()
+	}
+	j.alone, j.trouble, j.detail = false, None, ""
+	j.joinedAt = c.now
+	c.tellJoined()
+	c.renewSoon()
+}
+
+// onLastNeighbourGone tells being left behind from being cut off. A peer that
+// may be cut off keeps its publishes pending until the server says otherwise.
+func (c *Core) onLastNeighbourGone(saidGoodbye bool) {
+	c.joining.lonelySince, c.joining.nextAsk = c.now, c.now
+	c.stopVouching()
+	if saidGoodbye && !c.linkedToRing() && len(c.leaves.candidates) == 0 {
+		c.becomeAlone(None, "")
+	} else {
+		c.tellJoined()
+	}
+}
+
+// seekNeighboursThrough routes a join to this peer's own id, in the contact's ring.
+func (c *Core) seekNeighboursThrough(p *contact) {
+	c.joining.nextSeek = c.now + seekInterval
+	c.sendHop(p, &wire.Seek{Seeker: c.id, Key: c.id}, 0)
+}
+
+// onJoinPassing gives a newcomer the row of the table that suits its id too.
+func (c *Core) onJoinPassing(m *wire.Seek) {
+	row := ring.SharedDigits(c.id, m.Seeker)
+	var peers []ring.ID
+	for _, p := range c.tableEntries() {
+		if ring.SharedDigits(c.id, p.id) == row && p.id != m.Seeker {
+			peers = append(peers, p.id)
+		}
+	}
+	if len(peers) > 0 {
+		c.answerSeek(m, &wire.Found{Peers: peers})
+	}
+}
+
+// onJoinArrived gives a newcomer the leaf set of the peer nearest to it.
+func (c *Core) onJoinArrived(m *wire.Seek) (served bool) {
+	if !c.inRing() && (c.now-c.joining.lonelySince < foundingWait || c.linkedToRing()) {
+		return false
+	}
+	c.answerSeek(m, &wire.Found{Leaves: true, Peers: c.leafIDs(0)})
+	return true
+}
+
+func (c *Core) answerSeek(m *wire.Seek, found *wire.Found) {
+	back := slices.Clone(m.Trail)
+	slices.Reverse(back)
+	if p := c.links.contacts[m.Seeker]; p != nil && p.direct() || len(back) == 0 && p != nil {
+		c.send(p, found)
+	} else {
+		c.sendBy(back, m.Seeker, found)
+	}
+}
+
+func (c *Core) onFound(p *contact, m *wire.Found) {
+	if m.Leaves {
+		c.considerNamedBy(p, append(m.Peers, p.id))
+	} else {
+		c.hintSlots(p, m.Peers)
+	}
+}
+
+func (c *Core) probe(peers []ring.ID) {
+	for _, id := range peers {
+		if p := c.links.contacts[id]; (p == nil || !p.member()) && len(c.joining.probes) < maxIntroduced {
+			c.joining.probes = append(c.joining.probes, probe{id, c.now + probeWait})
+			c.route(&wire.Probe{From: c.id, To: id})
+		}
+	}
+}
+
+func (c *Core) onProbe(m *wire.Probe) {
+	if !m.Reply {
+		c.route(&wire.Probe{From: c.id, To: m.From, Reply: true})
+		return
+	}
+	c.joining.probes = slices.DeleteFunc(c.joining.probes, func(p probe) bool { return p.peer == m.From })
+}
+
+// tickProbes joins the ring of a peer that this ring could not find. Its new
+// neighbours tell theirs, and so the two rings close like a zip.
+func (c *Core) tickProbes() {
+	j := &c.joining
+	for len(j.probes) > 0 && c.now >= j.probes[0].due {
+		p := c.contact(j.probes[0].peer)
+		j.probes = j.probes[1:]
+		switch {
+		case p == nil:
+		case p.direct():
+			c.seekNeighboursThrough(p)
+		case c.now >= p.dialAfter:
+			c.dial(p, forIntroduction)
+		}
+	}
+}
+
+func (c *Core) refused(trouble Trouble, detail string) {
+	if len(c.leaves.members) == 0 && !c.joining.alone {
+		c.joining.trouble, c.joining.detail = trouble, detail
+	}
+}
+
+func (c *Core) refusedForLookAhead(theirs int) {
+	c.refused(OtherLookAhead, fmt.Sprintf("the network's look-ahead is %d, and this peer's is %d", theirs, c.config.LookAhead))
+}
+
+func (c *Core) refusedForVersion(theirs byte) {
+	trouble := NewerVersion
+	if theirs < wire.Version {
+		trouble = OlderVersion
+	}
+	c.refused(trouble, fmt.Sprintf("the network speaks protocol version %d, and this peer speaks %d", theirs, wire.Version))
+}
+
+// Leave says goodbye and closes all links. What is stored stays.
+func (c *Core) Leave() {
+	c.joining.left = true
+	c.noteSeen()
+	c.stepOut()
+	for _, p := range c.links.ordered {
+		for _, l := range []*link{p.link, p.opening} {
+			if l != nil {
+				c.hangUp(l)
+			}
+		}
+	}
+}
+
+// stepOut leaves the ring but keeps the links.
+func (c *Core) stepOut() {
+	if c.joining.out {
+		return
+	}
+	c.settle()
+	c.joining.out, c.joining.alone = true, false
+	goodbye := &wire.Goodbye{Serial: c.newNumber()}
+	for _, p := range c.links.ordered {
+		if p.link != nil || p.leaf != nil {
+			c.send(p, goodbye)
+		}
+		p.leaf, p.hops = nil, hopState{}
+	}
+	c.leaves.members, c.leaves.candidates, c.leaves.toTell = nil, nil, nil
+	c.leavesChanged()
+}
+
+func (c *Core) stepIn() {
+	if j := &c.joining; j.out && !j.left {
+		j.out, j.lonelySince, j.nextAsk = false, c.now, c.now
+	}
+}

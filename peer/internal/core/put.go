@@ -1,0 +1,128 @@
+package core
+
+import (
+	"slices"
+
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// The writes that are under way at once. The rest wait their turn.
+	putWindow      = 4096
+	putWindowBytes = 4 << 20
+	// pageBytes is about how many records go in one message.
+	pageBytes = 256 << 10
+)
+
+// A put is one record on its way to its holders, repeated until they have it.
+type put struct {
+	write   wire.Write
+	waiters []*countdown
+	retry   retry
+	done    bool
+}
+
+type countdown struct {
+	left int
+	then func()
+}
+
+type putState struct {
+	queue       []*put
+	flying      []*put
+	flyingBytes int
+	byTicket    map[uint64]*put
+	byDigest    map[uint64]*put // subscriptions share transitions, which are written once
+}
+
+// put writes records to the ring, and calls then when all their holders have them.
+func (c *Core) put(copies []wire.Record, then func()) {
+	if len(copies) == 0 {
+		then()
+		return
+	}
+	s, waiter := &c.puts, &countdown{len(copies), then}
+	for _, r := range copies {
+		digest := records.Digest(&r)
+		w := s.byDigest[digest]
+		if w == nil {
+			w = &put{write: wire.Write{Ticket: c.newNumber(), Record: r}}
+			s.byDigest[digest] = w
+			s.queue = append(s.queue, w)
+		}
+		w.waiters = append(w.waiters, waiter)
+	}
+	c.stir()
+}
+
+func (c *Core) sendPuts() {
+	s := &c.puts
+	var batch []*put
+	for len(s.queue) > 0 && len(s.byTicket) < putWindow && s.flyingBytes < putWindowBytes && c.inRing() {
+		w := s.queue[0]
+		s.queue[0], s.queue = nil, s.queue[1:]
+		s.byTicket[w.write.Ticket] = w
+		s.flyingBytes += w.write.Record.Size()
+		batch = append(batch, w)
+	}
+	s.flying = append(s.flying, batch...)
+	c.routePuts(batch)
+}
+
+func (c *Core) routePuts(batch []*put) {
+	for len(batch) > 0 {
+		m, size := &wire.Put{Origin: c.id}, 0
+		for ; len(batch) > 0 && size < pageBytes; batch = batch[1:] {
+			batch[0].retry.start(c.now, c.puts.flyingBytes)
+			m.Writes = append(m.Writes, batch[0].write)
+			size += batch[0].write.Record.Size()
+		}
+		c.route(m)
+	}
+}
+
+func (c *Core) onPutAck(m *wire.PutAck) {
+	s := &c.puts
+	for _, ticket := range m.Tickets {
+		w := s.byTicket[ticket]
+		if w == nil {
+			continue
+		}
+		w.done = true
+		delete(s.byTicket, ticket)
+		delete(s.byDigest, records.Digest(&w.write.Record))
+		s.flyingBytes -= w.write.Record.Size()
+		for _, waiter := range w.waiters {
+			if waiter.left--; waiter.left == 0 {
+				waiter.then()
+			}
+		}
+	}
+	c.stir()
+}
+
+func (c *Core) tickPuts() {
+	s := &c.puts
+	s.flying = slices.DeleteFunc(s.flying, func(w *put) bool { return w.done })
+	var late []*put
+	for _, w := range s.flying {
+		if c.inRing() && w.retry.expired(c.now) {
+			late = append(late, w)
+		}
+	}
+	c.routePuts(late)
+}
+
+// onPut makes this holder the coordinator of some writes.
+func (c *Core) onPut(m *wire.Put) {
+	ack := &wire.PutAck{To: m.Origin}
+	var copies []wire.Record
+	for _, w := range m.Writes {
+		if c.roomToHold(1) || w.Record.Kind == wire.Tombstone {
+			ack.Tickets = append(ack.Tickets, w.Ticket)
+			copies = append(copies, w.Record)
+		}
+	}
+	c.replicate(copies, m, func() { c.route(ack) })
+}

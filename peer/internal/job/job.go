@@ -1,0 +1,73 @@
+// Package job does the core's heavy work: parsing, compressing, signing and
+// matching. A job carries all that it needs, so it can run on any goroutine or
+// in a browser's Worker, and in any order.
+package job
+
+import "example.com/pathcast/peer/internal/wire"
+
+//go:generate go tool msgp -io=false -tests=false
+//msgp:tuple Job QuerySet SetQuery Result Problem
+
+// Kind says what a job does.
+type Kind uint8
+
+// The kinds of job.
+const (
+	// Prepare checks Document, and packs and signs it into Envelope.
+	Prepare Kind = iota
+	// Decide matches Envelope.Body against Set or, without one, against Queries.
+	Decide
+	// Open checks Envelope's signature, unpacks it and matches it against Set.
+	Open
+)
+
+// A Job is a piece of work. Each kind uses the fields that it names.
+type Job struct {
+	ID       uint64
+	Kind     Kind
+	Network  [32]byte // signatures hold for this network only
+	Seed     [32]byte // the signing key
+	Document []byte   `msg:",zerocopy"`
+	Envelope wire.Envelope
+	Queries  []wire.Query
+	Set      *QuerySet
+}
+
+// A QuerySet is a snapshot of queries that many documents will meet, so that a
+// runner keeps them in an automaton. It is never modified.
+type QuerySet struct {
+	Name    uint8  // snapshots of one set have one name
+	Version uint64 // from 1, and different if the queries are
+	Queries []SetQuery
+}
+
+// A SetQuery keeps its ID in every snapshot.
+type SetQuery struct {
+	ID    uint64
+	Query wire.Query
+}
+
+// A Result is what came of the Job with its ID.
+type Result struct {
+	ID         uint64
+	Problem    *Problem // the document is malformed, or the envelope is
+	Forged     bool     // the signature is wrong
+	Envelope   wire.Envelope
+	Outline    []byte
+	Document   []byte `msg:",zerocopy"`
+	Matched    []int  // indexes of queries, ascending
+	OverBudget []int
+}
+
+// A Problem is why a document is refused.
+type Problem struct {
+	Line, Column int // 0 if it has no one place
+	Cause        string
+	Limit        bool // it is too large or too deep, and may be well-formed
+}
+
+// Large reports whether the job may take long enough to delay others.
+func (j Job) Large() bool {
+	const large = 512 << 10
+	return len(j.Document) > large || unpackedSize(j.Envelope.Body) > large
+}

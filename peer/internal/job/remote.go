@@ -1,0 +1,39 @@
+package job
+
+import "example.com/pathcast/peer/internal/wire"
+
+// An Encoder turns jobs into bytes for one Runner elsewhere, which must get all
+// of them, in order. Its zero value is ready for use.
+type Encoder struct{ sent map[uint8]uint64 }
+
+// Encode returns the argument for the other side's RunEncoded. It leaves out
+// the queries of a set that the runner has.
+func (e *Encoder) Encode(j Job) []byte {
+	if set := j.Set; set != nil {
+		if e.sent == nil {
+			e.sent = map[uint8]uint64{}
+		}
+		if e.sent[set.Name] == set.Version {
+			j.Set = &QuerySet{Name: set.Name, Version: set.Version}
+		}
+		e.sent[set.Name] = set.Version
+	}
+	return wire.Marshal(&j)
+}
+
+// RunEncoded is Run for the bytes of an Encoder, and returns bytes for DecodeResult.
+func (r *Runner) RunEncoded(encoded []byte) []byte {
+	var j Job
+	if err := wire.Unmarshal(encoded, &j); err != nil {
+		return wire.Marshal(&Result{ID: j.ID, Problem: &Problem{Cause: err.Error()}})
+	}
+	result := r.Run(j)
+	return wire.Marshal(&result)
+}
+
+// DecodeResult reads what RunEncoded returned.
+func DecodeResult(encoded []byte) (Result, error) {
+	var result Result
+	err := wire.Unmarshal(encoded, &result)
+	return result, err
+}

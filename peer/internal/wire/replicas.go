@@ -1,0 +1,132 @@
+package wire
+
+import "example.com/pathcast/peer/internal/ring"
+
+//go:generate go tool msgp -io=false -tests=false
+//msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Compare Compared Sweep Swept
+//msgp:limit arrays:1048576
+
+// A Record is what peers hold for each other. Records are stored as they are
+// sent, so the encoding of this type and of its values may never change.
+type Record struct {
+	Key, ID ring.ID
+	Kind    RecordKind
+	Expires Day // the first day on which it is gone
+	Value   []byte
+}
+
+// A Day counts days since 1970.
+type Day uint32
+
+// RecordKind says what a record's value is.
+type RecordKind uint8
+
+// The kinds of record.
+const (
+	TransitionRecord   RecordKind = iota // the name of a state that follows the key's
+	SubscriptionRecord                   // a Subscription
+	MailRecord                           // a Mail for the peer whose id is the key
+	Tombstone                            // nothing: the record of this id is deleted
+)
+
+// Subscription is stored at the key of the last state of each of its triggers.
+type Subscription struct {
+	Subscriber ring.ID
+	Query      Query
+	Structural bool // reaching the state is a match
+}
+
+// Mail is a document for an absent subscriber.
+type Mail struct {
+	Envelope Envelope
+	Sequence uint64
+}
+
+// Put asks the holders of some records' keys to store them.
+type Put struct {
+	Origin ring.ID
+	Writes []Write
+}
+
+// A Write is one record of a Put.
+type Write struct {
+	Ticket uint64
+	Record Record
+}
+
+// PutAck says that all holders have stored the writes.
+type PutAck struct {
+	To      ring.ID
+	Tickets []uint64
+}
+
+// Copy asks one peer to store records.
+type Copy struct {
+	From, To   ring.ID
+	Ticket     uint64
+	Publishing bool // for the traffic counters: this is the first write of mail
+	Records    []Record
+}
+
+// CopyAck says that a Copy is stored.
+type CopyAck struct {
+	To         ring.ID
+	Ticket     uint64
+	Publishing bool
+}
+
+// Compare asks a neighbour for the records in Arcs that the sender lacks.
+type Compare struct {
+	Announce Announce
+	Round    uint64
+	Arcs     ring.Arcs
+	Digests  []byte // eight bytes for each record that the sender has
+}
+
+// Compared answers a Compare.
+type Compared struct {
+	Announce Announce
+	Round    uint64
+	Records  []Record
+	More     bool   // there are more than fit: ask again
+	Lacking  []byte // the digests that the answering peer would like in return
+}
+
+// Sweep asks its receiver to reach every peer in Span. It carries a recall,
+// or a keeper's announcement.
+type Sweep struct {
+	Origin    ring.ID
+	Number    uint64
+	Span      ring.Arcs
+	Recalled  ring.Arcs // each peer sends the origin its records for these keys
+	KeeperRun uint64    // not 0 if the origin is a keeper that announces itself
+}
+
+// Swept says that every peer in a Sweep's span has done its part.
+type Swept struct {
+	Origin ring.ID
+	Number uint64
+	Span   ring.Arcs
+}
+
+// Size is about what the record takes in memory and on the wire.
+func (r *Record) Size() int { return 48 + len(r.Value) }
+
+// DigestSize is the length of a record's digest in a Compare.
+const DigestSize = 8
+
+func (r *Record) valid() bool { return r.Kind <= Tombstone && len(r.Value) <= maxValue }
+func (m *Copy) valid() bool   { return all(m.Records, (*Record).valid) }
+func (m *Sweep) valid() bool  { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
+
+func (m *Put) valid() bool {
+	return all(m.Writes, func(w *Write) bool { return w.Record.valid() })
+}
+
+func (m *Compare) valid() bool {
+	return m.Announce.valid() && len(m.Arcs) <= maxArcs && len(m.Digests)%DigestSize == 0
+}
+
+func (m *Compared) valid() bool {
+	return m.Announce.valid() && all(m.Records, (*Record).valid) && len(m.Lacking)%DigestSize == 0
+}

@@ -1,0 +1,137 @@
+package wire
+
+import (
+	"errors"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"example.com/pathcast/peer/internal/ring"
+)
+
+// Routable is a message that travels by key. One with many keys is split on
+// the way, so that each link carries its common part once.
+type Routable interface {
+	Message
+	// Keys returns where the message is going.
+	Keys() []ring.ID
+	// Part returns the message for the keys with these indexes only.
+	Part(indexes []int) Routable
+}
+
+// Routed is one hop of a Routable, which follows it as a message of its own kind.
+type Routed struct {
+	Serial uint32 // for the HopAck
+	Hops   uint8  // this one included
+	Body   Routable
+}
+
+// MarshalMsg encodes the hop and then its body.
+func (m *Routed) MarshalMsg(b []byte) ([]byte, error) {
+	return appendMessage(msgp.AppendUint8(msgp.AppendUint32(b, m.Serial), m.Hops), m.Body), nil
+}
+
+// UnmarshalMsg is the inverse of MarshalMsg.
+func (m *Routed) UnmarshalMsg(b []byte) (rest []byte, err error) {
+	if m.Serial, b, err = msgp.ReadUint32Bytes(b); err != nil {
+		return nil, err
+	}
+	if m.Hops, b, err = msgp.ReadUint8Bytes(b); err != nil {
+		return nil, err
+	}
+	if len(b) == 0 {
+		return nil, msgp.ErrShortBytes
+	}
+	body, err := newMessage(b[0])
+	if err != nil {
+		return nil, err
+	}
+	var ok bool
+	if m.Body, ok = body.(Routable); !ok {
+		return nil, errors.New("the body has no key")
+	}
+	return decodeInto(m.Body, b[1:])
+}
+
+// StateKey returns the key of a state of the automaton.
+func StateKey(state string) ring.ID { return ring.Hash([]byte(state)) }
+
+// Publishing reports whether a message's bytes count as a publish's, and not as upkeep.
+func Publishing(m Message) bool {
+	switch m := m.(type) {
+	case *Step, *Stepped, *Delivery, *DeliveryAck:
+		return true
+	case *Routed:
+		return Publishing(m.Body)
+	case *HopAck:
+		return m.Publishing
+	case *Relay:
+		return m.Publishing
+	case *Copy:
+		return m.Publishing
+	case *CopyAck:
+		return m.Publishing
+	}
+	return false
+}
+
+// Keys implements Routable.
+func (m *Step) Keys() []ring.ID { return keysOf(m.States, StateKey) }
+
+// Part implements Routable.
+func (m *Step) Part(indexes []int) Routable {
+	part := *m
+	part.States = pick(m.States, indexes)
+	return &part
+}
+
+// Keys implements Routable.
+func (m *Put) Keys() []ring.ID {
+	return keysOf(m.Writes, func(w Write) ring.ID { return w.Record.Key })
+}
+
+// Part implements Routable.
+func (m *Put) Part(indexes []int) Routable { return &Put{m.Origin, pick(m.Writes, indexes)} }
+
+// Keys implements Routable.
+func (m *Delivery) Keys() []ring.ID {
+	return keysOf(m.Recipients, func(r Recipient) ring.ID { return r.Subscriber })
+}
+
+// Part implements Routable.
+func (m *Delivery) Part(indexes []int) Routable {
+	return &Delivery{m.Envelope, pick(m.Recipients, indexes)}
+}
+
+// The other Routables have one key, and so are their own only part.
+
+func (m *Seek) Keys() []ring.ID        { return []ring.ID{m.Key} }
+func (m *Probe) Keys() []ring.ID       { return []ring.ID{m.To} }
+func (m *PutAck) Keys() []ring.ID      { return []ring.ID{m.To} }
+func (m *Copy) Keys() []ring.ID        { return []ring.ID{m.To} }
+func (m *CopyAck) Keys() []ring.ID     { return []ring.ID{m.To} }
+func (m *Stepped) Keys() []ring.ID     { return []ring.ID{m.Publication.Publisher} }
+func (m *DeliveryAck) Keys() []ring.ID { return []ring.ID{m.Publication.Publisher} }
+
+func (m *Seek) Part([]int) Routable        { return m }
+func (m *Probe) Part([]int) Routable       { return m }
+func (m *PutAck) Part([]int) Routable      { return m }
+func (m *Copy) Part([]int) Routable        { return m }
+func (m *CopyAck) Part([]int) Routable     { return m }
+func (m *Stepped) Part([]int) Routable     { return m }
+func (m *DeliveryAck) Part([]int) Routable { return m }
+
+func keysOf[T any](items []T, key func(T) ring.ID) []ring.ID {
+	keys := make([]ring.ID, len(items))
+	for i, item := range items {
+		keys[i] = key(item)
+	}
+	return keys
+}
+
+func pick[T any](items []T, indexes []int) []T {
+	picked := make([]T, len(indexes))
+	for i, index := range indexes {
+		picked[i] = items[index]
+	}
+	return picked
+}

@@ -1,0 +1,133 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/job"
+)
+
+const tickInterval = millis(core.TickInterval / time.Millisecond)
+
+// A process is one run of a peer. It drives a core as the real event loop does.
+type process struct {
+	*node
+	core   *core.Core
+	runner *job.Runner
+	ends   map[core.LinkID]*end
+	links  int // ends that are open
+	seat   *seat
+
+	stirred bool
+	frozen  bool
+	backlog []event // what came while it was frozen
+	stopped bool
+	crashed bool
+
+	counted core.Counters // as the meter last saw them
+	logged  core.Status
+}
+
+// after schedules an input, which waits out a freeze and is lost in a crash.
+func (p *process) after(delay millis, action func()) {
+	p.world.add(p.world.now+delay, event{to: p, action: action})
+}
+
+func (p *process) handle(e event) {
+	switch {
+	case p.stopped:
+	case p.frozen:
+		p.backlog = append(p.backlog, e)
+	case e.action != nil:
+		e.action()
+	case e.end != nil:
+		e.end.receive(e.frame)
+	default:
+		p.noteReturn()
+		p.input()
+		p.world.add(p.world.now+tickInterval, e)
+	}
+}
+
+// input returns the core, ready for an input. All the inputs of one millisecond
+// share a drain.
+func (p *process) input() *core.Core {
+	if !p.stirred {
+		p.stirred = true
+		p.world.stirred = append(p.world.stirred, p)
+		p.core.Advance(p.clock())
+	}
+	return p.core
+}
+
+func (p *process) drain() {
+	p.stirred = false
+	for _, output := range p.core.Drain() {
+		if p.traced {
+			p.traceOutput(output)
+		}
+		p.perform(output)
+	}
+	if p.world.cfg.Log != nil {
+		p.logStatus()
+	}
+}
+
+func (p *process) perform(output core.Output) {
+	w := p.world
+	switch o := output.(type) {
+	case core.Send:
+		if e := p.ends[o.Link]; e != nil && e.open {
+			w.meter.sent(len(o.Frame), o.PublishBytes)
+			e.send(o.Frame)
+		}
+	case core.Dial:
+		w.net.dial(p, o)
+	case core.Accept:
+		w.net.accept(p, o)
+	case core.Complete:
+		w.net.complete(p, o)
+	case core.Hangup:
+		if e := p.ends[o.Link]; e != nil {
+			e.hangUp()
+		}
+	case core.AskHub:
+		w.hub.ask(p)
+	case core.Signal:
+		w.meter.sent(len(o.Frame), 0)
+		w.hub.signal(p, o)
+	case core.Write:
+		p.write(o.Entries)
+	case core.Run:
+		p.run(o.Job)
+	case core.Confirmed:
+		w.check.confirmed(p.node, o.Subscription)
+	case core.Cancelled:
+		w.check.cancelled(p.node, o.Subscription)
+	case core.Accepted:
+		w.check.accepted(o.Publication)
+	case core.Refused:
+		w.check.violate("%v refused a well-formed document: %s", p, o.Problem.Cause)
+	case core.Receipt:
+		w.check.receipt(p.node, o)
+	}
+}
+
+// run finishes a job after a while, so jobs overtake each other.
+func (p *process) run(j job.Job) {
+	delay := p.world.between(1, 4)
+	if j.Large() {
+		delay = p.world.between(50, 500)
+	}
+	p.after(delay, func() { p.input().Finished(p.runner.Run(j)) })
+}
+
+func (p *process) sortedEnds() []*end {
+	ends := make([]*end, 0, len(p.ends))
+	for _, id := range slices.Sorted(maps.Keys(p.ends)) {
+		ends = append(ends, p.ends[id])
+	}
+	return ends
+}

@@ -1,0 +1,41 @@
+package sim
+
+import "testing"
+
+func atMost(t *testing.T, name string, got, limit float64) {
+	t.Helper()
+	if got <= 0 || got > limit {
+		t.Errorf("%s is %.3f, want above 0 and at most %g", name, got, limit)
+	}
+}
+
+// These figures are counts and simulated times, the same on every machine.
+func TestCostOfAThousandPeers(t *testing.T) {
+	t.Parallel()
+	if !*long {
+		t.Log("on 150 peers; -long takes 1,000")
+	}
+	cfg, pairs := corpus(t, sized(150, 1000))
+	base := flawless(t, cfg)
+	if base.Expected != pairs {
+		t.Errorf("the checker expected %d notifications, and the corpus's answers give %d", base.Expected, pairs)
+	}
+	atMost(t, "bytes ÷ floor", float64(base.Bytes)/float64(base.FloorBytes), 2.5)
+	atMost(t, "mean hops", base.MeanHops, 2.7)
+	atMost(t, "upkeep", base.Upkeep, 300)
+	atMost(t, "max links", float64(base.MaxLinks), 64)
+	if !*long {
+		return // the rest depends on the size of the ring
+	}
+
+	vary := func(change func(*Config)) Result {
+		varied := cfg
+		change(&varied)
+		return flawless(t, varied)
+	}
+	iterative := vary(func(cfg *Config) { cfg.Iterative = true })
+	atMost(t, "latency, recursive ÷ iterative", float64(base.Latency.P50)/float64(iterative.Latency.P50), 0.8)
+	stepwise := vary(func(cfg *Config) { cfg.LookAhead = 0 })
+	atMost(t, "latency, l = 2 ÷ l = 0", float64(base.Latency.P50)/float64(stepwise.Latency.P50), 0.8)
+	atMost(t, "busiest share", vary(func(cfg *Config) { cfg.Rounds = 5 }).BusiestShare, 0.02)
+}

@@ -1,0 +1,1 @@
+<reading unit="mm"><!-- estimated --><value>12</value></reading>
