@@ -36,3 +36,11 @@ func escape(s, keep string) string {
 	}
 	return out.String()
 }
+
+// Count returns n and a noun that agrees with it.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
