@@ -1,0 +1,80 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func watchFolder(t *testing.T) (r *rig, write func(name, content string)) {
+	t.Helper()
+	dir, version := t.TempDir(), int64(0)
+	return newRig(t, dir), func(name, content string) {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Error(err)
+		}
+		version++ // these tests write faster than a file system's clock ticks
+		if err := os.Chtimes(path, time.Time{}, time.Unix(version, 0)); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAFileIsNewWhenItsContentChanges(t *testing.T) {
+	r, write := watchFolder(t)
+	write("old.xml", "<old/>")
+	write("notes.txt", "not XML")
+	r.expect()
+	r.noted("skipped 1 item ")
+	write("a.xml", "<a>1</a>")
+	write("b.xml.tmp", "<b/>")
+	r.expect("<a>1</a>")
+	write("a.xml", "<a>1</a>")
+	r.expect()
+	write("a.xml", "<a>2</a>")
+	r.expect("<a>2</a>")
+	write("a.xml", "<a>1</a>")
+	r.expect("<a>1</a>")
+	r.source = newRig(t, r.source.String()).source // as in a new process
+	r.expect()
+}
+
+func TestAFeedInAFolderIsSplit(t *testing.T) {
+	r, write := watchFolder(t)
+	write("feed.rss", rss("a"))
+	r.expect()
+	write("feed.rss", rss("b", "a"))
+	r.expect("b")
+}
+
+func TestABadFileIsReportedOnce(t *testing.T) {
+	r, write := watchFolder(t)
+	r.expect()
+	write("bad.xml", "<a>")
+	write("good.xml", "<good/>")
+	r.expect("<good/>")
+	r.noted("bad.xml: line 1")
+	if r.expect(); len(r.notes) > 0 {
+		t.Errorf("noted again: %q", r.notes)
+	}
+	write("bad.xml", "<a></a>")
+	r.expect("<a></a>")
+}
+
+func TestAFileBeingWrittenIsLeftUntilItSettles(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, write := watchFolder(t)
+		r.Settle = 2 * time.Second
+		r.expect()
+		write("a.xml", "<a>")
+		time.AfterFunc(time.Second, func() { write("a.xml", "<a>half") })
+		if r.expect(); len(r.notes) > 0 {
+			t.Errorf("it was read: %q", r.notes)
+		}
+		write("a.xml", "<a>half and half</a>")
+		r.expect("<a>half and half</a>")
+	})
+}
