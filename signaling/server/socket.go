@@ -1,8 +1,11 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"io"
+	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -33,6 +36,16 @@ type socket struct {
 	queued  int
 	writing bool
 	closing bool
+}
+
+// smallBuffers makes an upgraded connection let go of HTTP's buffers and request,
+// which would be most of what an idle client costs.
+type smallBuffers struct{ http.ResponseWriter }
+
+func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	const size = 512
+	conn, _, err := http.NewResponseController(w.ResponseWriter).Hijack() // a client sends nothing before the upgrade
+	return conn, bufio.NewReadWriter(bufio.NewReaderSize(conn, size), bufio.NewWriterSize(conn, size)), err
 }
 
 func newSocket(server *Server, conn *websocket.Conn, address string) *socket {
