@@ -25,6 +25,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.AddCommand(newMatchCommand())
 	root.AddCommand(newServeCommand())
 	return root
 }

@@ -105,7 +105,7 @@ func didYouMean(name string, known iter.Seq[string], suffix string) string {
 func Nearest(name string, known iter.Seq[string]) string {
 	const longest = 64 // bounds the cost of a comparison
 	name = strings.ToLower(name[strings.IndexByte(name, ':')+1:])
-	best, least := "", min(len(name)/3, 2)
+	best, least := "", min((len(name)+1)/3, 2)
 	for candidate := range known {
 		if len(name) > longest || max(len(name)-len(candidate), len(candidate)-len(name)) > least {
 			continue
