@@ -71,9 +71,7 @@ func newPeerConnection(servers []Server) (peer js.Value, err error) {
 	}
 	var iceServers []any
 	for _, s := range servers {
-		for _, url := range s.URLs {
-			iceServers = append(iceServers, map[string]any{"urls": url, "username": s.Username, "credential": s.Password})
-		}
+		iceServers = append(iceServers, map[string]any{"urls": s.URL, "username": s.Username, "credential": s.Credential})
 	}
 	for range collectAttempts {
 		if err = jsutil.Try(func() { peer = constructor.New(map[string]any{"iceServers": iceServers}) }); err == nil {

@@ -40,7 +40,7 @@ type connection struct {
 func connect(l *Link) (*connection, error) {
 	var config webrtc.Configuration
 	for _, s := range l.gathering.servers {
-		config.ICEServers = append(config.ICEServers, webrtc.ICEServer{URLs: s.URLs, Username: s.Username, Credential: s.Password})
+		config.ICEServers = append(config.ICEServers, webrtc.ICEServer{URLs: []string{s.URL}, Username: s.Username, Credential: s.Credential})
 	}
 	peer, err := pion().NewPeerConnection(config)
 	if err != nil {

@@ -15,10 +15,7 @@ const (
 )
 
 // A Server is a STUN or TURN server.
-type Server struct {
-	URLs               []string
-	Username, Password string
-}
+type Server struct{ URL, Username, Credential string }
 
 // ICE is what a peer's links share: the servers, and whether they answer.
 // The zero value has no servers.
@@ -65,12 +62,10 @@ func (ice *ICE) gather() *gathering {
 	g.markEnough = sync.OnceFunc(func() { close(g.enough) })
 	g.markComplete = sync.OnceFunc(func() { close(g.complete) })
 	for _, server := range g.servers {
-		for _, url := range server.URLs {
-			if strings.HasPrefix(url, "turn") {
-				g.lastKind = "relay"
-			} else if g.lastKind == "host" {
-				g.lastKind = "srflx"
-			}
+		if strings.HasPrefix(server.URL, "turn") {
+			g.lastKind = "relay"
+		} else if g.lastKind == "host" {
+			g.lastKind = "srflx"
 		}
 	}
 	if ice.silent {

@@ -28,8 +28,10 @@ var errClosed = errors.New("the link is closed")
 type Events struct {
 	Opened   func()
 	Received func(frame []byte)
-	// Closed is called once, when the link has let go of all that it held.
-	Closed func()
+	// Ended comes once, whoever or whatever ends the link.
+	Ended func()
+	// Released comes once, when the link has let go of all that it held.
+	Released func()
 }
 
 // A Link is one connection to another peer. One end calls Offer and then
@@ -181,9 +183,10 @@ func (l *Link) Abort() {
 		return
 	}
 	close(l.done)
+	go l.events.Ended()
 	if conn == nil {
-		go l.events.Closed()
+		go l.events.Released()
 		return
 	}
-	conn.close(l.events.Closed)
+	conn.close(l.events.Released)
 }

@@ -26,7 +26,8 @@ func newEnd(t *testing.T, ice *ICE) *end {
 	e.Link = New(ice, Events{
 		Opened:   func() { close(e.opened) },
 		Received: func(frame []byte) { e.frames <- frame },
-		Closed:   func() { close(e.closed) },
+		Ended:    func() {},
+		Released: func() { close(e.closed) },
 	})
 	t.Cleanup(func() {
 		e.Abort()
@@ -124,7 +125,7 @@ func TestASilentServerIsWaitedForOnce(t *testing.T) {
 	}
 	defer silent.Close()
 	ice := &ICE{}
-	ice.SetServers([]Server{{URLs: []string{"stun:" + silent.LocalAddr().String()}}})
+	ice.SetServers([]Server{{URL: "stun:" + silent.LocalAddr().String()}})
 	pair(t, ice)
 	next := ice.gather()
 	if next.patience != shortPatience {

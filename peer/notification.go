@@ -1,0 +1,70 @@
+package peer
+
+import (
+	"time"
+
+	"example.com/pathcast/peer/internal/inbox"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A Notification is an entry of the inbox: a document that matched, or a gap.
+// Its slices are shared, and must not be changed.
+type Notification struct {
+	Index     uint64 // its place in this peer's inbox: above 0 and all earlier ones, below 2⁵³
+	ID        string // names the publication, not its content
+	Name      string
+	From      string    // the publisher's id, which its signature has proved
+	Published time.Time // by the publisher's clock
+	Received  time.Time
+	Size      int // of the document
+
+	Matched       []string // the queries that matched
+	Subscriptions []uint64 // their subscriptions' ids, in the same order
+	// OverBudget lists queries that ran out of work on this document, and so may
+	// or may not match it. Their handlers are not called.
+	OverBudget []string
+
+	// Gap is set if the entry reports missing documents, and has none itself.
+	Gap      *Gap
+	Read     bool
+	Document []byte // as it was published
+}
+
+// A Gap is a period from which notifications are missing, or may be.
+type Gap struct {
+	// Reason is "lost" for a hole in one publisher's sequence that nobody could
+	// fill, "away" after an absence of over 7 days, and "overflow" for unhandled
+	// notifications that were pushed out of a full inbox.
+	Reason       string
+	Missing      int // how many; 0 if that is unknown
+	Since, Until time.Time
+}
+
+func newNotification(item *inbox.Item) Notification {
+	e := &item.Entry
+	matched := min(len(e.Matched), len(e.Queries))
+	n := Notification{
+		Index: item.Index, Name: e.Name, Published: instant(e.PublishedMS), Received: instant(e.ReceivedMS), Size: e.Size,
+		Matched: e.Queries[:matched:matched], Subscriptions: e.Matched[:matched:matched], OverBudget: e.Queries[matched:],
+		Read: item.Read,
+	}
+	if e.Publication != (wire.PublicationID{}) {
+		n.ID, n.From = e.Publication.String(), e.Publication.Publisher.String()
+	}
+	if gap := e.Gap; gap != nil {
+		n.Gap = &Gap{Reason: "lost", Missing: gap.Missing, Since: instant(gap.SinceMS), Until: instant(gap.UntilMS)}
+		if gap.Away {
+			n.Gap.Reason = "away"
+		} else if item.Overflow {
+			n.Gap.Reason = "overflow"
+		}
+	}
+	return n
+}
+
+func instant(unixMS int64) time.Time {
+	if unixMS == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(unixMS)
+}

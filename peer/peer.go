@@ -1,0 +1,194 @@
+// Package peer makes a Go program a member of a Pathcast network, in which it
+// subscribes with XPath and publishes XML documents.
+//
+// If a matching subscription was confirmed before a publish began, and the
+// publish returns a receipt, then the subscriber's inbox gets the document
+// exactly once and in that publisher's order: now, or when the subscriber
+// returns within 7 days. Where that cannot be done, the inbox gets a [Gap].
+//
+// All methods are safe for concurrent use, and every failure is an [*Error]. In
+// a browser, [Open], [Peer.Load], Peer.Identities and all that takes a context
+// wait for JavaScript, and so must not be called from a [syscall/js.Func].
+package peer
+
+import (
+	"context"
+	"crypto/ed25519"
+	"encoding/hex"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/handshake"
+	"example.com/pathcast/peer/internal/hubclient"
+	"example.com/pathcast/peer/internal/inbox"
+	"example.com/pathcast/peer/internal/link"
+	"example.com/pathcast/peer/internal/storage"
+)
+
+// Config says which network to join, and as whom.
+type Config struct {
+	// Link is the address of the network's page. A #secret names a private
+	// network, and ?lookahead=N one whose look-ahead is not 2.
+	Link string
+	// Data is where the identity, subscriptions, inbox and outbox are kept between
+	// runs: a folder or, in a browser, a profile's name. If it is empty, nothing is.
+	Data string
+	// Identity is, in a browser, the id of an idle identity to open instead of the usual choice.
+	Identity string
+	// Keeper makes the peer hold a copy of all the network's subscriptions and mail.
+	Keeper bool
+}
+
+// A Peer is one member of a network.
+type Peer struct {
+	address address
+	place   storage.Place
+	store   storage.Store
+	party   *handshake.Party
+	hub     *hubclient.Client
+	ice     link.ICE
+	runners [laneCount]*runner
+	resumed []*Publication
+
+	life    context.Context // ends when the peer has left
+	endLife context.CancelFunc
+	tasks   sync.WaitGroup // goroutines and links that Leave waits for
+	wake    signal         // the core has had input
+	loading sync.Mutex     // held while a document is read from the store
+	leave   sync.Once
+
+	// mu guards the core and all below. Nothing waits for I/O while it holds mu.
+	mu            sync.Mutex
+	core          *core.Core
+	leaving, left bool
+	links         map[core.LinkID]*attempt
+	hangUpHub     context.CancelFunc
+	hubErr        error
+	writes        writes
+	inbox         *inbox.Inbox
+	subscriptions map[uint64]*subscription
+	dropping      map[uint64]chan struct{} // cancelled subscriptions that the network still has
+	handling      int                      // goroutines that are offering notifications
+	receiving     bool
+	publications  map[core.PublicationID]*Publication
+	surveys       map[core.SurveyID]*survey
+	news          news
+	host          hostState //nolint:unused // only in a browser
+}
+
+// Join opens a peer and waits until it is connected. The context bounds only that wait.
+func Join(ctx context.Context, cfg Config) (*Peer, error) {
+	p, err := Open(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.WaitConnected(ctx); err != nil {
+		_ = p.Leave(context.WithoutCancel(ctx)) // the first error is the one to tell
+		return nil, err
+	}
+	return p, nil
+}
+
+// Open loads a peer's state and starts joining, without waiting for the
+// network. Subscriptions and publications that are made meanwhile wait for it.
+func Open(cfg Config) (*Peer, error) { return open(cfg, storage.Open) }
+
+func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed, error)) (*Peer, error) {
+	address, err := parseLink(cfg.Link)
+	if err != nil {
+		return nil, err
+	}
+	network := handshake.Name(address.secret)
+	place := storage.Place{Data: cfg.Data, Network: hex.EncodeToString(network[:]), Server: address.server, Identity: cfg.Identity}
+	store, seed, err := openStore(place)
+	if err != nil {
+		return nil, storageError(place, err)
+	}
+	key := ed25519.NewKeyFromSeed(seed[:])
+	p := &Peer{
+		address:       address,
+		place:         place,
+		store:         store,
+		party:         handshake.New(key, address.secret),
+		hub:           hubclient.New(address.signal, place.Network, key),
+		wake:          newSignal(),
+		links:         map[core.LinkID]*attempt{},
+		writes:        writes{own: map[string][]byte{}, wake: newSignal()},
+		subscriptions: map[uint64]*subscription{},
+		dropping:      map[uint64]chan struct{}{},
+		publications:  map[core.PublicationID]*Publication{},
+		surveys:       map[core.SurveyID]*survey{},
+		news:          news{readers: map[*Change]struct{}{}},
+	}
+	err = p.restore(core.Config{Seed: seed, Network: network, LookAhead: address.lookAhead, Keeper: cfg.Keeper, Random: rand.Uint64()})
+	if err != nil {
+		_ = store.Close()
+		return nil, storageError(place, err)
+	}
+	p.start()
+	return p, nil
+}
+
+func (p *Peer) restore(cfg core.Config) error {
+	stored, err := p.store.Scan(core.StatePrefix)
+	if err != nil {
+		return err
+	}
+	entries := make([]core.Entry, len(stored))
+	for i, e := range stored {
+		entries[i] = core.Entry(e)
+	}
+	if p.core, err = core.New(cfg, entries, time.Now()); err != nil {
+		return err
+	}
+	for _, pending := range p.core.Outbox() {
+		u := p.track(pending.ID, pending.Name)
+		u.accept()
+		p.resumed = append(p.resumed, u)
+	}
+	if err := p.restoreSubscriptions(); err != nil {
+		return err
+	}
+	return p.restoreInbox()
+}
+
+// farewell bounds each of Leave's waits for others.
+const farewell = 2 * time.Second
+
+// Leave says goodbye to the network and closes the store. It first lets running
+// handlers finish and, without [Config.Data], cancels the subscriptions: it
+// waits for each of these for 2 s at most, or until ctx ends. Afterwards calls
+// fail with [CodeLeft]. Only the first call of Leave can return an error.
+func (p *Peer) Leave(ctx context.Context) (err error) {
+	p.leave.Do(func() {
+		briefly := func(done func() bool) {
+			ctx, cancel := context.WithTimeout(ctx, farewell)
+			defer cancel()
+			_ = p.await(ctx, done) // leaving goes on regardless
+		}
+		p.input(func() { p.leaving = true })
+		briefly(func() bool { return p.handling == 0 })
+		if p.place.Data == "" {
+			p.input(p.endAllSubscriptions)
+			briefly(func() bool { return len(p.dropping) == 0 || p.core.Status().State != core.Connected })
+		}
+		p.input(p.sayGoodbye)
+		p.tasks.Wait()
+		err = p.closeStore()
+	})
+	return err
+}
+
+// sayGoodbye is the last input that the core gets from outside.
+func (p *Peer) sayGoodbye() {
+	p.core.Leave()
+	p.drain()
+	for _, a := range p.links {
+		a.Close()
+	}
+	p.left = true
+	p.endLife()
+	p.noteStatus()
+}

@@ -1,0 +1,163 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A Document is something to publish.
+type Document struct {
+	Name  string // for people, such as a file's name; at most 1,024 bytes
+	Bytes []byte // XML of at most 16 MiB, which must not change afterwards
+	// Iterative makes the publisher send each step of the matching itself.
+	// Otherwise the states' holders send them on, which is quicker.
+	Iterative bool
+}
+
+// A Receipt says that a publication has reached everyone whose subscription it
+// matched. It counts peers, the publisher included.
+type Receipt struct {
+	ID, Name  string
+	Matched   int     // Delivered + Stored
+	Delivered int     // have it in their inbox
+	Stored    int     // are away, and get it when they return
+	Alone     bool    // the publisher knew no other member, so perhaps not every subscription
+	Trace     []Visit // the states that the matching visited, unless that was in an earlier run
+}
+
+// A Publication is a document on its way. It goes on until it has a receipt,
+// after a restart too if the peer has [Config.Data].
+type Publication struct {
+	ID, Name string
+
+	peer           *Peer
+	accepted, done chan struct{}
+	receipt        Receipt
+	refusal        error
+}
+
+// Progress is how far a publication has got.
+type Progress struct {
+	ID, Name string
+	Matching bool // its subscribers are not yet known
+	Matched  int  // subscribers
+	Done     int  // of those, how many are served
+}
+
+// Publish is [Peer.Enqueue] and then [Publication.Wait].
+func (p *Peer) Publish(ctx context.Context, d Document) (Receipt, error) {
+	u, err := p.Enqueue(ctx, d)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return u.Wait(ctx)
+}
+
+// Enqueue returns as soon as a document has its place in the order of this
+// peer's publications, so that many can be on their way at once. It waits while
+// the outbox is full.
+func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
+	if len(d.Name) > wire.MaxName {
+		return nil, &Error{Code: CodeLimit, Message: fmt.Sprintf("the document's name is over the limit of %d bytes", wire.MaxName)}
+	}
+	if len(d.Bytes) > xmldoc.MaxSize {
+		return nil, &Error{Code: CodeLimit, Message: fmt.Sprintf("the document is over the limit of %d MiB", xmldoc.MaxSize>>20)}
+	}
+	mode := core.Recursive
+	if d.Iterative {
+		mode = core.Iterative
+	}
+	var u *Publication
+	var refusal error
+	err := p.await(ctx, func() bool {
+		p.core.Advance(time.Now())
+		id, err := p.core.Publish(d.Name, d.Bytes, mode)
+		switch {
+		case errors.Is(err, core.ErrOutboxFull):
+			return false
+		case err != nil:
+			refusal = p.refusal(err)
+		default:
+			u = p.track(id, d.Name)
+			p.wake.raise()
+		}
+		return true
+	})
+	if err != nil {
+		return nil, waitingFor("room in the outbox", err)
+	}
+	return u, refusal
+}
+
+// Accepted waits until the document is found well-formed and is in the stored outbox.
+func (u *Publication) Accepted(ctx context.Context) error {
+	if err := u.peer.wait(ctx, u.accepted); err != nil {
+		return waitingFor("the document to be stored", err)
+	}
+	return u.refusal
+}
+
+// Wait waits for the receipt. If ctx ends first, the publication goes on.
+func (u *Publication) Wait(ctx context.Context) (Receipt, error) {
+	if err := u.peer.wait(ctx, u.done); err != nil {
+		return Receipt{}, waitingFor("the receipt", err)
+	}
+	return u.receipt, u.refusal
+}
+
+// Resumed returns the publications that an earlier run left unfinished, in
+// order, whether or not they have finished since.
+func (p *Peer) Resumed() []*Publication { return slices.Clone(p.resumed) }
+
+// Outbox returns the unfinished publications, in order.
+func (p *Peer) Outbox() []Progress {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return convert(p.core.Outbox(), func(o core.Pending) Progress {
+		return Progress{ID: o.ID.String(), Name: o.Name, Matching: o.Matching, Matched: o.Matched, Done: o.Done}
+	})
+}
+
+func (p *Peer) track(id core.PublicationID, name string) *Publication {
+	u := &Publication{ID: id.String(), Name: name, peer: p, accepted: make(chan struct{}), done: make(chan struct{})}
+	p.publications[id] = u
+	p.news.add(OutboxChanged)
+	return u
+}
+
+func (u *Publication) accept() {
+	if !isClosed(u.accepted) {
+		close(u.accepted)
+	}
+}
+
+func (p *Peer) refuse(o core.Refused) {
+	if u := p.publications[o.Publication]; u != nil {
+		u.refusal = documentError(o.Problem)
+		p.finish(o.Publication, u)
+	}
+}
+
+func (p *Peer) giveReceipt(o core.Receipt) {
+	if u := p.publications[o.Publication]; u != nil {
+		u.receipt = Receipt{
+			ID: u.ID, Name: u.Name, Matched: o.Delivered + o.Stored, Delivered: o.Delivered, Stored: o.Stored,
+			Alone: o.Alone, Trace: convert(o.Trace, newVisit),
+		}
+		p.finish(o.Publication, u)
+	}
+}
+
+func (p *Peer) finish(id core.PublicationID, u *Publication) {
+	delete(p.publications, id)
+	u.accept()
+	close(u.done)
+	p.news.add(OutboxChanged)
+}

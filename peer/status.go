@@ -1,0 +1,150 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/hubclient"
+)
+
+// A State says whether a peer is in the network.
+type State string
+
+// The states of a peer. One that is alone, and has heard so from the server, is Connected.
+const (
+	Joining   State = "joining"
+	Connected State = "connected"
+	Offline   State = "offline"
+)
+
+// Status describes a peer at one moment.
+type Status struct {
+	State  State
+	ID     string // 32 hexadecimal digits
+	Alone  bool   // it knows no other member
+	Server bool   // it is connected to the server, which only newcomers need
+
+	Links         int // open connections to other members
+	Neighbours    int // members in its leaf set
+	Pending       int // publications in the outbox
+	Subscriptions int
+	Records       int // transitions, subscriptions and mail that it holds for the network
+	RecordBytes   int
+
+	Inbox, Unread            int    // entries in the inbox
+	InboxOldest, InboxNewest uint64 // their least and greatest index, or 0
+
+	// Trouble is what the user should know of, if anything, and Detail says it in words.
+	Trouble Code
+	Detail  string
+
+	Counters
+}
+
+// Counters count from when the peer was opened.
+type Counters struct {
+	MessagesSent, MessagesReceived uint64
+	BytesSent, BytesReceived       uint64
+	Routed                         uint64 // messages, routed by key, that ended here
+	Hops                           uint64 // that those took in all
+	MultiHop                       uint64 // those that took more than one
+	Steps                          uint64 // of the automaton, answered here
+	Recalls                        uint64 // times that the peer had to ask everyone for records
+}
+
+// Status returns the peer's status.
+func (p *Peer) Status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s, c := p.status(), p.core.Counters()
+	s.ID = p.core.ID().String()
+	s.Counters = Counters{
+		MessagesSent: c.MessagesSent, MessagesReceived: c.MessagesReceived,
+		BytesSent: c.BytesSent, BytesReceived: c.BytesReceived,
+		Routed: c.Routed, Hops: c.Hops, MultiHop: c.MultiHop, Steps: c.Steps, Recalls: c.Recalls,
+	}
+	return s
+}
+
+// status leaves out the id and the counters.
+func (p *Peer) status() Status {
+	c := p.core.Status()
+	s := Status{
+		State: Offline, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
+	}
+	if items := p.inbox.After(0); len(items) > 0 {
+		s.Inbox, s.Unread = len(items), p.inbox.Unread()
+		s.InboxOldest, s.InboxNewest = items[0].Index, items[len(items)-1].Index
+	}
+	if p.left {
+		return s
+	}
+	switch c.State {
+	case core.Joining:
+		s.State = Joining
+	case core.Connected:
+		s.State = Connected
+	}
+	s.Alone, s.Server, s.Links, s.Neighbours = c.Alone, c.Hub, c.Links, c.Neighbours
+	s.Trouble, s.Detail = p.trouble(c)
+	return s
+}
+
+// trouble picks the gravest of what is wrong.
+func (p *Peer) trouble(c core.Status) (Code, string) {
+	switch {
+	case c.Trouble == core.StorageFailed || p.writes.failing:
+		return CodeStorage, storageError(p.place, p.writes.lastFailure).Message
+	case c.Trouble == core.NewerVersion || c.Trouble == core.OlderVersion:
+		return CodeVersion, c.Detail
+	case c.Trouble == core.OtherLookAhead:
+		return CodeLookAhead, c.Detail
+	case hubclient.OtherVersion(p.hubErr):
+		return CodeVersion, p.hubErr.Error()
+	case hubclient.Final(p.hubErr):
+		return CodeInUse, "another peer has joined with this one's identity, perhaps from a copy of its data"
+	case c.Trouble == core.Unreachable:
+		return CodeNoLink, "the network has members, but no link to any of them could be opened: a firewall may block WebRTC"
+	case p.hubErr == nil:
+		return "", ""
+	}
+	if refusal, ok := errors.AsType[hubwire.Refusal](p.hubErr); ok {
+		return CodeUnreachable, fmt.Sprintf("the server at %s hung up: %q", p.address.server, refusal.Detail)
+	}
+	return CodeUnreachable, fmt.Sprintf("cannot reach the server at %s: %v", p.address.server, p.hubErr)
+}
+
+// WaitConnected waits until the peer is in the network, even if alone. If ctx
+// ends first, the error says what stood in the way. Trouble that waiting does
+// not mend, such as another protocol version, is returned at once.
+func (p *Peer) WaitConnected(ctx context.Context) error {
+	return p.waitForStatus(ctx, func(s Status) bool { return s.State == Connected })
+}
+
+// WaitForMember is WaitConnected, but also waits for another member. Publishers
+// use it so that a mistyped secret is an error, and not a silent success.
+func (p *Peer) WaitForMember(ctx context.Context) error {
+	return p.waitForStatus(ctx, func(s Status) bool { return s.State == Connected && !s.Alone })
+}
+
+func (p *Peer) waitForStatus(ctx context.Context, good func(Status) bool) error {
+	var s Status
+	err := p.await(ctx, func() bool {
+		s = p.status()
+		return good(s) || s.Trouble == CodeVersion || s.Trouble == CodeLookAhead || s.Trouble == CodeInUse
+	})
+	switch {
+	case errors.Is(err, errLeft), err == nil && good(s):
+		return err
+	case s.Trouble != "":
+		return &Error{Code: s.Trouble, Message: s.Detail, cause: ctx.Err()}
+	case s.State == Connected:
+		return &Error{Code: CodeAlone, Message: "no other member is in the network: check its link and secret", cause: ctx.Err()}
+	case !s.Server:
+		return &Error{Code: CodeUnreachable, Message: "the server at " + p.address.server + " does not answer", cause: ctx.Err()}
+	}
+	return waitingFor("the network's members to let this one in", err)
+}
