@@ -1,0 +1,160 @@
+// Fetches and starts the Go program, once for the page and again in each Worker.
+// This module is not part of the API: import pathcast.js.
+
+import { wasm } from "./build.js";
+
+/**
+ * The functions that ../../wasm exports. One that waits takes a promise's
+ * resolve and reject first; any other returns its result, or an Error.
+ * @typedef {Record<string, any>} Exports
+ */
+
+/** @typedef {{exports: Exports, module: WebAssembly.Module, workerURL: string}} Program */
+
+/** @type {Promise<Program> | undefined} */
+let program;
+/** @type {Set<(fraction: number) => void>} */
+const watchers = new Set();
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @param {unknown} [cause]
+ */
+export function failure(code, message, cause) {
+  return Object.assign(new Error(message, cause === undefined ? {} : { cause }), { code });
+}
+
+/**
+ * Starts the program, or returns the one that is running. A failure is not kept.
+ * @param {(fraction: number) => void} [onProgress]
+ * @returns {Promise<Program>}
+ */
+export async function load(onProgress = () => {}) {
+  watchers.add(onProgress);
+  program ??= start().catch((error) => {
+    program = undefined;
+    throw failure("load", `Pathcast could not be loaded: ${error.message}`, error);
+  });
+  try {
+    return await program;
+  } finally {
+    watchers.delete(onProgress);
+  }
+}
+
+/** @returns {Promise<Program>} */
+async function start() {
+  const text = async (/** @type {string} */ name) => (await get(name)).text();
+  const [module, runtime, worker] = await Promise.all([
+    get(wasm.url).then(compile),
+    text("wasm_exec.js"),
+    text("worker.js"),
+    import(new URL("wasm_exec.js", import.meta.url).href),
+  ]);
+  const scope = /** @type {any} */ (globalThis);
+  const go = new scope.Go();
+  const instance = await WebAssembly.instantiate(module, go.importObject);
+  const host = { exports: {}, breathe, startWorker: async () => (await startWorker("jobs")).port };
+  scope.pathcastHost = host;
+  go.run(instance); // fills host.exports before it first returns
+  delete scope.pathcastHost;
+  // A blob can be started from any origin, and after the server has gone away.
+  const workerURL = URL.createObjectURL(new Blob([runtime, worker], { type: "text/javascript" }));
+  return { exports: host.exports, module, workerURL };
+}
+
+/** @param {string} name */
+async function get(name) {
+  const response = await fetch(new URL(name, import.meta.url));
+  if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+  return response;
+}
+
+/**
+ * The response itself goes to the compiler, so that the browser can cache the
+ * machine code with it; a clone feeds the progress bar.
+ * @param {Response} response
+ */
+function compile(response) {
+  let received = 0;
+  const counter = new WritableStream({
+    write(chunk) {
+      received += chunk.length;
+      for (const watcher of watchers) watcher(Math.min(1, received / wasm.size));
+    },
+  });
+  if (wasm.size > 0)
+    response
+      .clone()
+      .body?.pipeTo(counter)
+      .catch(() => {}); // the compiler reports it
+  return WebAssembly.compileStreaming(response);
+}
+
+/**
+ * @param {"jobs" | "inspector"} role
+ * @returns {Promise<{worker: Worker, port: MessagePort}>}
+ */
+export async function startWorker(role) {
+  const { module, workerURL } = await load();
+  const worker = new Worker(workerURL, { name: `pathcast ${role}` });
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve, reject) => {
+    worker.onmessage = resolve;
+    worker.onerror = (event) => {
+      worker.terminate();
+      reject(failure("load", `a Worker could not be started: ${event.message ?? "the browser refused"}`));
+    };
+    worker.postMessage({ module, role, port: port2 }, [port2]);
+  });
+  return { worker, port: port1 };
+}
+
+/**
+ * Lets the browser handle input. Unlike a timer, it is not slowed in a hidden tab.
+ * @returns {Promise<void>}
+ */
+export function breathe() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+/**
+ * Throws the Error that Go, which cannot throw, has returned.
+ * @param {any} result
+ */
+export function checked(result) {
+  if (result instanceof Error) throw result;
+  return result;
+}
+
+/**
+ * The bytes of a document in any of the forms that publish takes.
+ * @param {Blob | string | BufferSource} source
+ * @returns {Blob}
+ */
+export function toBlob(source) {
+  if (source instanceof Blob) return source;
+  if (typeof source === "string") return new Blob([declareUTF8(source)]);
+  if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return new Blob([source]);
+  throw failure("bad-argument", "a document is a File, a Blob, a string or bytes");
+}
+
+/**
+ * A string travels as UTF-8, so a declaration that would have it misread is corrected.
+ * @param {string} text
+ */
+function declareUTF8(text) {
+  const declaration = /^(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])([^"']*)/;
+  return text.replace(declaration, (whole, before, encoding) => {
+    const readsAlike = /^utf-?8$/i.test(encoding) || (!/^(utf|ucs)/i.test(encoding) && !/[\u0080-\uffff]/.test(text));
+    return readsAlike ? whole : `${before}UTF-8`;
+  });
+}

@@ -1,0 +1,154 @@
+// Builds a query from clicks on a sample, with a live preview.
+
+/** @import { Comparison, Condition, Place } from "./compose.js" */
+/** @import { Draft } from "./subscriptions.js" */
+import { toBlob } from "../loader.js";
+import { comparisons, compose, dateOf, suggest, test } from "./compose.js";
+import { attempt, button, byId, dialog, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
+import { Inspected } from "./inspector.js";
+import { exampleAlert } from "./intro.js";
+import { QueryField } from "./query-field.js";
+import { Tree } from "./tree.js";
+
+export class Builder {
+  #box = dialog("builder");
+  #field = new QueryField("built");
+  #tree = new Tree(byId("tree"), (place) => this.#add(place));
+  /** @type {Condition[]} */
+  #conditions = [];
+  #form;
+
+  /**
+   * @param {QueryField} form the Subscribe form's field, which previews on the same sample
+   * @param {(draft: Draft) => void} use
+   */
+  constructor(form, use) {
+    this.#form = form;
+    this.#field.namespaces = () => form.namespaces();
+    const pasted = byId("sample-text", HTMLTextAreaElement);
+    const readText = (/** @type {string} */ text) => this.read(toBlob(text), "the pasted sample");
+    onClick("open-builder", () => this.#box.showModal());
+    onClick("sample-read", () => readText(pasted.value));
+    onClick("sample-example", () => this.read(exampleAlert(), "example-alert.xml"));
+    onClick("sample-file", async () => {
+      const [file] = await pickFiles();
+      if (file) await this.read(file, file.name);
+    });
+    onClick("sample-change", () => {
+      this.#showWork(false);
+      pasted.focus();
+    });
+    pasted.addEventListener("paste", (event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      if (text.length < 100_000) return;
+      event.preventDefault(); // a text field takes seconds to lay out megabytes
+      attempt(() => readText(text));
+    });
+    onSubmit("builder-form", async () => {
+      if (byId("conditions").querySelector('[aria-invalid="true"]'))
+        throw new Error("mend or remove the marked condition first");
+      const query = await this.#field.validated();
+      if (!query) return;
+      this.#box.close();
+      use(query);
+    });
+  }
+
+  get isOpen() {
+    return this.#box.open;
+  }
+
+  /**
+   * Opens the builder on a sample.
+   * @param {Blob | Uint8Array} source
+   * @param {string} name
+   */
+  async read(source, name) {
+    if (!this.#box.open) this.#box.showModal();
+    this.#showWork(false);
+    show(byId("sample-feedback"), el("p", "aside", "Reading…"));
+    let document;
+    try {
+      document = await Inspected.open(source);
+    } catch (error) {
+      return show(byId("sample-feedback"), el("p", "bad", explain(error)));
+    }
+    show(byId("sample-feedback"));
+    this.#field.sample?.document.close();
+    this.#field.sample = this.#form.sample = { name, document };
+    this.#conditions = [];
+    show(byId("conditions"));
+    this.#rewrite();
+    this.#field.text = this.#form.text;
+    this.#form.review();
+    byId("sample-name").textContent = name;
+    this.#showWork(true);
+    await this.#tree.show(document);
+  }
+
+  /** @param {boolean} working */
+  #showWork(working) {
+    byId("sample-start").hidden = working;
+    byId("sample-work").hidden = !working;
+  }
+
+  /** @param {Place} place */
+  #add(place) {
+    const condition = suggest(place);
+    const options = Object.entries(comparisons).map(([value, text]) => el("option", { value }, text));
+    const comparison = el("select", { "aria-label": `Comparison for ${place.name}` }, ...options);
+    const value = el("input", { "aria-label": `Value for ${place.name}`, autocomplete: "off" });
+    const problem = el("p", { class: "bad", role: "alert" });
+    const remove = button("", { class: "close", "aria-label": `Remove the condition on ${place.name}` }, () => {
+      this.#conditions = this.#conditions.filter((other) => other !== condition);
+      row.remove();
+      this.#rewrite();
+      this.#field.focus();
+    });
+    const path = el("code", {}, pathTo(place.parent), el("b", {}, place.name));
+    const row = el("li", {}, path, comparison, value, remove, problem);
+
+    const update = () => {
+      Object.assign(condition, { comparison: comparison.value, value: value.value });
+      problem.textContent = complaint(condition);
+      problem.hidden = problem.textContent === "";
+      value.setAttribute("aria-invalid", String(!problem.hidden));
+      this.#rewrite();
+    };
+    const adapt = () => {
+      const kind = /** @type {Comparison} */ (comparison.value);
+      const wasDate = value.type === "date";
+      value.type = kind === "after" ? "date" : "text";
+      if (wasDate !== (kind === "after")) value.value = wasDate ? place.value : dateOf(place.value);
+      value.hidden = kind === "exists";
+      update();
+    };
+    comparison.addEventListener("change", adapt);
+    value.addEventListener("input", update);
+    comparison.value = condition.comparison;
+    value.value = condition.value;
+    this.#conditions.push(condition);
+    byId("conditions").append(row);
+    adapt();
+    row.scrollIntoView({ block: "nearest" });
+  }
+
+  #rewrite() {
+    byId("no-conditions").hidden = this.#conditions.length > 0;
+    this.#tree.markPicked(this.#conditions.map(({ place }) => place.node));
+    this.#field.text = compose(this.#conditions.filter((condition) => !complaint(condition)));
+  }
+}
+
+/** @type {(place: Place | undefined) => string} */
+const pathTo = (place) => (place ? `${pathTo(place.parent)}${place.name} › ` : "");
+
+/** @param {Condition} condition */
+function complaint(condition) {
+  try {
+    test(condition);
+    return "";
+  } catch (error) {
+    return explain(error);
+  }
+}

@@ -1,0 +1,166 @@
+// Writes XPath for people who would rather not: conditions, and queries made of them.
+
+/** @import { Row } from "./inspector.js" */
+
+/** @typedef {Row & {parent?: Place}} Place */
+/** @typedef {keyof typeof comparisons} Comparison */
+/** @typedef {{place: Place, comparison: Comparison, value: string}} Condition */
+
+export const comparisons = {
+  equals: "equals",
+  word: "contains the word or code",
+  text: "contains the text",
+  greater: "is greater than",
+  less: "is less than",
+  after: "is after the date",
+  exists: "is there",
+};
+
+const PUNCTUATION = '.,;:!?()[]"/';
+const NUMBER = /^-?(\d+\.?\d*|\.\d+)$/;
+
+/**
+ * XPath 1.0 has no escapes, so text with both kinds of quote is put together from pieces.
+ * @param {string} text
+ */
+export function literal(text) {
+  if (!text.includes("'")) return `'${text}'`;
+  if (!text.includes('"')) return `"${text}"`;
+  return `concat('${text.split("'").join(`', "'", '`)}')`;
+}
+
+/** @param {string} text */
+export const tidy = (text) => text.replace(/[ \t\r\n]+/g, " ").trim();
+
+/**
+ * A test that the context node has some text, in any case and across line breaks.
+ * @param {string} text
+ */
+export function containsText(text) {
+  return `contains(lower-case(normalize-space(.)), ${literal(tidy(text).toLowerCase())})`;
+}
+
+/**
+ * A test for a whole word, which prose may capitalise or follow with a comma.
+ * @param {string} word
+ * @param {string} sample a value like those that will be tested
+ */
+function containsWord(word, sample) {
+  if (word.includes(" ")) return containsText(word);
+  const separators = [...PUNCTUATION].filter((mark) => !word.includes(mark)).join("");
+  const listOfCodes = sample
+    .split(" ")
+    .every((code) => /\d/.test(code) && ![...separators].some((mark) => code.includes(mark)));
+  if (listOfCodes && word === word.toUpperCase()) return `contains-token(., ${literal(word)})`;
+  const words = `translate(lower-case(.), ${literal(separators)}, '${" ".repeat(separators.length)}')`;
+  return `contains-token(${words}, ${literal(word.toLowerCase())})`;
+}
+
+/**
+ * A condition as a test on its node, or "" if the node need only be there.
+ * @param {Condition} condition
+ * @throws if the value does not suit the comparison
+ */
+export function test({ place, comparison, value: typed }) {
+  const value = tidy(typed);
+  if (comparison === "exists") return "";
+  if (comparison === "equals") return `${place.padded ? "normalize-space(.)" : "."} = ${literal(value)}`;
+  if (comparison === "after") {
+    if (!/^\d{4}-\d\d-\d\d$/.test(value)) throw new Error("choose a date");
+    return `seconds(.) > seconds('${value}T23:59:59Z')`;
+  }
+  if (comparison === "greater" || comparison === "less") {
+    if (!NUMBER.test(value)) throw new Error("write a number, such as 10 or 4.5, with no commas or units");
+    return `. ${comparison === "greater" ? ">" : "<"} ${value}`;
+  }
+  if (value === "") throw new Error("write what it should contain");
+  return comparison === "word" ? containsWord(value, place.value) : containsText(value);
+}
+
+/**
+ * The likeliest condition on a place.
+ * @param {Place} place
+ * @returns {Condition}
+ */
+export function suggest(place) {
+  const { value, clipped } = place;
+  const words = value.split(" ");
+  if (value === "") return { place, comparison: "exists", value };
+  if (dateOf(value)) return { place, comparison: "after", value: dateOf(value) };
+  // A code that stands alone here may be one of a list in the next document.
+  if (
+    words.every((word) => /^(0\d{3,}|[A-Z]+\d{3,})$/.test(word)) ||
+    (words.length > 1 && words.every((word) => /^\d+$/.test(word)))
+  ) {
+    return { place, comparison: "word", value: words[0] };
+  }
+  if (!clipped && words.length <= 4) return { place, comparison: "equals", value };
+  const word = words.map((each) => each.replace(/^\P{L}+|\P{L}+$/gu, "")).find((each) => each.length > 3);
+  return word ? { place, comparison: "word", value: word } : { place, comparison: "text", value: words[0] };
+}
+
+/**
+ * The day before an ISO 8601 or RFC 822 date, so that "after" it finds the sample; else "".
+ * @param {string} value
+ */
+export function dateOf(value) {
+  const instant = /^(\d{4}-\d\d-\d\d(T|$)|(\w{3}, )?\d\d? \w{3} \d{4} )/.test(value) ? Date.parse(value) : Number.NaN;
+  if (Number.isNaN(instant)) return "";
+  return new Date(/^\S+T[\d:.]+$/.test(value) ? Date.parse(`${value}Z`) - 86_400_000 : instant - 86_400_000)
+    .toISOString()
+    .slice(0, 10);
+}
+
+/** @typedef {{step: string, tests: string[], wanted: boolean, children: Map<number, Branch>}} Branch */
+
+/**
+ * Joins conditions into one query. Those under one element of the sample must hold under one
+ * element of a document: a title and a price are then the same item's.
+ * @param {Condition[]} conditions
+ */
+export function compose(conditions) {
+  /** @type {Branch} */
+  const top = { step: "", tests: [], wanted: false, children: new Map() };
+  /** @type {(place: Place | undefined) => Branch} */
+  const branchOf = (place) => {
+    if (!place) return top;
+    const { children } = branchOf(place.parent);
+    const branch = children.get(place.node) ?? { step: place.step, tests: [], wanted: false, children: new Map() };
+    children.set(place.node, branch);
+    return branch;
+  };
+  for (const condition of conditions) {
+    const branch = branchOf(condition.place);
+    branch.wanted = true;
+    branch.tests.push(...[test(condition)].filter(Boolean));
+  }
+  const [root] = top.children.values();
+  return root ? `/${path(root)}` : "";
+}
+
+/**
+ * Walks down to the element that the conditions share, which is what the query then selects.
+ * @param {Branch} branch
+ * @returns {string}
+ */
+function path(branch) {
+  const [only, second] = branch.children.values();
+  if (only && !second && !branch.wanted && (only.children.size > 0 || only.tests.length === 0)) {
+    return `${branch.step}/${path(only)}`;
+  }
+  const tests = [...branch.tests, ...[...branch.children.values()].map(predicate)];
+  return branch.step + tests.map((each) => `[${each}]`).join("");
+}
+
+/**
+ * @param {Branch} branch
+ * @returns {string}
+ */
+function predicate(branch) {
+  const [only, second] = branch.children.values();
+  if (only && !second && !branch.wanted) return `${branch.step}/${predicate(only)}`;
+  // a[. = 'x'] reads better as a = 'x'. A function's argument cannot move out: it would see only the first a.
+  if (!only && branch.tests.length === 1 && branch.tests[0].startsWith(". "))
+    return branch.step + branch.tests[0].slice(1);
+  return path(branch);
+}

@@ -1,0 +1,234 @@
+// The list of notifications. All entries are in memory; only the newest are in the DOM.
+
+/** @import { Entry, Network } from "../pathcast.js" */
+/** @import { Subscriptions } from "./subscriptions.js" */
+import { arrange, button, byId, coalesce, download, el, onClick, setText, show } from "./dom.js";
+import { Inspected } from "./inspector.js";
+import { Viewer } from "./viewer.js";
+import { count, gapWords, number, peerTag, size, time } from "./words.js";
+
+const PAGE_ROWS = 200;
+
+export class Inbox {
+  #network;
+  #subscriptions;
+  #useAsSample;
+  #self;
+  #filter = byId("filter", HTMLSelectElement);
+  /** Oldest first. @type {Entry[]} */
+  #entries = [];
+  #newest = 0;
+  #shown = PAGE_ROWS;
+  /** @type {Map<Entry, HTMLElement>} */
+  #rows = new Map();
+  /** @type {WeakMap<Entry, string>} */
+  #headlines = new WeakMap();
+  /** One document is open at a time: a large one takes much memory. @type {{entry: Entry, details: HTMLDetailsElement, viewer: Viewer} | undefined} */
+  #open;
+
+  /**
+   * @param {Network} network
+   * @param {Subscriptions} subscriptions
+   * @param {(bytes: Uint8Array, name: string) => unknown} useAsSample
+   */
+  constructor(network, subscriptions, useAsSample) {
+    this.#network = network;
+    this.#subscriptions = subscriptions;
+    this.#useAsSample = useAsSample;
+    this.#self = network.status().id;
+
+    const fetchNew = coalesce(async () => {
+      const fresh = await network.entries(this.#newest);
+      const { inboxOldest } = network.status();
+      this.#newest = fresh.at(-1)?.index ?? this.#newest;
+      this.#entries = this.#entries.concat(fresh).filter(({ index }) => index >= inboxOldest);
+      this.#render();
+    });
+    network.addEventListener("inbox", fetchNew);
+    subscriptions.addEventListener("change", () => this.#listFilters());
+    this.#filter.addEventListener("change", () => {
+      this.#shown = PAGE_ROWS;
+      this.#render();
+    });
+    onClick("more-notifications", () => {
+      this.#shown += PAGE_ROWS;
+      this.#render();
+    });
+    onClick("mark-read", () => this.#markRead(this.#filtered()));
+    onClick("clear-inbox", () => {
+      const read = this.#filtered().filter((entry) => entry.read);
+      if (read.length === 0) throw new Error("nothing here has been read yet");
+      if (confirm(`Delete ${count(read.length, "read notification")} from this device?`)) this.#delete(read);
+    });
+    this.#listFilters();
+    fetchNew();
+  }
+
+  /**
+   * The queries that matched, with the prefixes that their subscriptions bind.
+   * @param {Entry} entry
+   */
+  queries({ matched, subscriptions: ids }) {
+    return matched.map((xpath, place) => {
+      const { namespaces = {}, label = "" } = this.#subscriptions.byId.get(ids[place]) ?? {};
+      return { xpath, namespaces, label };
+    });
+  }
+
+  #listFilters() {
+    const chosen = this.#filter.value;
+    const listed = [...this.#subscriptions.byId.values()].slice(-500);
+    const options = listed.map(({ id, label, xpath }) => el("option", { value: id }, (label || xpath).slice(0, 80)));
+    show(
+      this.#filter,
+      el("option", { value: "all" }, "Everything"),
+      el("option", { value: "unread" }, "Unread"),
+      ...options,
+    );
+    this.#filter.value = chosen;
+    if (this.#filter.value === "") this.#filter.value = "all";
+    for (const [entry, row] of this.#rows) {
+      const reasons = row.querySelector(".reasons");
+      if (reasons) show(reasons, ...this.#reasons(entry));
+    }
+    this.#render();
+  }
+
+  #filtered() {
+    const { value } = this.#filter;
+    if (value === "all") return this.#entries;
+    if (value === "unread") return this.#entries.filter((entry) => !entry.read || entry === this.#open?.entry);
+    const id = Number(value);
+    return this.#entries.filter((entry) => entry.gap || entry.subscriptions.includes(id)); // a gap may hide any
+  }
+
+  #render() {
+    const filtered = this.#filtered();
+    const newest = filtered.slice(-this.#shown).reverse();
+    // The open document stays while newer ones pour in.
+    if (this.#open && !newest.includes(this.#open.entry)) {
+      if (filtered.includes(this.#open.entry)) newest.push(this.#open.entry);
+      else this.#close();
+    }
+    this.#rows = new Map(newest.map((entry) => [entry, this.#rows.get(entry) ?? this.#row(entry)]));
+    for (const [entry, row] of this.#rows) {
+      row.classList.toggle("unread", !entry.read);
+      if (entry.read) row.querySelector(".unseen")?.remove();
+    }
+    arrange(byId("notifications"), [...this.#rows.values()]);
+
+    const older = filtered.length - newest.length;
+    Object.assign(byId("more-notifications"), { hidden: older === 0, textContent: `Show older (${number(older)})` });
+    byId("inbox-tools").hidden = this.#entries.length === 0;
+    byId("no-notifications").hidden = filtered.length > 0;
+    const [title, text] = this.#emptyWords();
+    setText(byId("empty-title"), title);
+    setText(byId("empty-text"), text);
+
+    const unread = this.#entries.reduce((sum, entry) => sum + (entry.read ? 0 : 1), 0);
+    document.title = unread > 0 ? `(${unread}) Pathcast` : "Pathcast";
+    for (const id of ["unread", "nav-unread"])
+      Object.assign(byId(id), { hidden: unread === 0, textContent: number(unread) });
+    this.#findHeadlines();
+  }
+
+  #emptyWords() {
+    if (this.#entries.length > 0) return ["Nothing here", "Choose “Everything” above to see the rest of the inbox."];
+    return this.#subscriptions.byId.size > 0
+      ? ["Listening", "Matching documents that are published from now on arrive here."]
+      : ["Nothing yet", "Documents that match your subscriptions arrive here."];
+  }
+
+  /** @param {Entry} entry */
+  #row(entry) {
+    if (entry.gap) {
+      const [title, text] = gapWords(entry.gap);
+      return el("li", "gap", el("strong", {}, title), text);
+    }
+    const summary = el(
+      "summary",
+      {},
+      !entry.read && el("span", "unseen", "Unread: "),
+      el("span", "headline", this.#headlines.get(entry) ?? "\u00a0"),
+      el("time", { datetime: entry.published, title: new Date(entry.published).toString() }, time(entry.published)),
+      el("span", "origin", `${entry.name} · ${size(entry.size)} · from `, peerTag(entry.from, this.#self)),
+      el("span", "reasons", ...this.#reasons(entry)),
+    );
+    const details = el("details", {}, summary);
+    details.addEventListener("toggle", () => {
+      if (details.open) this.#show(entry, details);
+      else if (this.#open?.details === details) this.#close();
+    });
+    return el("li", "notification", details);
+  }
+
+  /** @param {Entry} entry */
+  #reasons(entry) {
+    return [
+      ...this.queries(entry).map(({ label, xpath }) =>
+        el("span", "reason", label && el("b", {}, label), " ", el("code", {}, xpath)),
+      ),
+      ...entry.overBudget.map((xpath) =>
+        el("span", "reason", el("b", "warn", "Too slow to decide"), " ", el("code", {}, xpath)),
+      ),
+    ];
+  }
+
+  /** Reads the listed documents one by one, always the newest that has no headline yet. */
+  #findHeadlines = coalesce(async () => {
+    const entry = [...this.#rows.keys()].find((each) => !each.gap && !this.#headlines.has(each));
+    if (!entry) return;
+    const found = await this.#network
+      .load(entry.index)
+      .then(({ bytes }) => Inspected.with(bytes, (document) => document.headline(this.queries(entry))))
+      .catch(() => ""); // opening it will say why
+    const headline = found || entry.name || "Untitled";
+    this.#headlines.set(entry, headline);
+    this.#rows.get(entry)?.querySelector(".headline")?.replaceChildren(headline);
+    this.#findHeadlines();
+  });
+
+  /**
+   * @param {Entry} entry
+   * @param {HTMLDetailsElement} details
+   */
+  #show(entry, details) {
+    if (this.#open?.details === details) return;
+    this.#close();
+    const bytes = async () => (await this.#network.load(entry.index)).bytes;
+    const viewer = new Viewer([
+      button("Download", "link", async () => download(entry.name, await bytes())),
+      button("Use as a sample", "link", async () => this.#useAsSample(await bytes(), entry.name)),
+      button("Delete", "link", () => this.#delete([entry])),
+    ]);
+    this.#open = { entry, details, viewer };
+    details.append(viewer.element);
+    details.scrollIntoView({ block: "nearest" });
+    this.#markRead([entry]);
+    viewer.show(bytes().then(Inspected.open), this.queries(entry));
+  }
+
+  #close() {
+    if (!this.#open) return;
+    this.#open.viewer.close();
+    this.#open.details.open = false;
+    this.#open = undefined;
+  }
+
+  /** @param {Entry[]} entries */
+  #markRead(entries) {
+    const unread = entries.filter((entry) => !entry.read);
+    this.#network.markRead(unread.map(({ index }) => index));
+    for (const entry of unread) entry.read = true;
+    this.#render();
+  }
+
+  /** @param {Entry[]} entries */
+  #delete(entries) {
+    const gone = new Set(entries);
+    this.#network.delete(entries.map(({ index }) => index));
+    this.#entries = this.#entries.filter((entry) => !gone.has(entry));
+    byId("inbox-heading").focus({ preventScroll: true });
+    this.#render();
+  }
+}

@@ -1,0 +1,87 @@
+// Starts the peer and puts the page's parts together. The controls work from
+// the start: what needs the peer waits for it.
+
+import { open } from "../pathcast.js";
+import { announce, startAlerts } from "./alerts.js";
+import { Builder } from "./builder.js";
+import { attempt, byId, toast } from "./dom.js";
+import { watchDrops } from "./drop.js";
+import { Inbox } from "./inbox.js";
+import { startIntro } from "./intro.js";
+import { invite, startInvitations } from "./invite.js";
+import { followAddress, link, takeRequest } from "./link.js";
+import { startMap } from "./map.js";
+import { Publisher } from "./publisher.js";
+import { startRecipes } from "./recipes.js";
+import { setNotice, showFailure, showLoading, storageNotice, watchStatus } from "./status.js";
+import { Subscriptions } from "./subscriptions.js";
+import { fromRequest } from "./transfer.js";
+
+/**
+ * Opens the peer, and settles for less where the browser will not give all that was asked.
+ * @param {import("../pathcast.js").OpenOptions} options
+ * @returns {ReturnType<typeof open>}
+ */
+async function openPeer(options) {
+  try {
+    return await open({ network: link(), onProgress: showLoading, ...options });
+  } catch (/** @type {any} */ error) {
+    if (error.code === "storage" && options.persist !== false) {
+      const notice = storageNotice(error.message);
+      setNotice("storage", {
+        ...notice,
+        text: `Subscriptions and the inbox will go when this tab closes. ${notice.text}`,
+      });
+      return openPeer({ persist: false });
+    }
+    if (!options.identity) throw error;
+    toast("That tab is open already, so this is a new one.");
+    return openPeer({});
+  }
+}
+
+const request = takeRequest();
+const opening = openPeer({ identity: request.get("identity") ?? undefined });
+
+const subscriptions = new Subscriptions(opening);
+const publisher = new Publisher(opening);
+const builder = new Builder(subscriptions.field, (draft) => subscriptions.propose(draft));
+
+startRecipes((draft) => subscriptions.propose(draft));
+startIntro(
+  (query) => subscriptions.subscribe(query),
+  (files) => publisher.publish(files),
+);
+startInvitations();
+startAlerts();
+startMap(opening, () => publisher.lastReceipt);
+
+watchDrops((files) => {
+  if (files.length === 0) return toast("There are no files in that.");
+  if (builder.isOpen) return builder.read(files[0], files[0].name);
+  publisher.publish(files);
+  return byId("published-heading").scrollIntoView({ block: "nearest" });
+});
+
+byId("to-inbox").addEventListener("click", () => {
+  byId("inbox-heading").scrollIntoView();
+  byId("inbox-heading").focus();
+});
+
+/** @param {URLSearchParams} asked */
+function offerShared(asked) {
+  attempt(() => {
+    const draft = fromRequest(asked);
+    if (draft) subscriptions.propose(draft, "Someone has shared this subscription with you. Subscribe to follow it.");
+  });
+}
+offerShared(request);
+followAddress(offerShared);
+
+opening.then((network) => {
+  watchStatus(network, invite);
+  subscriptions.watch(network);
+  publisher.watch(network);
+  const inbox = new Inbox(network, subscriptions, (bytes, name) => builder.read(bytes, name));
+  attempt(() => network.receive((arrival) => attempt(() => announce(arrival, inbox.queries(arrival)))));
+}, showFailure);

@@ -1,0 +1,133 @@
+// A text field for XPath that marks mistakes as they are typed, and tries the query on a sample.
+
+/** @import { Inspected, Preview, Query, Remark, Verdict } from "./inspector.js" */
+import { byId, coalesce, el, explain, show } from "./dom.js";
+import { check } from "./inspector.js";
+import { count, number } from "./words.js";
+
+/** Nearly every query is wrong halfway through a word, so the verdict waits for a pause. */
+const PAUSE_MS = 250;
+
+export class QueryField {
+  #input;
+  #marks;
+  #feedback;
+  #timer = 0;
+  /** @type {() => Record<string, string>} */
+  namespaces = () => ({});
+  /** @type {(verdict: Verdict) => void} */
+  onVerdict = () => {};
+  /** @type {{name: string, document: Inspected} | undefined} */
+  sample;
+
+  /** @param {string} id */
+  constructor(id) {
+    this.#input = byId(id, HTMLTextAreaElement);
+    this.#marks = /** @type {Element} */ (this.#input.previousElementSibling);
+    this.#feedback = byId(`${id}-feedback`);
+    this.#input.addEventListener("input", () => {
+      this.#mark();
+      this.reviewSoon();
+    });
+    this.#input.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      this.#input.form?.requestSubmit();
+    });
+    this.#mark();
+  }
+
+  get text() {
+    return this.#input.value;
+  }
+
+  set text(text) {
+    this.#input.value = text;
+    this.#mark();
+    this.review();
+  }
+
+  focus() {
+    this.#input.focus();
+  }
+
+  reviewSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(this.review, PAUSE_MS);
+  }
+
+  review = coalesce(async () => {
+    clearTimeout(this.#timer);
+    const xpath = this.text;
+    if (xpath.trim() === "") return this.#report({ warnings: [] });
+    try {
+      const query = { xpath, namespaces: this.namespaces() };
+      const verdict = await (this.sample?.document.preview(query) ?? check(query));
+      if (xpath === this.text) this.#report(verdict);
+    } catch (error) {
+      this.refuse(error);
+    }
+  });
+
+  /**
+   * The query if it is valid. Otherwise the field shows why not, and takes the focus.
+   * @returns {Promise<Query | undefined>}
+   */
+  async validated() {
+    clearTimeout(this.#timer);
+    try {
+      const query = { xpath: this.text, namespaces: this.namespaces() };
+      if (query.xpath.trim() === "") throw new Error("the query is empty");
+      const verdict = await check(query);
+      if (!verdict.problem) return { ...query, xpath: query.xpath.trim() };
+      this.#report(verdict);
+    } catch (error) {
+      this.refuse(error);
+    }
+    this.focus();
+    return undefined;
+  }
+
+  /** @param {unknown} error one that has no place in the text */
+  refuse(error) {
+    show(this.#feedback, el("p", "bad", explain(error)));
+  }
+
+  /** @param {Verdict | Preview} verdict */
+  #report(verdict) {
+    const { problem, warnings } = verdict;
+    const preview = "matched" in verdict && !problem ? verdict : undefined;
+    this.#input.setAttribute("aria-invalid", String(Boolean(problem)));
+    this.#mark(problem ?? preview?.deadEnd ?? warnings[0], problem ? "bad" : "");
+    show(
+      this.#feedback,
+      problem && el("p", "bad", explain(problem.message)),
+      ...warnings.map(({ message }) => el("p", "warn", explain(message))),
+      ...(preview ? this.#describe(preview) : []),
+    );
+    this.onVerdict(verdict);
+  }
+
+  /** @param {Preview} preview */
+  #describe({ matched, count: selected, examples, deadEnd }) {
+    const name = this.sample?.name;
+    if (!matched) {
+      const step = deadEnd ? ` Nothing is left at the marked step, ${this.text.slice(deadEnd.start, deadEnd.end)}` : "";
+      return [el("p", "warn", `No match in ${name}.${step}`)];
+    }
+    const rest = selected - examples.length;
+    const found = [...examples, ...(rest > 0 ? [`and ${number(rest)} more`] : [])];
+    return [
+      el("p", "good", selected > 0 ? `${count(selected, "match", "matches")} in ${name}` : `Matches ${name}`),
+      found.length > 0 && el("div", "found", ...found.map((text) => el("p", {}, text))),
+    ];
+  }
+
+  /** @param {Remark} [remark] */
+  #mark(remark, tone = "") {
+    const text = `${this.text} `; // the space carries a mark at the very end, and a last empty line
+    if (!remark) return show(this.#marks, text);
+    const end = Math.max(remark.end, remark.start + 1);
+    show(this.#marks, text.slice(0, remark.start), el("mark", tone, text.slice(remark.start, end)), text.slice(end));
+  }
+}

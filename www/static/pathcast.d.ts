@@ -1,0 +1,273 @@
+/** Joins a network, and resolves once connected. Being its only member counts. */
+export function join(options?: JoinOptions): Promise<Network>;
+
+/** Like `join`, but resolves as soon as the stored state is open, and connects in the background. */
+export function open(options?: OpenOptions): Promise<Network>;
+
+export interface OpenOptions {
+  /** The network's link, `#secret` included. Default: the open network of the server that this module came from. */
+  network?: string | URL;
+  /** Keeps the stored state of two apps of one origin apart. Default: `"default"`. */
+  profile?: string;
+  /** With `false` nothing is stored, and leaving cancels the subscriptions. */
+  persist?: boolean;
+  /** The id of one of `identities()`, to open in place of the usual choice. */
+  identity?: string;
+  /** Called while the WebAssembly program downloads, with a number from 0 to 1. */
+  onProgress?: (fraction: number) => void;
+}
+
+export interface JoinOptions extends OpenOptions {
+  /** Milliseconds to wait for a connection. Default: 60,000, or 10,000 if the server cannot be reached. */
+  timeout?: number;
+}
+
+export interface Network extends EventTarget {
+  /**
+   * Resolves once every later publish will see the subscription. An equal query with equal
+   * bindings attaches to the stored subscription, whose waiting notifications then arrive.
+   */
+  subscribe(xpath: string, handler?: Handler, options?: SubscribeOptions): Promise<Subscription>;
+  /**
+   * One handler for all subscriptions, in place of one each: it gets a document once, however many
+   * match. Resolves on leaving. If the handler fails it rejects, and that notification waits.
+   */
+  receive(handler: Handler): Promise<void>;
+  /** The stored subscriptions, oldest first. */
+  subscriptions(): Subscription[];
+
+  /** Resolves once every matching subscriber has the document, or it is kept for them. Calls keep their order. */
+  publish(document: Blob | string | BufferSource, options?: PublishOptions): Promise<Receipt>;
+  /** The publications that have no receipt yet, in order. */
+  outbox(): Progress[];
+  /** The publications that an earlier run left unfinished, and this one took up. */
+  resumed(): { id: string; name: string; receipt: Promise<Receipt> }[];
+
+  /** The stored notifications with their documents, oldest first. */
+  inbox(): Promise<Notification[]>;
+  /** The inbox past an index, gaps included and documents left out: the cheap way to list a large one. */
+  entries(after?: number): Promise<Entry[]>;
+  /** One notification with its document. */
+  load(index: number): Promise<Notification>;
+  markRead(indexes: number[], read?: boolean): void;
+  delete(indexes: number[]): void;
+
+  status(): Status;
+  /** This peer's place in the overlay, and its share of the automaton. */
+  view(): View;
+  /** Every state of the network's automaton that has a key of its own. */
+  survey(): Promise<Visit[]>;
+  /** This browser's other identities in the network that have subscriptions and no open tab. */
+  identities(): Promise<Identity[]>;
+
+  /** Says goodbye. What is stored is kept. */
+  leave(): Promise<void>;
+
+  addEventListener<K extends keyof Events>(
+    type: K,
+    listener: (event: Events[K]) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  addEventListener(
+    type: string,
+    listener: EventListenerOrEventListenerObject | null,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+}
+
+export interface Events {
+  /** Something in `status()` other than a counter has changed. */
+  status: CustomEvent<Status>;
+  /** Notifications were lost. Gaps wait for the first listener. */
+  gap: CustomEvent<Gap>;
+  subscriptions: Event;
+  inbox: Event;
+  outbox: Event;
+}
+
+/** Gets notifications one at a time, in order. If it throws or rejects, the notification is offered again. */
+export type Handler = (notification: Notification) => unknown;
+
+export interface SubscribeOptions {
+  /** Prefixes that the query uses, beyond the built-in ones, with their URIs. */
+  namespaces?: Record<string, string>;
+  /** A name to store with the subscription. */
+  label?: string;
+}
+
+export interface Subscription {
+  readonly id: number;
+  readonly xpath: string;
+  readonly namespaces: Record<string, string>;
+  readonly label: string;
+  readonly confirmed: boolean;
+  rename(label: string): void;
+  /** Ends the subscription, unless another `subscribe` call still has its own handler on it. */
+  cancel(): Promise<void>;
+}
+
+export interface Entry {
+  /** The place in this inbox. It grows from 1 and is never used again. */
+  index: number;
+  /** Names the publication, not its content. */
+  id: string;
+  name: string;
+  /** The publisher's id: 32 hexadecimal digits. */
+  from: string;
+  /** RFC 3339, by the publisher's clock. */
+  published: string;
+  /** RFC 3339, by this device's clock. */
+  received: string;
+  /** Of the document, in bytes. */
+  size: number;
+  /** The queries that matched. */
+  matched: string[];
+  /** The ids of their subscriptions, in the same order. */
+  subscriptions: number[];
+  /** The queries that ran past their work budget on this document, and are undecided. */
+  overBudget: string[];
+  read: boolean;
+  /** Set when the entry reports a gap, and has no document. */
+  gap?: Gap;
+}
+
+export interface Notification extends Entry {
+  /** The document's text, decoded when first read. */
+  readonly document: string;
+  /** The publisher's original bytes. */
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+export interface Gap {
+  /** A hole in one publisher's sequence; an absence of over 7 days; or a full inbox. */
+  reason: "lost" | "away" | "overflow";
+  /** The publisher's id, or `""`. */
+  from: string;
+  /** How many notifications are missing, or 0 if that is unknown. */
+  missing: number;
+  /** RFC 3339, or `""` if unknown. */
+  since: string;
+  until: string;
+}
+
+export interface PublishOptions {
+  /** Default: a File's name, else `"document.xml"`. */
+  name?: string;
+  /** Who sends each next step of the matching: the states' holders (the default), or the publisher. */
+  mode?: "recursive" | "iterative";
+  /** Called once the document has its place in the outbox, and as it advances. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Progress {
+  id: string;
+  name: string;
+  /** The subscribers are still being found. */
+  matching: boolean;
+  matched: number;
+  done: number;
+}
+
+/** Counts peers, the publisher included: `matched` is `delivered` + `stored`. */
+export interface Receipt {
+  id: string;
+  name: string;
+  matched: number;
+  delivered: number;
+  stored: number;
+  /** The publisher knew of no other member, so it may have missed subscriptions. */
+  alone: boolean;
+  /** The states that the matching visited. */
+  trace: Visit[];
+}
+
+export interface Visit {
+  /** The state as an XPath; `"/"` is the start. */
+  state: string;
+  /** The id of the peer that answered for it. */
+  holder: string;
+  subscriptions: number;
+}
+
+export interface Status {
+  state: "joining" | "connected" | "offline";
+  id: string;
+  /** Open data channels. */
+  links: number;
+  /** Peers in the leaf set. */
+  neighbours: number;
+  alone: boolean;
+  /** The signaling server is connected. Only newcomers need it. */
+  server: boolean;
+  /** What is wrong, or `""`; `detail` says it in a sentence. */
+  trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable";
+  detail: string;
+  subscriptions: number;
+  /** Publications without a receipt. */
+  pending: number;
+  /** Entries in the inbox, how many are unread, and the index of the oldest. */
+  inbox: number;
+  unread: number;
+  inboxOldest: number;
+  /** Records held for the network, and their size. */
+  records: number;
+  recordBytes: number;
+  messagesSent: number;
+  messagesReceived: number;
+  bytesSent: number;
+  bytesReceived: number;
+  /** Messages routed by key that ended here, the sum of their hops, and how many took more than one. */
+  routed: number;
+  hops: number;
+  multiHop: number;
+  /** Steps of the automaton answered here. */
+  steps: number;
+  recalls: number;
+}
+
+export interface View {
+  leaves: Contact[];
+  table: Contact[];
+  fragments: { state: string; next: string[]; subscriptions: number }[];
+}
+
+export interface Contact {
+  id: string;
+  /** The slot in the routing table. */
+  row: number;
+  digit: number;
+  /** Linked directly, not through a third peer. */
+  direct: boolean;
+  roundTripMs: number;
+}
+
+export interface Identity {
+  id: string;
+  subscriptions: number;
+  /** RFC 3339. */
+  lastUsed: string;
+}
+
+/** What every failure rejects with. */
+export interface PathcastError extends Error {
+  code:
+    | "bad-argument"
+    | "bad-link"
+    | "bad-query"
+    | "bad-document"
+    | "limit"
+    | "load"
+    | "storage"
+    | "in-use"
+    | "unreachable"
+    | "no-link"
+    | "version"
+    | "look-ahead"
+    | "timeout"
+    | "not-found"
+    | "handler"
+    | "left";
+  /** The place in the query or document, from 1, where there is one. */
+  line?: number;
+  column?: number;
+}
