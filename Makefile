@@ -7,12 +7,15 @@ TESTFLAGS ?=
 RELEASE_FLAGS = -tags release -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
 PACK = go run ./www/internal/pack
 
-.PHONY: test lint generate bench release install worker embedded
+.PHONY: test sim lint generate bench release install worker embedded
 .NOTPARALLEL:
 
 test: ## Run every test, after installing the browser and other tools where it can.
 	@scripts/install-test-tools || true
 	@scripts/test $(TESTFLAGS)
+
+sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of mixed faults.
+	go test -count=1 -timeout 1h ./peer/sim -long
 
 lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	golangci-lint run ./...

@@ -27,6 +27,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(newMatchCommand())
 	root.AddCommand(newServeCommand())
+	root.AddCommand(newSimCommand())
 	return root
 }
 
