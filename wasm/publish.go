@@ -1,0 +1,37 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"context"
+	"syscall/js"
+
+	"example.com/pathcast/peer"
+)
+
+// enqueue gives a document its place in the order. The caller then asks for its receipt, once.
+func (m *member) enqueue(args []js.Value) (any, error) {
+	document := peer.Document{Name: args[0].String(), Bytes: toBytes(args[1]), Iterative: args[2].Bool()}
+	publication, err := m.Enqueue(context.Background(), document)
+	if err != nil {
+		return nil, err
+	}
+	m.publications[publication.ID] = publication
+	return publication.ID, nil
+}
+
+// resumed lists what an earlier run left in the outbox. The caller then asks for each receipt, once.
+func (m *member) resumed() any {
+	return list(m.Resumed(), func(publication *peer.Publication) any {
+		m.publications[publication.ID] = publication
+		return object{"id": publication.ID, "name": publication.Name}
+	})
+}
+
+func (m *member) receipt(args []js.Value) (any, error) {
+	id := args[0].String()
+	publication := m.publications[id]
+	delete(m.publications, id)
+	receipt, err := publication.Wait(context.Background())
+	return receiptValue(receipt), err
+}

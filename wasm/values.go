@@ -1,0 +1,91 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"time"
+
+	"example.com/pathcast/peer"
+)
+
+// The shapes in this file are declared in www/static/pathcast.d.ts.
+
+func statusValue(s peer.Status) any {
+	return object{
+		"state": string(s.State), "id": s.ID, "links": s.Links, "neighbours": s.Neighbours,
+		"alone": s.Alone, "server": s.Server, "trouble": string(s.Trouble), "detail": s.Detail,
+		"subscriptions": s.Subscriptions, "pending": s.Pending,
+		"inbox": s.Inbox, "unread": s.Unread, "inboxOldest": s.InboxOldest,
+		"records": s.Records, "recordBytes": s.RecordBytes,
+		"messagesSent": s.MessagesSent, "messagesReceived": s.MessagesReceived,
+		"bytesSent": s.BytesSent, "bytesReceived": s.BytesReceived,
+		"routed": s.Routed, "hops": s.Hops, "multiHop": s.MultiHop, "steps": s.Steps, "recalls": s.Recalls,
+	}
+}
+
+func subscriptionValue(s *peer.Subscription, attachment int) any {
+	query := s.Query()
+	namespaces := object{}
+	for prefix, uri := range query.Namespaces {
+		namespaces[prefix] = uri
+	}
+	return object{
+		"id": s.ID(), "xpath": query.XPath, "namespaces": namespaces, "label": query.Label,
+		"confirmed": s.Confirmed(), "attachment": attachment,
+	}
+}
+
+func notificationValue(n peer.Notification) any {
+	value := object{
+		"index": n.Index, "id": n.ID, "name": n.Name, "from": n.From,
+		"published": timeValue(n.Published), "received": timeValue(n.Received), "size": n.Size,
+		"matched": plainList(n.Matched), "subscriptions": plainList(n.Subscriptions),
+		"overBudget": plainList(n.OverBudget), "read": n.Read,
+	}
+	if n.Gap != nil {
+		value["gap"] = gapValue(n)
+	}
+	if n.Document != nil {
+		value["bytes"] = bytesValue(n.Document)
+	}
+	return value
+}
+
+func gapValue(n peer.Notification) any {
+	return object{
+		"reason": n.Gap.Reason, "from": n.From, "missing": n.Gap.Missing,
+		"since": timeValue(n.Gap.Since), "until": timeValue(n.Gap.Until),
+	}
+}
+
+func progressValue(p peer.Progress) any {
+	return object{"id": p.ID, "name": p.Name, "matching": p.Matching, "matched": p.Matched, "done": p.Done}
+}
+
+func receiptValue(r peer.Receipt) any {
+	return object{
+		"id": r.ID, "name": r.Name, "matched": r.Matched, "delivered": r.Delivered, "stored": r.Stored,
+		"alone": r.Alone, "trace": list(r.Trace, visitValue),
+	}
+}
+
+func visitValue(v peer.Visit) any {
+	return object{"state": v.State, "holder": v.Holder, "subscriptions": v.Subscriptions}
+}
+
+func viewValue(v peer.View) any {
+	contact := func(c peer.Contact) any {
+		return object{
+			"id": c.ID, "row": c.Row, "digit": c.Digit, "direct": c.Direct,
+			"roundTripMs": float64(c.RoundTrip) / float64(time.Millisecond),
+		}
+	}
+	fragment := func(f peer.Fragment) any {
+		return object{"state": f.State, "next": plainList(f.Next), "subscriptions": f.Subscriptions}
+	}
+	return object{"leaves": list(v.Leaves, contact), "table": list(v.Table, contact), "fragments": list(v.Fragments, fragment)}
+}
+
+func identityValue(i peer.Identity) any {
+	return object{"id": i.ID, "subscriptions": i.Subscriptions, "lastUsed": timeValue(i.LastUsed)}
+}
