@@ -87,7 +87,9 @@ func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error 
 	slow := time.AfterFunc(2*time.Second, func() { cfg.Log.Info("compiling the page's WebAssembly; the next start will be quick") })
 	cfg.Page, err = www.Handler(ctx)
 	slow.Stop()
-	if err != nil {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // stopping is no failure, even this early
+	} else if err != nil {
 		return err
 	}
 	running, err := server.Start(cfg)

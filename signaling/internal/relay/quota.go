@@ -14,7 +14,7 @@ const (
 	allocationsPerMember     = 256
 	allocationsPerAddress    = 4096
 	allocationsInAll         = 16384
-	permissionsPerAllocation = 64
+	permissionsPerAllocation = 128 // channels count too
 )
 
 // An owner is who an allocation counts against. Keys cost nothing to make, so

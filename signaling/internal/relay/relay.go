@@ -93,6 +93,12 @@ func Start(cfg Config) (*Server, error) {
 			OnPermissionDeleted: func(client, _ net.Addr, _, _, _ string, _ net.Addr, _ net.IP) {
 				s.quotas.countPermission(client, -1)
 			},
+			OnChannelCreated: func(client, _ net.Addr, _, _, _ string, _, _ net.Addr, _ uint16) {
+				s.quotas.countPermission(client, +1)
+			},
+			OnChannelDeleted: func(client, _ net.Addr, _, _, _ string, _, _ net.Addr, _ uint16) {
+				s.quotas.countPermission(client, -1)
+			},
 		},
 	})
 	if err != nil {

@@ -185,9 +185,23 @@ func TestAllocationQuota(t *testing.T) {
 	if _, err := dial(t, s, "udp", credentials(s, 2, time.Now())).Allocate(); err != nil {
 		t.Errorf("another member is refused: %v", err)
 	}
-	s.ports.Range(func(_, p any) bool { return p.(*port).Close() == nil })
-	if s.Allocations() != 0 {
-		t.Errorf("%d allocations outlive their ports", s.Allocations())
+}
+
+func TestPermissionQuota(t *testing.T) {
+	s := start(t, Config{})
+	client := dial(t, s, "udp", credentials(s, 1, time.Now()))
+	allocation := must(client.Allocate())
+	for i := range permissionsPerAllocation + 1 {
+		if err := client.CreatePermission(&net.UDPAddr{IP: net.IPv4(203, 0, 113, byte(i))}); (err == nil) != (i < permissionsPerAllocation) {
+			t.Fatalf("permission %d: %v", i+1, err)
+		}
+	}
+	allocation.Close()
+	must(client.SendBindingRequest()) // answered once the closing has been handled
+	s.quotas.mu.Lock()
+	defer s.quotas.mu.Unlock()
+	if q := &s.quotas; q.total+len(q.permissions)+len(q.byMember)+len(q.byAddress)+len(q.rates) > 0 {
+		t.Errorf("counts outlive their allocation: %+v", q)
 	}
 }
 
