@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newMatchCommand())
 	root.AddCommand(newServeCommand())
 	root.AddCommand(newSimCommand())
+	root.AddCommand(newSubscribeCommand(), newPublishCommand(), newWatchCommand(), newPeerCommand(), newAutomatonCommand())
 	return root
 }
 

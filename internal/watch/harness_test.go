@@ -48,7 +48,7 @@ func (r *rig) try() error {
 	if err != nil {
 		return err
 	}
-	defer store.close() //nolint:errcheck // the next open would fail
+	defer store.close()
 	w := newWatcher(r.Config, store)
 	if err := w.publishLeftovers(r.Context()); err != nil {
 		return err

@@ -117,12 +117,13 @@ func (c *cutter) take(kind tokenKind, text string) {
 
 func (c *cutter) enter(tag string) {
 	parent := c.path.start
-	if len(c.open) > 0 {
+	switch {
+	case len(c.open) > 0:
 		parent = c.open[len(c.open)-1].places
-	} else if c.rooted { // a second root: keep it in one piece with the first's end, for the reader to refuse
+	case c.rooted: // a second root: keep it in one piece with the first's end, for the reader to refuse
 		c.selected++
 		return
-	} else {
+	default:
 		c.prolog, c.rooted = string(c.body), true
 	}
 	name := tagName(tag)

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/dot"
+	"example.com/pathcast/peer"
+)
+
+func newAutomatonCommand() *cobra.Command {
+	var flags networkFlags
+	cmd := &cobra.Command{
+		Use:     "automaton",
+		Short:   "Print the network's automaton as Graphviz DOT, each state with its holder",
+		Example: "  pathcast automaton | dot -Tsvg > automaton.svg",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			console := newConsole(cmd)
+			return flags.withPeer(cmd.Context(), func(p *peer.Peer) error {
+				if err := flags.waitConnected(cmd.Context(), p); err != nil {
+					return err
+				}
+				if p.Status().Alone {
+					console.Notef("warning: this network has no other member")
+				}
+				ctx, cancel := context.WithTimeout(cmd.Context(), flags.timeout)
+				defer cancel()
+				survey, err := p.Survey(ctx)
+				if err != nil {
+					return err
+				}
+				_, err = io.WriteString(console, dot.Automaton(survey, flags.lookAhead()))
+				return err
+			})
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/peer"
+)
+
+const (
+	defaultNetwork   = "http://127.0.0.1:8080"
+	defaultLookAhead = 2
+	leaveTimeout     = 5 * time.Second
+)
+
+// networkFlags are shared by the commands that join a network.
+type networkFlags struct {
+	link, data string
+	timeout    time.Duration
+	keeper     bool
+}
+
+func (f *networkFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	// The default stays out of the help, where it would show the secret.
+	flags.StringVar(&f.link, "network", "", "the page's `LINK`, #secret included (default $PATHCAST_NETWORK, then "+defaultNetwork+")")
+	flags.StringVar(&f.data, "data", "", "keep the identity, subscriptions, inbox and outbox in `DIR` between runs")
+	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, and for each receipt")
+}
+
+func (f *networkFlags) network() string {
+	return cmp.Or(f.link, os.Getenv("PATHCAST_NETWORK"), defaultNetwork)
+}
+
+// lookAhead reads a link that the peer has already accepted.
+func (f *networkFlags) lookAhead() int {
+	if link, err := url.Parse(strings.TrimSpace(f.network())); err == nil {
+		if levels, err := strconv.Atoi(link.Query().Get("lookahead")); err == nil {
+			return levels
+		}
+	}
+	return defaultLookAhead
+}
+
+// withPeer runs work with a peer that has begun to join, and then leaves the
+// ring cleanly, also after Ctrl-C.
+func (f *networkFlags) withPeer(ctx context.Context, work func(*peer.Peer) error) error {
+	if f.timeout <= 0 {
+		return errors.New("--timeout must be more than 0")
+	}
+	// A closed pipe, as under head, must be a failed write and not sudden death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	p, err := peer.Open(peer.Config{Link: f.network(), Data: f.data, Keeper: f.keeper})
+	if err != nil {
+		return err
+	}
+	err = withAdvice(work(p))
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
+	defer cancel()
+	return cmp.Or(err, p.Leave(leaving))
+}
+
+func (f *networkFlags) waitConnected(ctx context.Context, p *peer.Peer) error {
+	ctx, cancel := context.WithTimeout(ctx, f.timeout)
+	defer cancel()
+	return p.WaitConnected(ctx)
+}
+
+// withAdvice names the flags that mend a failure to join.
+func withAdvice(err error) error {
+	e, ok := errors.AsType[*peer.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return errInterrupted
+	case ok && e.Code == peer.CodeAlone:
+		return fmt.Errorf("%w (--alone publishes all the same)", err)
+	case ok && e.Code == peer.CodeUnreachable:
+		return fmt.Errorf("%w (--network names the server, and `pathcast serve` starts one)", err)
+	}
+	return err
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// untilInterrupted is for the commands whose ordinary end is Ctrl-C.
+func untilInterrupted(err error) error {
+	if errors.Is(err, errInterrupted) {
+		return nil
+	}
+	return err
+}
+
+func newConsole(cmd *cobra.Command) *terminal.Console {
+	return terminal.NewConsole(cmd.OutOrStdout(), cmd.ErrOrStderr())
+}
+
+// narrate tells of trouble and of its end, until the peer leaves.
+func narrate(ctx context.Context, p *peer.Peer, console *terminal.Console) {
+	var last peer.Status
+	for range p.Changes(ctx) {
+		now := p.Status()
+		switch {
+		case now.Trouble != last.Trouble && now.Trouble != "":
+			console.Notef("trouble: %s", now.Detail)
+		case now.Trouble != last.Trouble:
+			console.Notef("the trouble is over")
+		}
+		if now.State != peer.Connected {
+			now.Alone = last.Alone
+		} else if now.Alone && !last.Alone {
+			console.Notef("alone in this network for now")
+		} else if !now.Alone && last.Alone {
+			console.Notef("no longer alone")
+		}
+		last = now
+	}
+}

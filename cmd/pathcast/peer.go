@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/gateway"
+	"example.com/pathcast/peer"
+)
+
+func newPeerCommand() *cobra.Command {
+	var (
+		flags   = networkFlags{keeper: true}
+		cfg     gateway.Config
+		address string
+	)
+	cmd := &cobra.Command{
+		Use:   "peer",
+		Short: "Stay in the network as a keeper, with an optional HTTP gateway",
+		Long: `Stay in the network as a keeper, until Ctrl-C.
+
+A keeper holds a copy of all subscriptions and mail, so that they outlast the
+tabs. With --http it also publishes and subscribes for programs such as curl.`,
+		Example: `  pathcast peer --data keeper --http 127.0.0.1:8081
+  curl --data-binary @alert.xml 'http://127.0.0.1:8081/publish?name=alert.xml'
+  curl -NG --data-urlencode 'xpath=/alert' http://127.0.0.1:8081/subscribe`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, console := cmd.Context(), newConsole(cmd)
+			if cfg.Token != "" && address == "" {
+				return errors.New("--token guards the gateway, which --http turns on")
+			}
+			cfg.Token, cfg.Timeout = cmp.Or(cfg.Token, os.Getenv("PATHCAST_TOKEN")), flags.timeout
+			return untilInterrupted(flags.withPeer(ctx, func(p *peer.Peer) error {
+				listener, err := listenIfAsked(ctx, address, cfg.Token)
+				if err != nil {
+					return err
+				}
+				if err := flags.waitConnected(ctx, p); err != nil {
+					return err
+				}
+				console.Notef("joined as %s", p.Status().ID)
+				if listener != nil {
+					console.Notef("gateway at http://%s", listener.Addr())
+				}
+				go narrate(ctx, p, console)
+				if listener != nil {
+					return gateway.Serve(ctx, listener, p, cfg)
+				}
+				<-ctx.Done()
+				return nil
+			}))
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&address, "http", "", "serve the HTTP gateway at `ADDRESS`, such as 127.0.0.1:8081")
+	cmd.Flags().StringVar(&cfg.Token, "token", "", "require this bearer `TOKEN`, which allows addresses beyond loopback (default $PATHCAST_TOKEN)")
+	cmd.Flags().DurationVar(&cfg.Linger, "linger", time.Hour, "how long a dropped event stream can be resumed")
+	return cmd
+}
+
+func listenIfAsked(ctx context.Context, address, token string) (net.Listener, error) {
+	if address == "" {
+		return nil, nil
+	}
+	listener, err := gateway.Listen(ctx, address, token)
+	if err != nil {
+		return nil, fmt.Errorf("--http: %w", err)
+	}
+	return listener, nil
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/publisher"
+	"example.com/pathcast/internal/queryfile"
+	"example.com/pathcast/internal/report"
+	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
+)
+
+func newPublishCommand() *cobra.Command {
+	var (
+		flags     publishFlags
+		stdinName string
+	)
+	cmd := &cobra.Command{
+		Use:   "publish FILE|DIR...",
+		Short: "Publish XML documents, in order, and wait for their receipts",
+		Long: `Publish XML documents, in order, and wait for their receipts.
+
+A folder stands for the XML files in and below it, and - for standard input.
+A bad file is reported and the rest are still published.`,
+		Example: `  pathcast publish alert.xml
+  pathcast publish --each /rss/channel/item feed.xml
+  make-report | pathcast publish --name report.xml -`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			console := newConsole(cmd)
+			failed, err := flags.withPublisher(cmd.Context(), console, func(_ *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
+				files := publisher.Files{Publisher: pub, Each: each, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
+				for _, path := range paths {
+					if err := files.Publish(cmd.Context(), path); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+			if err == nil && failed {
+				return exitStatus(2)
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&stdinName, "name", "stdin.xml", "the `NAME` of the document on standard input")
+	return cmd
+}
+
+// publishFlags are shared by publish and watch.
+type publishFlags struct {
+	networkFlags
+	mode, each  string
+	bindings    []string
+	alone, json bool
+}
+
+func (f *publishFlags) register(cmd *cobra.Command) {
+	f.networkFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.mode, "mode", "recursive", "who sends the automaton's next steps: recursive (their holders) or iterative (the publisher)")
+	flags.StringVar(&f.each, "each", "", "publish every element that `XPATH` selects as a document of its own")
+	flags.StringArrayVar(&f.bindings, "ns", nil, "bind `PREFIX=URI` for --each; may be repeated")
+	flags.BoolVar(&f.alone, "alone", false, "publish even if the network has no other member")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
+}
+
+// withPublisher runs work, prints what becomes of the documents that it
+// publishes, and tells whether any got no receipt.
+func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Console, work func(*peer.Peer, *publisher.Publisher, *xpath.Query) error) (failed bool, err error) {
+	if f.mode != "recursive" && f.mode != "iterative" {
+		return false, fmt.Errorf("--mode is recursive or iterative, not %q", f.mode)
+	}
+	each, err := f.compileEach()
+	if err != nil {
+		return false, err
+	}
+	var outputErr error
+	show := func(name string, receipt peer.Receipt, err error) {
+		failed = failed || err != nil
+		if outputErr == nil {
+			outputErr = f.printOutcome(console, name, receipt, err)
+		}
+	}
+	err = f.withPeer(ctx, func(p *peer.Peer) error {
+		pub := publisher.Start(ctx, p, publisher.Config{Timeout: f.timeout, Alone: f.alone, Iterative: f.mode == "iterative", Report: show})
+		defer pub.Close()
+		return work(p, pub, each)
+	})
+	if err == nil {
+		err = outputErr
+	}
+	return failed, err
+}
+
+// compileEach returns nil without --each.
+func (f *publishFlags) compileEach() (*xpath.Query, error) {
+	if f.each == "" {
+		return nil, nil
+	}
+	queries, err := (&queryfile.Flags{Bindings: f.bindings}).Load(nil, []string{f.each})
+	if err != nil {
+		return nil, fmt.Errorf("--each: %w", err)
+	}
+	return queries[0].Query, nil
+}
+
+func (f *publishFlags) printOutcome(console *terminal.Console, name string, receipt peer.Receipt, failure error) (err error) {
+	switch {
+	case failure != nil && f.json:
+		err = report.WriteJSON(console, report.NewFailure(name, failure))
+	case failure != nil:
+		console.Notef("%s: %v", name, failure)
+	case f.json:
+		err = report.WriteJSON(console, report.NewReceipt(receipt))
+	default:
+		_, err = fmt.Fprintln(console, report.NewReceipt(receipt))
+	}
+	return err
+}

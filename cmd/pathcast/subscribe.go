@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/queryfile"
+	"example.com/pathcast/internal/sink"
+	"example.com/pathcast/internal/subscriber"
+	"example.com/pathcast/peer"
+)
+
+type subscribeFlags struct {
+	networkFlags
+	queries      queryfile.Flags
+	count        int
+	out, command string
+	json         bool
+}
+
+func newSubscribeCommand() *cobra.Command {
+	var f subscribeFlags
+	cmd := &cobra.Command{
+		Use:   "subscribe [XPATH...]",
+		Short: "Print, save or pass on the documents that match some queries",
+		Long: `Print, save or pass on the documents that match some queries, until Ctrl-C.
+
+With --data the subscriptions outlast the process, and the next run gets what
+was published meanwhile. Queries that are given replace the stored ones.`,
+		Example: `  pathcast subscribe "/alert/info[severity = 'Severe']"
+  pathcast subscribe --data inbox --out alerts --queries queries.txt
+  pathcast subscribe --exec 'wc -c' //testcase/failure`,
+		RunE: func(cmd *cobra.Command, args []string) error { return untilInterrupted(f.run(cmd, args)) },
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	f.queries.Register(flags)
+	flags.IntVar(&f.count, "count", 0, "exit after `N` notifications")
+	flags.StringVar(&f.out, "out", "", "save each document in `DIR`, never over another file")
+	flags.StringVar(&f.command, "exec", "", "run `COMMAND`, without a shell, with each document on its standard input")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
+	queries, err := f.loadQueries(cmd, args)
+	if err != nil {
+		return err
+	}
+	receiver, err := f.newReceiver(cmd)
+	if err != nil {
+		return err
+	}
+	ctx := cmd.Context()
+	return f.withPeer(ctx, func(p *peer.Peer) error {
+		confirming, cancel := context.WithTimeout(ctx, f.timeout)
+		defer cancel()
+		if err := subscriber.Subscribe(confirming, p, queries); err != nil {
+			return err
+		}
+		receiver.Console.Notef("subscribed")
+		go narrate(ctx, p, receiver.Console)
+		return receiver.Receive(ctx, p)
+	})
+}
+
+func (f *subscribeFlags) loadQueries(cmd *cobra.Command, args []string) ([]peer.Query, error) {
+	loaded, err := f.queries.Load(cmd.InOrStdin(), args)
+	if err != nil {
+		return nil, err
+	}
+	if len(loaded) == 0 && f.queries.File != "" {
+		return nil, fmt.Errorf("there is no query in %s", f.queries.File)
+	}
+	queryfile.Warn(cmd.ErrOrStderr(), loaded)
+	queries := make([]peer.Query, len(loaded))
+	for i, query := range loaded {
+		queries[i] = peer.Query{XPath: query.String(), Namespaces: query.Namespaces()}
+	}
+	return queries, nil
+}
+
+func (f *subscribeFlags) newReceiver(cmd *cobra.Command) (r subscriber.Receiver, err error) {
+	if f.count < 0 {
+		return r, errors.New("--count cannot be negative")
+	}
+	r = subscriber.Receiver{Console: newConsole(cmd), JSON: f.json, Count: f.count}
+	if f.command != "" {
+		output := cmd.OutOrStdout()
+		if f.json {
+			output = cmd.ErrOrStderr()
+		}
+		if r.Program, err = sink.NewProgram(f.command, output, cmd.ErrOrStderr()); err != nil {
+			return r, fmt.Errorf("--exec: %w", err)
+		}
+	}
+	if f.out != "" {
+		if r.Folder, err = sink.NewFolder(f.out); err != nil {
+			return r, fmt.Errorf("--out: %w", err)
+		}
+	}
+	return r, nil
+}

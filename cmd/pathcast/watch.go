@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/publisher"
+	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/internal/watch"
+	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
+)
+
+func newWatchCommand() *cobra.Command {
+	var (
+		flags publishFlags
+		cfg   watch.Config
+		lists []string
+	)
+	cmd := &cobra.Command{
+		Use:   "watch URL|DIR...",
+		Short: "Publish what is new in feeds or folders",
+		Long: `Publish what is new in feeds or folders, until Ctrl-C.
+
+RSS and Atom feeds are published item by item. A source's first poll only notes
+what is there. With --data, a restart goes on where the last run stopped.`,
+		Example: `  pathcast watch --data watcher https://example.org/alerts.atom
+  pathcast watch --data watcher --opml feeds.opml --every 15m
+  pathcast watch --data watcher --every 10s reports`,
+		RunE: func(cmd *cobra.Command, places []string) error {
+			ctx, console := cmd.Context(), newConsole(cmd)
+			if cfg.Every <= 0 || cfg.Settle < 0 {
+				return errors.New("--every must be more than 0, and --settle not less")
+			}
+			sources, err := readSources(places, lists, console)
+			if err != nil {
+				return err
+			}
+			if flags.data == "" {
+				console.Notef("warning: without --data, what was seen is forgotten at exit, and the next run begins with a first poll again")
+			}
+			_, err = flags.withPublisher(ctx, console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
+				if err := pub.Join(ctx); err != nil {
+					return err
+				}
+				go narrate(ctx, p, console)
+				cfg.Timeout, cfg.Data, cfg.Each = flags.timeout, flags.data, each
+				cfg.Publish, cfg.Notef = pub.PublishDurably, console.Notef
+				return watch.Run(ctx, sources, cfg)
+			})
+			return untilInterrupted(err)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().DurationVar(&cfg.Every, "every", 5*time.Minute, "the pause between two polls of a source")
+	cmd.Flags().DurationVar(&cfg.Settle, "settle", 2*time.Second, "how long a file must stay unchanged before it is read")
+	cmd.Flags().BoolVar(&cfg.Backlog, "backlog", false, "also publish what a source's first poll finds")
+	cmd.Flags().BoolVar(&cfg.Updates, "updates", false, "publish an item again when its update time changes")
+	cmd.Flags().StringArrayVar(&lists, "opml", nil, "also watch the feeds that the OPML `FILE` lists")
+	return cmd
+}
+
+func readSources(places, lists []string, console *terminal.Console) ([]watch.Source, error) {
+	for _, list := range lists {
+		data, err := os.ReadFile(list)
+		if err != nil {
+			return nil, err
+		}
+		urls, unusable, err := watch.ReadOPML(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", list, err)
+		}
+		for _, err := range unusable {
+			console.Notef("%s: skipped: %v", list, err)
+		}
+		places = append(places, urls...)
+	}
+	if len(places) == 0 {
+		return nil, errors.New("there is nothing to watch: give a URL, a folder or --opml FILE")
+	}
+	return watch.Sources(places)
+}

@@ -1,0 +1,165 @@
+// Package publisher publishes many documents in order without waiting between
+// them, and reports what became of each in the same order.
+package publisher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/peer"
+)
+
+// How many documents may await their turn to be reported. The peer's outbox
+// bounds their bytes.
+const maxUnreported = 4096
+
+// Config says how documents are published.
+type Config struct {
+	Timeout   time.Duration // bounds joining, and each receipt
+	Alone     bool          // do not wait for another member
+	Iterative bool
+	// Report is given each document's receipt, or the reason why it has none.
+	Report func(name string, receipt peer.Receipt, err error)
+}
+
+// A Publisher is for one goroutine at a time.
+type Publisher struct {
+	cfg        Config
+	peer       *peer.Peer
+	joined     bool
+	unreported chan outcome
+	reported   chan struct{}
+}
+
+// An outcome is a publication under way, or a refusal.
+type outcome struct {
+	name        string
+	publication *peer.Publication
+	since       time.Time
+	err         error
+}
+
+// Start returns a publisher that reports until it is closed or ctx ends,
+// beginning with what an earlier run left in the peer's outbox.
+func Start(ctx context.Context, p *peer.Peer, cfg Config) *Publisher {
+	pub := &Publisher{cfg: cfg, peer: p, unreported: make(chan outcome, maxUnreported), reported: make(chan struct{})}
+	go pub.report(ctx)
+	for _, publication := range p.Resumed() {
+		pub.unreported <- outcome{name: publication.Name, publication: publication, since: time.Now()}
+	}
+	return pub
+}
+
+// Close waits until every document has been reported.
+func (p *Publisher) Close() {
+	close(p.unreported)
+	<-p.reported
+}
+
+// Join waits until the peer may publish.
+func (p *Publisher) Join(ctx context.Context) error {
+	if p.joined {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, p.cfg.Timeout)
+	defer cancel()
+	wait := p.peer.WaitForMember
+	if p.cfg.Alone {
+		wait = p.peer.WaitConnected
+	}
+	err := wait(ctx)
+	p.joined = err == nil
+	return err
+}
+
+// Publish starts a document on its way. A bad one is reported; an error means
+// that no more can be published.
+func (p *Publisher) Publish(ctx context.Context, name string, document []byte) error {
+	if !p.joined { // nobody should wait for the network only to hear of a missing bracket
+		if _, err := xmldoc.Parse(document); err != nil {
+			p.Refuse(name, err)
+			return nil
+		}
+		if err := p.Join(ctx); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, p.cfg.Timeout)
+	defer cancel()
+	_, err := p.enqueue(ctx, name, document)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("stopped at %s: earlier documents got no receipt within %v", name, p.cfg.Timeout)
+	}
+	return err
+}
+
+// PublishDurably waits for room for as long as it takes, and then until the
+// peer has stored the document.
+func (p *Publisher) PublishDurably(ctx context.Context, name string, document []byte) error {
+	publication, err := p.enqueue(ctx, name, document)
+	if publication == nil {
+		return err
+	}
+	// Giving up at an interrupt would leave the caller unsure whether to publish it again.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.cfg.Timeout)
+	defer cancel()
+	if err := publication.Accepted(ctx); !refused(err) {
+		return err
+	}
+	return nil
+}
+
+// Refuse reports, in its turn, a document that cannot be published.
+func (p *Publisher) Refuse(name string, err error) {
+	p.unreported <- outcome{name: name, err: err}
+}
+
+// enqueue returns neither a publication nor an error for a document that it refused.
+func (p *Publisher) enqueue(ctx context.Context, name string, document []byte) (*peer.Publication, error) {
+	publication, err := p.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: document, Iterative: p.cfg.Iterative})
+	if err != nil && !refused(err) {
+		return nil, err
+	}
+	p.unreported <- outcome{name: name, publication: publication, since: time.Now(), err: err}
+	return publication, nil
+}
+
+func refused(err error) bool {
+	e, ok := errors.AsType[*peer.Error](err)
+	return ok && (e.Code == peer.CodeDocument || e.Code == peer.CodeLimit)
+}
+
+func (p *Publisher) report(ctx context.Context) {
+	defer close(p.reported)
+	var lastReceipt time.Time
+	for o := range p.unreported {
+		var receipt peer.Receipt
+		if o.err == nil {
+			// Time spent behind documents that are getting through does not count.
+			if lastReceipt.After(o.since) {
+				o.since = lastReceipt
+			}
+			receipt, o.err = p.await(ctx, o)
+		}
+		p.cfg.Report(o.name, receipt, o.err)
+		if o.err == nil {
+			lastReceipt = time.Now()
+		}
+	}
+}
+
+func (p *Publisher) await(ctx context.Context, o outcome) (peer.Receipt, error) {
+	ctx, cancel := context.WithDeadline(ctx, o.since.Add(p.cfg.Timeout))
+	defer cancel()
+	receipt, err := o.publication.Wait(ctx)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("no receipt within %v: %s is still pending", p.cfg.Timeout, o.publication.ID)
+	case errors.Is(err, context.Canceled):
+		err = fmt.Errorf("interrupted: %s is still pending", o.publication.ID)
+	}
+	return receipt, err
+}
