@@ -4,7 +4,6 @@ import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go tool msgp -io=false -tests=false
 //msgp:tuple Decline Offer Answer Ping Release Relay Announce KeeperNotice Beat Goodbye Seek Found Probe HopAck
-//msgp:limit arrays:1048576
 
 // Offer asks for a link.
 type Offer struct {

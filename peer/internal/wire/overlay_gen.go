@@ -7,11 +7,6 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// Size limits for msgp deserialization
-const (
-	zbba5de3blimitArrays = 1048576
-)
-
 // MarshalMsg implements msgp.Marshaler
 func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
@@ -92,10 +87,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Leaves")
 		return
 	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Leaves) >= int(zb0002) {
 		z.Leaves = (z.Leaves)[:zb0002]
 	} else {
@@ -112,10 +103,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Keepers")
-		return
-	}
-	if zb0003 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Keepers) >= int(zb0003) {
@@ -205,27 +192,11 @@ func (z *Answer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Attempt")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadBytesHeader(bts)
+	z.Description, bts, err = msgp.ReadBytesBytes(bts, z.Description)
 	if err != nil {
 		err = msgp.WrapError(err, "Description")
 		return
 	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Description == nil || uint32(cap(z.Description)) < zb0002 {
-		z.Description = make([]byte, zb0002)
-	} else {
-		z.Description = z.Description[:zb0002]
-	}
-	if uint32(len(bts)) < zb0002 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Description, bts[:zb0002])
-	bts = bts[zb0002:]
 	o = bts
 	return
 }
@@ -360,10 +331,6 @@ func (z *Found) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Peers")
 		return
 	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Peers) >= int(zb0002) {
 		z.Peers = (z.Peers)[:zb0002]
 	} else {
@@ -454,10 +421,6 @@ func (z *HopAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Serials")
-		return
-	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Serials) >= int(zb0002) {
@@ -578,27 +541,11 @@ func (z *Offer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "ForTable")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadBytesHeader(bts)
+	z.Description, bts, err = msgp.ReadBytesBytes(bts, z.Description)
 	if err != nil {
 		err = msgp.WrapError(err, "Description")
 		return
 	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Description == nil || uint32(cap(z.Description)) < zb0002 {
-		z.Description = make([]byte, zb0002)
-	} else {
-		z.Description = z.Description[:zb0002]
-	}
-	if uint32(len(bts)) < zb0002 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Description, bts[:zb0002])
-	bts = bts[zb0002:]
 	o = bts
 	return
 }
@@ -771,10 +718,6 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Ahead")
 		return
 	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Ahead) >= int(zb0002) {
 		z.Ahead = (z.Ahead)[:zb0002]
 	} else {
@@ -791,10 +734,6 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Trail")
-		return
-	}
-	if zb0003 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Trail) >= int(zb0003) {
@@ -814,22 +753,11 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Publishing")
 		return
 	}
-	var zb0004 uint32
-	zb0004, bts, err = msgp.ReadBytesHeader(bts)
+	z.Frame, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Frame")
 		return
 	}
-	if zb0004 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if uint32(len(bts)) < zb0004 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	z.Frame = bts[:zb0004]
-	bts = bts[zb0004:]
 	o = bts
 	return
 }
@@ -931,10 +859,6 @@ func (z *Seek) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Trail")
-		return
-	}
-	if zb0002 > zbba5de3blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Trail) >= int(zb0002) {

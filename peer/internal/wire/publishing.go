@@ -10,7 +10,6 @@ import (
 
 //go:generate go tool msgp -io=false -tests=false
 //msgp:tuple Query Binding PublicationID Envelope Step Stepped Visit Candidate Delivery Recipient DeliveryAck
-//msgp:limit arrays:1048576
 
 // A Query is an XPath expression with the prefixes that its subscriber bound.
 type Query struct {

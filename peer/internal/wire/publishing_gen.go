@@ -7,11 +7,6 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// Size limits for msgp deserialization
-const (
-	z9809a7a4limitArrays = 1048576
-)
-
 // MarshalMsg implements msgp.Marshaler
 func (z Binding) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
@@ -113,10 +108,6 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Query", "Namespaces")
 		return
 	}
-	if zb0003 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Query.Namespaces) >= int(zb0003) {
 		z.Query.Namespaces = (z.Query.Namespaces)[:zb0003]
 	} else {
@@ -148,10 +139,6 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscribers")
-		return
-	}
-	if zb0005 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Subscribers) >= int(zb0005) {
@@ -229,10 +216,6 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Recipients")
-		return
-	}
-	if zb0002 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Recipients) >= int(zb0002) {
@@ -404,22 +387,11 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "PublishedMS")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadBytesHeader(bts)
+	z.Body, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Body")
 		return
 	}
-	if zb0002 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if uint32(len(bts)) < zb0002 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	z.Body = bts[:zb0002]
-	bts = bts[zb0002:]
 	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
 	if err != nil {
 		err = msgp.WrapError(err, "Signature")
@@ -546,10 +518,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Namespaces")
-		return
-	}
-	if zb0002 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Namespaces) >= int(zb0002) {
@@ -707,10 +675,6 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "States")
 		return
 	}
-	if zb0003 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.States) >= int(zb0003) {
 		z.States = (z.States)[:zb0003]
 	} else {
@@ -723,48 +687,21 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
-	var zb0004 uint32
-	zb0004, bts, err = msgp.ReadBytesHeader(bts)
+	z.Outline, bts, err = msgp.ReadBytesBytes(bts, z.Outline)
 	if err != nil {
 		err = msgp.WrapError(err, "Outline")
 		return
 	}
-	if zb0004 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Outline == nil || uint32(cap(z.Outline)) < zb0004 {
-		z.Outline = make([]byte, zb0004)
-	} else {
-		z.Outline = z.Outline[:zb0004]
-	}
-	if uint32(len(bts)) < zb0004 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Outline, bts[:zb0004])
-	bts = bts[zb0004:]
 	z.BodySize, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "BodySize")
 		return
 	}
-	var zb0005 uint32
-	zb0005, bts, err = msgp.ReadBytesHeader(bts)
+	z.Body, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Body")
 		return
 	}
-	if zb0005 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if uint32(len(bts)) < zb0005 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	z.Body = bts[:zb0005]
-	bts = bts[zb0005:]
 	z.Iterative, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Iterative")
@@ -878,10 +815,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Visits")
 		return
 	}
-	if zb0003 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Visits) >= int(zb0003) {
 		z.Visits = (z.Visits)[:zb0003]
 	} else {
@@ -900,10 +833,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Matched")
 		return
 	}
-	if zb0004 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Matched) >= int(zb0004) {
 		z.Matched = (z.Matched)[:zb0004]
 	} else {
@@ -920,10 +849,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Candidates")
-		return
-	}
-	if zb0005 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Candidates) >= int(zb0005) {
@@ -1001,10 +926,6 @@ func (z *Visit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Next")
-		return
-	}
-	if zb0002 > z9809a7a4limitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Next) >= int(zb0002) {

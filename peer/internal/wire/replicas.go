@@ -4,7 +4,6 @@ import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go tool msgp -io=false -tests=false
 //msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Compare Compared Sweep Swept
-//msgp:limit arrays:1048576
 
 // A Record is what peers hold for each other. Records are stored as they are
 // sent, so the encoding of this type and of its values may never change.

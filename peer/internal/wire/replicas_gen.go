@@ -6,11 +6,6 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// Size limits for msgp deserialization
-const (
-	z1170f43blimitArrays = 1048576
-)
-
 // MarshalMsg implements msgp.Marshaler
 func (z *Compare) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
@@ -58,27 +53,11 @@ func (z *Compare) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Arcs")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadBytesHeader(bts)
+	z.Digests, bts, err = msgp.ReadBytesBytes(bts, z.Digests)
 	if err != nil {
 		err = msgp.WrapError(err, "Digests")
 		return
 	}
-	if zb0002 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Digests == nil || uint32(cap(z.Digests)) < zb0002 {
-		z.Digests = make([]byte, zb0002)
-	} else {
-		z.Digests = z.Digests[:zb0002]
-	}
-	if uint32(len(bts)) < zb0002 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Digests, bts[:zb0002])
-	bts = bts[zb0002:]
 	o = bts
 	return
 }
@@ -141,10 +120,6 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Records")
 		return
 	}
-	if zb0002 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Records) >= int(zb0002) {
 		z.Records = (z.Records)[:zb0002]
 	} else {
@@ -162,27 +137,11 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "More")
 		return
 	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadBytesHeader(bts)
+	z.Lacking, bts, err = msgp.ReadBytesBytes(bts, z.Lacking)
 	if err != nil {
 		err = msgp.WrapError(err, "Lacking")
 		return
 	}
-	if zb0003 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Lacking == nil || uint32(cap(z.Lacking)) < zb0003 {
-		z.Lacking = make([]byte, zb0003)
-	} else {
-		z.Lacking = z.Lacking[:zb0003]
-	}
-	if uint32(len(bts)) < zb0003 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Lacking, bts[:zb0003])
-	bts = bts[zb0003:]
 	o = bts
 	return
 }
@@ -261,10 +220,6 @@ func (z *Copy) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Records")
-		return
-	}
-	if zb0002 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Records) >= int(zb0002) {
@@ -465,10 +420,6 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Writes")
 		return
 	}
-	if zb0002 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
 	if cap(z.Writes) >= int(zb0002) {
 		z.Writes = (z.Writes)[:zb0002]
 	} else {
@@ -547,10 +498,6 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Tickets")
-		return
-	}
-	if zb0002 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
 		return
 	}
 	if cap(z.Tickets) >= int(zb0002) {
@@ -636,27 +583,11 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Expires = Day(zb0003)
 	}
-	var zb0004 uint32
-	zb0004, bts, err = msgp.ReadBytesHeader(bts)
+	z.Value, bts, err = msgp.ReadBytesBytes(bts, z.Value)
 	if err != nil {
 		err = msgp.WrapError(err, "Value")
 		return
 	}
-	if zb0004 > z1170f43blimitArrays {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	if z.Value == nil || uint32(cap(z.Value)) < zb0004 {
-		z.Value = make([]byte, zb0004)
-	} else {
-		z.Value = z.Value[:zb0004]
-	}
-	if uint32(len(bts)) < zb0004 {
-		err = msgp.ErrShortBytes
-		return
-	}
-	copy(z.Value, bts[:zb0004])
-	bts = bts[zb0004:]
 	o = bts
 	return
 }

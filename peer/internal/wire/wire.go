@@ -29,6 +29,7 @@ const (
 	maxDescription = 15 << 10
 	maxPeers       = 64
 	maxArcs        = 256
+	maxElements    = 1 << 21 // in all the arrays of one message
 )
 
 // A Message is a pointer to one of the types in kinds.
@@ -87,12 +88,31 @@ func Unmarshal(data []byte, value msgp.Unmarshaler) error {
 }
 
 func unmarshalFirst(data []byte, value msgp.Unmarshaler) (rest []byte, err error) {
-	// Skipping first proves that each array has the elements that its header
-	// promises, so that a few bytes cannot make the decoder allocate many.
-	if _, err := msgp.Skip(data); err != nil {
+	if err := checkElements(data); err != nil {
 		return nil, err
 	}
 	return value.UnmarshalMsg(data)
+}
+
+// checkElements proves that a value's arrays have the elements that their
+// headers promise, and not too many, before the decoder allocates for them.
+func checkElements(data []byte) (err error) {
+	for seen, total := 0, 1; seen < total && err == nil; seen++ {
+		var count uint32
+		switch msgp.NextType(data) { //nolint:exhaustive // all others have no elements
+		case msgp.ArrayType:
+			count, data, err = msgp.ReadArrayHeaderBytes(data)
+		case msgp.MapType:
+			count, data, err = msgp.ReadMapHeaderBytes(data)
+			count = 2 * min(count, maxElements)
+		default:
+			data, err = msgp.Skip(data)
+		}
+		if total += int(min(count, maxElements)); total > maxElements {
+			return errBounds
+		}
+	}
+	return err
 }
 
 // Append adds a message to a frame, and starts the frame if it is empty.

@@ -91,3 +91,23 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestLargestDocumentFitsAFrame(t *testing.T) {
+	envelope := Envelope{Name: strings.Repeat("n", MaxName), Body: make([]byte, MaxBody)}
+	mail := Record{Kind: MailRecord, Value: Marshal(&Mail{Envelope: envelope})}
+	for _, m := range []Message{&Routed{Body: &Delivery{Envelope: envelope}}, &Copy{Records: []Record{mail}}} {
+		if _, err := Decode(encode(&Relay{Frame: encode(m)})); err != nil {
+			t.Errorf("a relayed %T: %v", m, err)
+		}
+		if _, err := Decode(encode(m)); err != nil {
+			t.Errorf("%T: %v", m, err)
+		}
+	}
+}
+
+func TestManyEmptyElementsAreRefused(t *testing.T) {
+	frame := encode(&Routed{Body: &Step{States: make([]string, maxElements+1)}})
+	if _, err := Decode(frame); err == nil {
+		t.Error("accepted")
+	}
+}
