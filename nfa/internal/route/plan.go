@@ -60,7 +60,7 @@ func anyOf(args []*syntax.Expr, plan func(*syntax.Expr) choice) (routes choice) 
 
 func isText(x *syntax.Expr) bool { return x.Op == syntax.Literal && x.Text != "" }
 
-// text returns routes without which string(x) is empty, or number(x) is NaN.
+// text returns routes without which string(x) is empty.
 func (p planner) text(x *syntax.Expr) choice {
 	if x.Type == syntax.NodeSet {
 		return p.nodes(x, unknown())
@@ -69,14 +69,18 @@ func (p planner) text(x *syntax.Expr) choice {
 		switch x.Text {
 		case "string", "normalize-space", "lower-case", "upper-case", "translate",
 			"substring", "substring-before", "substring-after":
-			if x.Args[0].Type != syntax.Number { // NaN is not empty as a string
-				return p.text(x.Args[0])
-			}
-		case "number", "seconds":
 			return p.text(x.Args[0])
 		}
 	}
 	return unknown()
+}
+
+// number returns routes without which number(x) is NaN.
+func (p planner) number(x *syntax.Expr) choice {
+	if x.IsCall("number") || x.IsCall("seconds") {
+		return p.number(x.Args[0])
+	}
+	return p.text(x)
 }
 
 func (p planner) comparison(op syntax.Op, left, right *syntax.Expr) choice {
@@ -92,7 +96,9 @@ func (p planner) comparison(op syntax.Op, left, right *syntax.Expr) choice {
 		if n := right.ConstantNumber(); op == syntax.Greater && n >= 0 || (op == syntax.Equal || op == syntax.GreaterOrEqual) && n > 0 {
 			return p.text(left.Args[0])
 		}
-	case op.IsOrdering(), op == syntax.Equal && (isText(right) || right.Type == syntax.Number):
+	case op.IsOrdering(), op == syntax.Equal && (left.Type == syntax.Number || right.Type == syntax.Number):
+		return p.number(left)
+	case op == syntax.Equal && isText(right):
 		return p.text(left)
 	}
 	return unknown()
