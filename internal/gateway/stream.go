@@ -114,7 +114,7 @@ func (s *stream) begin(lastEventID string) error {
 	if resumed {
 		s.cursor = cursor
 	} else if lastEventID != "" {
-		if err := s.sendGap(report.GapLine{Gap: report.Gap{Reason: "expired", Until: time.Now().UTC()}}); err != nil {
+		if err := s.sendLoss("expired"); err != nil {
 			return err
 		}
 	}
@@ -126,10 +126,8 @@ func (s *stream) follow(ctx context.Context) error {
 		if change&peer.InboxChanged == 0 {
 			continue
 		}
-		for _, entry := range s.peer.Inbox(s.cursor) {
-			if err := s.send(entry); err != nil {
-				return err
-			}
+		if err := s.catchUp(); err != nil {
+			return err
 		}
 	}
 	if ctx.Err() == nil {
@@ -138,14 +136,25 @@ func (s *stream) follow(ctx context.Context) error {
 	return nil
 }
 
-func (s *stream) send(entry peer.Notification) error {
-	overflow := report.GapLine{Gap: report.Gap{Reason: "overflow", Until: entry.Received.UTC()}}
-	if entry.Index > s.cursor+1 { // the inbox has dropped what came between
-		s.cursor = entry.Index - 1
-		if err := s.sendGap(overflow); err != nil {
+func (s *stream) catchUp() error {
+	entries := s.peer.Inbox(s.cursor)
+	if oldest := s.peer.Status().InboxOldest; s.cursor > 0 && oldest > s.cursor {
+		s.cursor = oldest - 1
+		if err := s.sendLoss("overflow"); err != nil {
 			return err
 		}
 	}
+	for _, entry := range entries {
+		if entry.Index > s.cursor {
+			if err := s.send(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *stream) send(entry peer.Notification) error {
 	s.cursor = entry.Index
 	if entry.Gap != nil {
 		return s.sendGap(report.NewGap(entry))
@@ -161,7 +170,7 @@ func (s *stream) send(entry peer.Notification) error {
 	}
 	entry, err := s.peer.Load(entry.Index)
 	if e, ok := errors.AsType[*peer.Error](err); ok && e.Code == peer.CodeNotFound {
-		return s.sendGap(overflow)
+		return s.sendLoss("overflow")
 	} else if err != nil {
 		return err
 	}
@@ -171,6 +180,11 @@ func (s *stream) send(entry peer.Notification) error {
 		return err
 	}
 	return s.sendEvent("", notification)
+}
+
+// sendLoss reports what the gateway itself can no longer replay.
+func (s *stream) sendLoss(reason string) error {
+	return s.sendGap(report.GapLine{Gap: report.Gap{Reason: reason}})
 }
 
 func (s *stream) sendGap(gap report.GapLine) error { return s.sendEvent("event: gap\n", gap) }

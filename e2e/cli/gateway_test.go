@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/nfa/xmldoc"
+)
+
+type gateway struct {
+	network
+	process *browsertest.Process
+	url     string
+}
+
+func (n network) gateway(args ...string) gateway {
+	n.Helper()
+	p := n.keeper(append([]string{"--http", "127.0.0.1:0"}, args...)...)
+	p.WaitText("gateway at ")
+	return gateway{n, p, regexp.MustCompile(`http://\S+`).FindString(p.Stderr())}
+}
+
+// request takes headers as "Name: value".
+func (g gateway) request(method, target string, body io.Reader, wantStatus int, headers ...string) io.ReadCloser {
+	g.Helper()
+	ctx, cancel := context.WithTimeout(g.Context(), browsertest.Patience)
+	g.Cleanup(cancel)
+	request, err := http.NewRequestWithContext(ctx, method, g.url+target, body)
+	g.must(err)
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
+	response, err := new(http.Transport).RoundTrip(request) //nolint:bodyclose // the end of ctx closes it
+	g.must(err)
+	if response.StatusCode != wantStatus {
+		g.Fatalf("%s %s: %s, want %d", method, target, response.Status, wantStatus)
+	}
+	return response.Body
+}
+
+func (g gateway) answer(method, target string, body io.Reader, wantStatus int, headers ...string) line {
+	g.Helper()
+	text, err := io.ReadAll(g.request(method, target, body, wantStatus, headers...))
+	g.must(err)
+	return g.parse(string(text))
+}
+
+func (g gateway) post(name, document string) line {
+	g.Helper()
+	return g.answer("POST", "/publish?name="+name, strings.NewReader(document), http.StatusOK)
+}
+
+type eventStream struct {
+	gateway
+	io.Closer
+	lines  *bufio.Scanner
+	lastID string
+}
+
+func (g gateway) stream(xpath, lastID string) *eventStream {
+	g.Helper()
+	body := g.request("GET", "/subscribe?xpath="+url.QueryEscape(xpath), nil, http.StatusOK, "Last-Event-ID: "+lastID)
+	return &eventStream{gateway: g, Closer: body, lines: bufio.NewScanner(body)}
+}
+
+// until reads to a field, and notes ids on the way.
+func (s *eventStream) until(field string) string {
+	s.Helper()
+	for s.lines.Scan() {
+		name, value, _ := strings.Cut(s.lines.Text(), ": ")
+		if name == "id" {
+			s.lastID = value
+		}
+		if name == field {
+			return value
+		}
+	}
+	s.Fatalf("the stream ended: %v", s.lines.Err())
+	return ""
+}
+
+func (s *eventStream) expect(names ...string) {
+	s.Helper()
+	for _, name := range names {
+		if data := s.until("data"); s.parse(data).Name != name {
+			s.Fatalf("got %s, want %s", data, name)
+		}
+	}
+}
+
+func TestCurlPublishesAndSubscribes(t *testing.T) {
+	n := newNetwork(t)
+	curl, g := n.tool("curl"), n.gateway()
+	subscriber := n.subscribe("/alert")
+	stream := browsertest.StartCommand(t, exec.Command(curl, "--noproxy", "*", "-NG", "--data-urlencode", "xpath=/alert[level > 1]", g.url+"/subscribe"))
+	stream.WaitText(": subscribed")
+
+	n.write("alert.xml", "<alert><level>2</level></alert>")
+	publisher := browsertest.StartCommand(t, exec.Command(curl, "--noproxy", "*", "--data-binary", "@"+n.dir+"/alert.xml", g.url+"/publish?name=by-curl.xml"))
+	n.ends(publisher, 0)
+	n.counts(n.prints(publisher, "by-curl.xml")[0], 2, 0)
+	n.prints(subscriber, "by-curl.xml")
+	n.publish("by-cli.xml", "<alert><level>3</level></alert>")
+	stream.WaitText("<level>3</level>")
+	n.contains(stream.Stdout(), `"name":"by-curl.xml"`, `"matched":["/alert[level > 1]"]`)
+	n.interrupt(g.process)
+	n.ends(stream, 0)
+}
+
+func TestTheGatewayRefusesWithACause(t *testing.T) {
+	g := newNetwork(t).gateway()
+	if got := g.answer("POST", "/publish", strings.NewReader("<a>\n <b></a>"), 400); got.Line != 2 || got.Column != 5 || !strings.Contains(got.Cause, "<b>") {
+		t.Errorf("got %+v", got)
+	}
+	huge := strings.Repeat(" ", xmldoc.MaxSize) + "<a/>"
+	g.contains(g.answer("POST", "/publish", strings.NewReader(huge), 413).Error, "16 MiB")
+	g.contains(g.answer("POST", "/publish", io.MultiReader(strings.NewReader(huge)), 413).Error, "16 MiB") // of unknown length
+	g.contains(g.answer("GET", "/subscribe?xpath=/a[", nil, 400).Error, "column")
+	g.contains(g.answer("GET", "/subscribe", nil, 400).Error, "xpath")
+	g.answer("POST", "/publish", strings.NewReader("<a/>"), 403, "Origin: https://site.example")
+}
+
+func TestATokenOpensTheGatewayToOtherMachines(t *testing.T) {
+	g := newNetwork(t).gateway("--http", netns.Address+":0", "--token", "key")
+	g.answer("POST", "/publish", strings.NewReader("<a/>"), 401)
+	g.answer("POST", "/publish", strings.NewReader("<a/>"), 200, "Authorization: Bearer key")
+}
+
+func TestADroppedStreamResumes(t *testing.T) {
+	n := newNetwork(t)
+	g := n.gateway("--data", "d")
+	other, stream := g.stream("/b", ""), g.stream("/a", "")
+	stream.until("id") // it drops before its first event
+	n.must(stream.Close())
+	g.post("1.xml", "<a/>")
+	g.post("other.xml", "<b/>")
+	g.post("2.xml", "<a/>")
+	other.expect("other.xml")
+
+	stream = g.stream("/a", stream.lastID)
+	stream.expect("1.xml")
+	stream = g.stream("/a", stream.lastID)
+	stream.expect("2.xml")
+
+	g.post("3.xml", "<a/>")
+	g.process.Kill()
+	g = n.gateway("--data", "d")
+	g.post("4.xml", "<a/>")
+	stream, fresh := g.stream("/a", stream.lastID), g.stream("/a", "")
+	g.post("5.xml", "<a/>")
+	stream.expect("3.xml", "4.xml", "5.xml")
+	fresh.expect("5.xml")
+}
+
+func TestAStreamResumedTooLateBeginsWithAGap(t *testing.T) {
+	g := newNetwork(t).gateway("--linger", "1ms")
+	stream := g.stream("/a", "")
+	stream.until("id")
+	g.must(stream.Close())
+	browsertest.Eventually(t, func() error {
+		if g.post("missed.xml", "<a/>").Delivered > 0 {
+			return io.ErrNoProgress
+		}
+		return nil
+	})
+	stream = g.stream("/a", stream.lastID)
+	g.contains(stream.until("data"), `{"gap":{"reason":"expired"`)
+	g.post("next.xml", "<a/>")
+	stream.expect("next.xml")
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+
+	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/nfa/xmldoc"
+)
+
+func TestBadFilesAreReportedInTurnAndTheRestPublished(t *testing.T) {
+	n := newNetwork(t)
+	subscriber := n.subscribe("/a")
+	for name, content := range map[string]string{
+		"0.xml": "{}", "in/1.xml": "<a/>", "in/2.xml": "<a>\n <b></a>", "in/3/3.rss": "<a/>", "in/README": "text",
+		"huge.xml": strings.Repeat(" ", xmldoc.MaxSize) + "<a/>", "last.xml": "<a/>",
+	} {
+		n.write(name, content)
+	}
+	publisher := n.run(2, "publish", "--json", "0.xml", "in", "absent.xml", "huge.xml", "last.xml")
+	lines := n.prints(publisher, "0.xml", "1.xml", "2.xml", "3.rss", "absent.xml", "huge.xml", "last.xml")
+	for i, want := range []string{"JSON", "", "line 2, column 5", "", "no such file", "16 MiB", ""} {
+		if n.contains(lines[i].Error, want); want == "" {
+			n.counts(lines[i], 1, 0)
+		}
+	}
+	n.contains(publisher.Stderr(), "README: skipped")
+	n.prints(subscriber, "1.xml", "3.rss", "last.xml")
+}
+
+func TestPublishingAloneMustBeAskedFor(t *testing.T) {
+	n := newNetwork(t)
+	n.subscribe("/a")
+	n.write("a.xml", "<a/>")
+	mistyped := n.link + "s"
+	for _, args := range [][]string{{"publish", "a.xml"}, {"watch", "."}} {
+		n.contains(n.run(2, append(args, "--network", mistyped, "--timeout", "2s")...).Stderr(), "--alone")
+	}
+	if receipt := n.publish("a.xml", "<a/>", "--network", mistyped, "--alone"); !receipt.Alone {
+		t.Errorf("got %+v", receipt)
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	n := newNetwork(t)
+	n.write("a.xml", "<a/>")
+	n.write("bad.xml", "<a>")
+	stopped := httptest.NewServer(nil)
+	stopped.Close()
+	for want, args := range map[string][]string{
+		"pathcast serve":     {"publish", "a.xml", "--network", stopped.URL, "--timeout", "300ms"},
+		"bad.xml: line 1":    {"publish", "bad.xml"},
+		"recursive or":       {"publish", "a.xml", "--mode", "fast"},
+		"--each":             {"publish", "a.xml", "--each", "/a["},
+		"selects no element": {"publish", "a.xml", "--each", "/b"},
+		"nothing to watch":   {"watch"},
+		"needs a token":      {"peer", "--http", "0.0.0.0:0"},
+		"--exec":             {"subscribe", "/a", "--exec", "./absent"},
+		"--count":            {"subscribe", "/a", "--count", "-1"},
+	} {
+		n.contains(n.run(2, args...).Stderr(), want)
+	}
+}
+
+func TestEachGivesASubscriberJustItsItems(t *testing.T) {
+	n := newNetwork(t)
+	feed := shareddata.Read(t, "corpus", "docs", "atom", "nws-alerts-index.xml")
+	n.write("alerts.xml", string(feed))
+	subscriber := n.subscribe("--ns", "cap=urn:oasis:names:tc:emergency:cap:1.1", "/atom:feed/entry[cap:severity = 'Severe'][cap:geocode/value[contains-token(., '006073')]]")
+	delivered := 0
+	for _, receipt := range n.lines(n.run(0, "publish", "--json", "--each", "/feed/entry", "alerts.xml"), strings.Count(string(feed), "<entry>")) {
+		delivered += receipt.Delivered
+	}
+	for _, got := range n.lines(subscriber, 5) {
+		if strings.Count(got.Document, "<entry>") != 1 || !strings.Contains(got.Document, "006073") || delivered != 5 {
+			t.Errorf("one of %d is %s", delivered, got.Document)
+		}
+	}
+}
+
+func TestEachStreamsPastTheLimitOfADocument(t *testing.T) {
+	n := newNetwork(t)
+	const itemBytes = 100_000
+	items := 2 * xmldoc.MaxSize / itemBytes
+	if *long {
+		items = 1e9 / itemBytes
+	}
+	subscriber := n.subscribe(fmt.Sprintf("/log/entry[@n = 1 or @n = %d]", items))
+	input, output := io.Pipe()
+	defer input.Close()
+	cmd := n.command("publish", "--json", "--each", "/log/entry", "-")
+	cmd.Stdin = input
+	publisher := browsertest.StartCommand(t, cmd)
+
+	w := bufio.NewWriter(output)
+	fmt.Fprint(w, "<log>")
+	for i := range items {
+		fmt.Fprintf(w, "<entry n='%d'>%*s</entry>", i+1, itemBytes, "")
+	}
+	n.lines(subscriber, 1) // before the document has ended
+	fmt.Fprint(w, "</log>")
+	n.must(w.Flush())
+	n.must(output.Close())
+	n.ends(publisher, 0)
+	n.lines(publisher, items)
+	n.lines(subscriber, 2)
+}
+
+func TestCtrlCEndsAPublishThatWaitsForInput(t *testing.T) {
+	n := newNetwork(t)
+	n.write("a.xml", "<a/>")
+	cmd := n.command("publish", "--alone", "a.xml", "-")
+	input, err := cmd.StdinPipe()
+	n.must(err)
+	defer input.Close()
+	publisher := browsertest.StartCommand(t, cmd)
+	publisher.WaitLines(1)
+	if status := publisher.Interrupt(); status != 2 || !regexp.MustCompile(`interrupted\n$`).MatchString(publisher.Stderr()) {
+		t.Errorf("exit status %d", status)
+	}
+}
