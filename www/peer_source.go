@@ -13,5 +13,5 @@ func loadPeer(ctx context.Context) (bundle.Bundle, error) {
 	if err != nil {
 		return bundle.Bundle{}, err
 	}
-	return bundle.Build(ctx, source, bundle.Quick)
+	return bundle.Build(ctx, source, bundle.ChosenEffort())
 }

@@ -18,7 +18,7 @@ var embedded embed.FS
 
 // Handler returns a handler for all the files, whose links to each other are
 // relative. Unless this is a release build, the first call on a machine takes
-// as long as compiling the peer does.
+// as long as compiling and compressing the peer do, which is a minute or so.
 func Handler(ctx context.Context) (http.Handler, error) {
 	peer, err := loadPeer(ctx)
 	if err != nil {

@@ -1,9 +1,7 @@
 package bundle
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -48,35 +46,42 @@ func isSource(root string) bool {
 	return root != "" && err == nil
 }
 
-// Build compiles the package ./wasm of source. Go decides whether the last
-// result is still good, so a stale one is never served. Processes take turns.
+// inlined are the packages in which a tab spends its time. Inlining makes them up
+// to three times as fast; in the rest it would only add to the download.
+var inlined = []string{
+	"runtime", "internal/...", "sync/...", "bytes", "cmp", "slices", "strings", "unicode/...",
+	"math/bits", "encoding/binary", "compress/...", "hash/...", "crypto/internal/fips140deps/...",
+	"crypto/internal/fips140/edwards25519/...", "crypto/internal/fips140/sha256", "crypto/internal/fips140/sha512",
+	module + "/nfa/...", module + "/peer/internal/ring",
+}
+
+// Build compiles the package ./wasm of source. Go decides whether its last
+// result is still good, and the compressed forms are cached by content, so a
+// stale peer is never served. Processes that share a source take turns.
 func Build(ctx context.Context, source string, effort Effort) (Bundle, error) {
-	cache, err := cacheFor(source)
-	if err != nil { // as for a service with no home
-		if cache, err = os.MkdirTemp("", "pathcast"); err != nil {
-			return Bundle{}, err
-		}
-		defer os.RemoveAll(cache)
+	cache, done, err := openCache()
+	if err != nil {
+		return Bundle{}, err
 	}
-	lock := flock.New(filepath.Join(cache, "lock"))
+	defer done()
+	workshop := cache.entry([]byte(source), "source")
+	if err := os.MkdirAll(workshop, 0o700); err != nil {
+		return Bundle{}, err
+	}
+	lock := flock.New(filepath.Join(workshop, "lock"))
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return Bundle{}, err
 	}
 	defer lock.Close()
 
-	target := filepath.Join(cache, "pathcast.wasm")
-	if _, err := runGo(ctx, source, "build", "-trimpath", "-ldflags=-s -w", "-o", target, "./wasm"); err != nil {
-		return Bundle{}, err
-	}
-	wasm, err := os.ReadFile(target)
+	wasm, err := compile(ctx, source, filepath.Join(workshop, "pathcast.wasm"))
 	if err != nil {
 		return Bundle{}, err
 	}
-	packed := filepath.Join(cache, "effort"+strconv.Itoa(int(effort)))
-	if b, err := Read(os.DirFS(packed), "."); err == nil && bytes.Equal(b.Wasm.Plain, wasm) {
+	entry := cache.entry(wasm, "effort"+strconv.Itoa(int(effort)))
+	if b, err := Read(os.DirFS(entry), "."); err == nil {
 		return b, nil
 	}
-
 	goroot, err := runGo(ctx, source, "env", "GOROOT")
 	if err != nil {
 		return Bundle{}, err
@@ -85,26 +90,27 @@ func Build(ctx context.Context, source string, effort Effort) (Bundle, error) {
 	if err != nil {
 		return Bundle{}, err
 	}
-	b := Bundle{Wasm: Compress(wasm, effort), Script: script}
-	return b, replace(packed, b)
+	compressed := make(chan Encodings, 1)
+	go func() { compressed <- Compress(wasm, effort) }()
+	select {
+	case <-ctx.Done():
+		return Bundle{}, ctx.Err()
+	case encodings := <-compressed:
+		b := Bundle{Wasm: encodings, Script: script}
+		cache.store(entry, b)
+		return b, nil
+	}
 }
 
-// replace never leaves dir half written, even if the process is killed.
-func replace(dir string, b Bundle) error {
-	if err := errors.Join(b.Write(dir+".new"), os.RemoveAll(dir)); err != nil {
-		return err
+func compile(ctx context.Context, source, target string) ([]byte, error) {
+	args := []string{"build", "-trimpath", "-ldflags=-s -w", "-gcflags=all=-l"}
+	for _, packages := range inlined {
+		args = append(args, "-gcflags="+packages+"=")
 	}
-	return os.Rename(dir+".new", dir)
-}
-
-func cacheFor(source string) (string, error) {
-	root, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
+	if _, err := runGo(ctx, source, append(args, "-o", target, "./wasm")...); err != nil {
+		return nil, err
 	}
-	sum := sha256.Sum256([]byte(source))
-	dir := filepath.Join(root, "pathcast", fmt.Sprintf("wasm-%x", sum[:8]))
-	return dir, os.MkdirAll(dir, 0o700)
+	return os.ReadFile(target)
 }
 
 func runGo(ctx context.Context, dir string, args ...string) (string, error) {

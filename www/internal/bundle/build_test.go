@@ -2,12 +2,14 @@ package bundle
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/andybalholm/brotli"
 )
@@ -28,11 +30,21 @@ func TestBuildIsNeverStale(t *testing.T) {
 			t.Errorf("the bundle does not hold %q in all its forms: %v", want, err)
 		}
 	}
-	cache, err := cacheFor(source)
-	if err != nil || os.Mkdir(filepath.Join(source, "wasm"), 0o755) != nil {
-		t.Fatal("cannot make the folders:", err)
+	goCache, err := runGo(t.Context(), "", "env", "GOCACHE")
+	if err := errors.Join(err, os.Mkdir(filepath.Join(source, "wasm"), 0o755)); err != nil {
+		t.Fatal(err)
 	}
-	defer os.RemoveAll(cache)
+	t.Setenv("GOCACHE", goCache)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	cache, _, err := openCache()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cached := func() []string {
+		entries, _ := filepath.Glob(filepath.Join(string(cache), "effort*"))
+		return entries
+	}
 	program := filepath.Join(source, "wasm", "main.go")
 	write(filepath.Join(source, "go.mod"), "module sample\n")
 
@@ -45,8 +57,16 @@ func TestBuildIsNeverStale(t *testing.T) {
 
 	write(program, `package main; func main() { println("second edition") }`)
 	build("second edition")
-	write(filepath.Join(cache, "effort1", "pathcast.wasm.gz"), "damaged")
+	for _, entry := range cached() {
+		write(filepath.Join(entry, "pathcast.wasm.gz"), "damaged")
+		if err := os.Chtimes(entry, time.Time{}, time.Now().Add(-2*cacheLifetime)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	build("second edition")
+	if left := cached(); len(left) != 1 {
+		t.Errorf("want only the edition in use to be kept, got %q", left)
+	}
 
 	write(program, `package main; func main() { mistake }`)
 	if _, err := Build(t.Context(), source, 1); err == nil || !strings.Contains(err.Error(), "mistake") {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math/bits"
 	"os"
 	"path"
 	"path/filepath"
@@ -29,17 +30,27 @@ type Encodings struct{ Plain, Gzip, Brotli []byte }
 type Effort int
 
 const (
-	Quick    Effort = 9
-	Smallest Effort = 11 // takes some ten times as long
+	Quick    Effort = 5
+	Smallest Effort = 11 // takes half a minute on the peer
 )
+
+// ChosenEffort is Smallest, unless a developer who is changing the peer has asked for haste.
+func ChosenEffort() Effort {
+	if os.Getenv("PATHCAST_QUICK_BUILD") != "" {
+		return Quick
+	}
+	return Smallest
+}
 
 // Compress returns plain in all its encodings.
 func Compress(plain []byte, effort Effort) Encodings {
 	// Neither writer can fail: the levels are valid and the buffers grow.
 	var zipped, brotlied bytes.Buffer
 	zipper, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression)
+	window := min(max(bits.Len(uint(len(plain))), 10), 24) // all of it, within the format's range
+	brotlier := brotli.NewWriterOptions(&brotlied, brotli.WriterOptions{Quality: int(effort), LGWin: window})
 	var wg sync.WaitGroup
-	for _, w := range []io.WriteCloser{zipper, brotli.NewWriterLevel(&brotlied, int(effort))} {
+	for _, w := range []io.WriteCloser{zipper, brotlier} {
 		wg.Go(func() {
 			_, _ = w.Write(plain)
 			_ = w.Close()

@@ -34,7 +34,7 @@ func pack(ctx context.Context, embed, export string) error {
 		}
 		return peer.Write(embed)
 	}
-	peer, err := bundle.Build(ctx, source, bundle.Quick)
+	peer, err := bundle.Build(ctx, source, bundle.ChosenEffort())
 	if err != nil || export == "" {
 		return err
 	}

@@ -25,6 +25,8 @@ import (
 const (
 	wasmName = "pathcast.wasm"
 	forever  = "public, max-age=31536000, immutable"
+
+	smallFiles bundle.Effort = 9 // they are compressed at each start
 )
 
 // headers go with every file. Workers start from blobs, so that they also start
@@ -67,14 +69,14 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 			return err
 		}
 		content, err := fs.ReadFile(static, name)
-		s.add(name, bundle.Compress(content, bundle.Quick))
+		s.add(name, bundle.Compress(content, smallFiles))
 		return err
 	})
 	s.add(wasmName, peer.Wasm)
-	s.add("wasm_exec.js", bundle.Compress(peer.Script, bundle.Quick))
+	s.add("wasm_exec.js", bundle.Compress(peer.Script, smallFiles))
 	// The version in the address lets browsers keep the largest file without asking.
 	s.add("build.js", bundle.Compress(fmt.Appendf(nil, "export const wasm = { url: \"%s?v=%s\", size: %d };\n",
-		wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), bundle.Quick))
+		wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), smallFiles))
 	return s, err
 }
 
