@@ -44,22 +44,6 @@ func waiting(f function) js.Func {
 	})
 }
 
-// await waits for a promise, and reports whether it was fulfilled.
-func await(promise js.Value) bool {
-	outcome := make(chan bool, 1)
-	settle := func(fulfilled bool) js.Func {
-		return js.FuncOf(func(js.Value, []js.Value) any {
-			outcome <- fulfilled
-			return nil
-		})
-	}
-	fulfil, reject := settle(true), settle(false)
-	defer fulfil.Release()
-	defer reject.Release()
-	promise.Call("then", fulfil, reject)
-	return <-outcome
-}
-
 func errorValue(err error) js.Value {
 	failure := &peer.Error{Code: "bad-argument"}
 	if fault := (*xmldoc.Error)(nil); !errors.As(err, &failure) && errors.As(err, &fault) {
@@ -106,18 +90,6 @@ func toBindings(pairs js.Value) map[string]string {
 		bindings[pairs.Index(i).Index(0).String()] = pairs.Index(i).Index(1).String()
 	}
 	return bindings
-}
-
-func toBytes(array js.Value) []byte {
-	data := make([]byte, array.Length())
-	js.CopyBytesToGo(data, array)
-	return data
-}
-
-func bytesValue(data []byte) js.Value {
-	array := js.Global().Get("Uint8Array").New(len(data))
-	js.CopyBytesToJS(array, data)
-	return array
 }
 
 func timeValue(t time.Time) string {

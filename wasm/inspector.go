@@ -10,6 +10,7 @@ import (
 	"rsc.io/qr"
 
 	"example.com/pathcast/internal/inspect"
+	"example.com/pathcast/internal/jsutil"
 	"example.com/pathcast/internal/split"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
@@ -38,7 +39,7 @@ func inspectorExports() object {
 	}
 	return object{
 		"open": immediate(func(args []js.Value) (any, error) {
-			doc, err := xmldoc.Parse(toBytes(args[1]))
+			doc, err := xmldoc.Parse(jsutil.ToBytes(args[1]))
 			if err == nil {
 				documents[args[0].Int()] = &inspected{doc: doc}
 			}
@@ -54,7 +55,7 @@ func inspectorExports() object {
 		"print":     method((*inspected).print),
 		"lines":     method((*inspected).lines),
 		"feedItems": method((*inspected).feedItems),
-		"feedItem":  method(func(d *inspected, args []js.Value) any { return bytesValue(d.items[args[0].Int()].Document()) }),
+		"feedItem":  method(func(d *inspected, args []js.Value) any { return jsutil.FromBytes(d.items[args[0].Int()].Document()) }),
 	}
 }
 
@@ -89,7 +90,7 @@ func (d *inspected) print(args []js.Value) any {
 	for _, line := range d.printout.Matches {
 		packed = binary.LittleEndian.AppendUint32(packed, uint32(line))
 	}
-	matches := js.Global().Get("Int32Array").New(bytesValue(packed).Get("buffer"))
+	matches := js.Global().Get("Int32Array").New(jsutil.FromBytes(packed).Get("buffer"))
 	return object{"lines": d.printout.Len(), "matches": matches}
 }
 
@@ -133,7 +134,7 @@ func checkSize(args []js.Value) (any, error) {
 	return nil, &peer.Error{Code: peer.CodeLimit, Message: message}
 }
 
-func text(args []js.Value) (any, error) { return xmldoc.Text(toBytes(args[0])) }
+func text(args []js.Value) (any, error) { return xmldoc.Text(jsutil.ToBytes(args[0])) }
 
 // qrCode returns a QR code's rows, with a # for each dark module.
 func qrCode(args []js.Value) (any, error) {

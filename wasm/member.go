@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
+	"example.com/pathcast/internal/jsutil"
 	"example.com/pathcast/peer"
 )
 
@@ -160,7 +161,7 @@ func longList[T any](items []T, convert func(T) any) js.Value {
 	array := js.Global().Get("Array").New()
 	for i, item := range items {
 		if i%250 == 249 {
-			await(host.Call("breathe"))
+			jsutil.Yield()
 		}
 		array.SetIndex(i, convert(item))
 	}

@@ -6,12 +6,13 @@ import (
 	"context"
 	"syscall/js"
 
+	"example.com/pathcast/internal/jsutil"
 	"example.com/pathcast/peer"
 )
 
 // enqueue gives a document its place in the order. The caller then asks for its receipt, once.
 func (m *member) enqueue(args []js.Value) (any, error) {
-	document := peer.Document{Name: args[0].String(), Bytes: toBytes(args[1]), Iterative: args[2].Bool()}
+	document := peer.Document{Name: args[0].String(), Bytes: jsutil.ToBytes(args[1]), Iterative: args[2].Bool()}
 	publication, err := m.Enqueue(context.Background(), document)
 	if err != nil {
 		return nil, err

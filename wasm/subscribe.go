@@ -6,6 +6,7 @@ import (
 	"context"
 	"syscall/js"
 
+	"example.com/pathcast/internal/jsutil"
 	"example.com/pathcast/peer"
 )
 
@@ -17,7 +18,7 @@ func toHandler(handle js.Value) peer.Handler {
 		if n.Gap != nil || len(n.Matched) == 0 { // these are events and entries, not notifications
 			return nil
 		}
-		if !await(handle.Invoke(notificationValue(n))) {
+		if _, err := jsutil.Await(handle.Invoke(notificationValue(n)), nil); err != nil {
 			return errHandler
 		}
 		return nil

@@ -5,6 +5,7 @@ package main
 import (
 	"time"
 
+	"example.com/pathcast/internal/jsutil"
 	"example.com/pathcast/peer"
 )
 
@@ -46,7 +47,7 @@ func notificationValue(n peer.Notification) any {
 		value["gap"] = gapValue(n)
 	}
 	if n.Document != nil {
-		value["bytes"] = bytesValue(n.Document)
+		value["bytes"] = jsutil.FromBytes(n.Document)
 	}
 	return value
 }

@@ -55,7 +55,7 @@ async function start() {
   const scope = /** @type {any} */ (globalThis);
   const go = new scope.Go();
   const instance = await WebAssembly.instantiate(module, go.importObject);
-  const host = { exports: {}, breathe, startWorker: async () => (await startWorker("jobs")).port };
+  const host = { exports: {}, startWorker: async () => (await startWorker("jobs")).port };
   scope.pathcastHost = host;
   go.run(instance); // fills host.exports before it first returns
   delete scope.pathcastHost;
@@ -109,21 +109,6 @@ export async function startWorker(role) {
     worker.postMessage({ module, role, port: port2 }, [port2]);
   });
   return { worker, port: port1 };
-}
-
-/**
- * Lets the browser handle input. Unlike a timer, it is not slowed in a hidden tab.
- * @returns {Promise<void>}
- */
-export function breathe() {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
 }
 
 /**

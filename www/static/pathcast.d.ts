@@ -107,7 +107,7 @@ export interface Subscription {
 }
 
 export interface Entry {
-  /** The place in this inbox. It grows from 1 and is never used again. */
+  /** The place in this inbox. It only grows. */
   index: number;
   /** Names the publication, not its content. */
   id: string;
@@ -200,7 +200,7 @@ export interface Status {
   /** The signaling server is connected. Only newcomers need it. */
   server: boolean;
   /** What is wrong, or `""`; `detail` says it in a sentence. */
-  trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable";
+  trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable" | "in-use";
   detail: string;
   subscriptions: number;
   /** Publications without a receipt. */

@@ -1,7 +1,5 @@
 // Small helpers for the DOM. Strings only ever become text nodes or attribute values.
 
-import { breathe } from "../loader.js";
-
 /** @typedef {Node | string | false | undefined | null} Child */
 
 /**
@@ -130,6 +128,21 @@ export function arrange(list, rows) {
  */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Lets the browser handle input. Unlike a timer, it is not slowed in a hidden tab.
+ * @returns {Promise<void>}
+ */
+export function breathe() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
 }
 
 /**

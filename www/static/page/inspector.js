@@ -1,7 +1,7 @@
 // Reads documents for the page: trees, previews, headlines and pretty-printing.
 // The work is Go's, in a Worker, so that no document can make the page slow.
 
-import { breathe, checked, failure, load, startWorker } from "../loader.js";
+import { checked, failure, load, startWorker } from "../loader.js";
 
 /** @typedef {{xpath: string, namespaces: Record<string, string>}} Query */
 /** A remark on a query, about the text from start to end. @typedef {{message: string, start: number, end: number}} Remark */
@@ -96,7 +96,6 @@ export class Inspected {
   /** @param {Blob | Uint8Array} source bytes are given away */
   static async open(source) {
     if (source instanceof Blob) checked((await load()).exports.checkSize(source.size));
-    else await breathe(); // loading them may already have taken a frame
     const document = new Inspected();
     await call("open", document.#handle, source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source);
     return document;

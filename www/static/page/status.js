@@ -80,7 +80,7 @@ function troubleNotice({ trouble, detail, state, alone }) {
     case "version":
       return {
         tone: "bad",
-        title: "Other members use another version of Pathcast.",
+        title: "This network runs another version of Pathcast.",
         text: `${explain(detail)} Reload to get the newest version, and ask the others to do the same.`,
         actions: [reloadButton()],
       };
@@ -89,6 +89,13 @@ function troubleNotice({ trouble, detail, state, alone }) {
         tone: "bad",
         title: "This link does not fit the network.",
         text: `${explain(detail)} Ask a member for the link, and copy all of it.`,
+      };
+    case "in-use":
+      return {
+        tone: "bad",
+        title: "Another tab has taken over this identity.",
+        text: "Close this tab, or reload it to join afresh.",
+        actions: [reloadButton()],
       };
     case "storage":
       return storageNotice(detail);

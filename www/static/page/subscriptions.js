@@ -1,8 +1,20 @@
 // The Subscribe form and the list of subscriptions.
 
 /** @import { Network, Subscription } from "../pathcast.js" */
-import { breathe } from "../loader.js";
-import { arrange, button, byId, coalesce, download, el, explain, onClick, onSubmit, pickFiles, toast } from "./dom.js";
+import {
+  arrange,
+  breathe,
+  button,
+  byId,
+  coalesce,
+  download,
+  el,
+  explain,
+  onClick,
+  onSubmit,
+  pickFiles,
+  toast,
+} from "./dom.js";
 import { check } from "./inspector.js";
 import { showLink } from "./invite.js";
 import { link } from "./link.js";
