@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	// doublingTime is shorter than a join can take, so that peers join through
-	// others that are still joining.
-	doublingTime = 2 * second
-	formingLimit = 5 * minute
-	settleLimit  = 5 * minute
+	// At first the ring doubles in less time than a join can take, so that peers
+	// join through others that are still joining. From 64 peers on it grows more slowly.
+	rushDoubling, rushDoublings = 2 * second, 6
+	laterDoubling               = 12 * second
+	formingLimit                = 5 * minute
+	settleLimit                 = 5 * minute
 	// closingTime is when, after the faults, whatever is missing is given up.
 	closingTime = mergeTime + 30*second
 	// lingerTime lets late duplicates show.
@@ -55,10 +56,15 @@ func (w *world) play(ctx context.Context) (Result, error) {
 	return result, w.err
 }
 
+func startTime(peer int) float64 {
+	doublings := math.Log2(float64(peer + 1))
+	return float64(rushDoubling)*min(doublings, rushDoublings) + float64(laterDoubling)*max(doublings-rushDoublings, 0)
+}
+
 // form starts the peers, ever faster, and each subscribes as it starts.
 func (w *world) form(ctx context.Context) {
 	for i, n := range w.nodes {
-		w.after(millis(float64(doublingTime)*math.Log2(float64(i+1))), func() {
+		w.after(millis(startTime(i)), func() {
 			n.start()
 			for query := i; query < len(w.cfg.Queries) && w.err == nil; query += len(w.nodes) {
 				w.err = w.subscribe(n, query)

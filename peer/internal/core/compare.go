@@ -50,10 +50,7 @@ func (c *Core) advanceComparison() (complete bool) {
 			c.sendCompare(p, round.asked[p.id])
 		}
 	}
-	// A candidate that is this near may be a holder that has not been heard yet.
-	return len(owing) == 0 && !slices.ContainsFunc(c.leaves.candidates, func(p *contact) bool {
-		return c.amongNearest(p.id, c.replicaCount())
-	})
+	return len(owing) == 0 && !c.awaitingNear()
 }
 
 // voidComparison follows the end of a neighbour's session. If it had not
@@ -106,8 +103,13 @@ func (c *Core) onCompare(p *contact, m *wire.Compare) {
 		}
 	}
 	count := firstPage(missing)
-	p.leaf.toTellAll = true
 	answer := &wire.Compared{Announce: c.announceFor(p), Round: m.Round, Records: missing[:count], More: count < len(missing)}
+	// The asker must meet every other holder, whichever earlier news reached it.
+	for i, q := range c.leaves.members {
+		if c.nearPlace(i) && q != p && !slices.Contains(answer.Announce.Leaves, q.id) {
+			answer.Announce.Leaves = append(answer.Announce.Leaves, q.id)
+		}
+	}
 	for digest := range slices.Chunk(m.Digests, wire.DigestSize) {
 		if !answer.More && theirs[binary.BigEndian.Uint64(digest)] {
 			answer.Lacking = append(answer.Lacking, digest...)

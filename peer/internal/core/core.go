@@ -8,13 +8,13 @@
 //
 // The files are layers, each built on those before it:
 //
-//	links      contact, link, receive         who is reachable, directly or through others
-//	Pastry     join, leaves, heartbeat,       who is in the ring, and which way a key lies
-//	           table, route
-//	replicas   disk, hold, put, replicate,    records that outlive their holders
-//	           ship, vouch, sweep, keeper
-//	pub/sub    subscribe, step, publish,      the automaton on the ring, and delivery
-//	           match, deliver, mail, inbox    exactly once and in order
+//   - Links, or who can be reached: contact, link, receive.
+//   - Pastry, or who is in the ring and which way a key lies: join, merge,
+//     leaves, announce, repair, heartbeat, table, route, hop.
+//   - Records that outlive their holders: disk, stored, hold, put, replicate,
+//     ship, vouch, compare, sweep, keeper.
+//   - The automaton on the ring: subscribe, step, match.
+//   - Delivery, once and in order: publish, deliver, mail, inbox.
 package core
 
 import (
@@ -68,6 +68,7 @@ type Core struct {
 
 	links      linkState
 	joining    joinState
+	merging    mergeState
 	leaves     leafState
 	table      tableState
 	routing    routeState

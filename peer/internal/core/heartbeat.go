@@ -36,7 +36,7 @@ func (c *Core) tickHeartbeats() {
 		}
 		if c.now+TickInterval/2 >= p.leaf.nextBeat {
 			p.leaf.nextBeat = c.now + farBeat
-			if i < replicas || i >= len(c.leaves.members)-replicas || !c.usable(p) {
+			if c.nearPlace(i) || !c.usable(p) {
 				p.leaf.nextBeat = c.now + nearBeat
 			}
 			c.beat(p)

@@ -79,6 +79,7 @@ func (c *Core) onRouted(p *contact, m *wire.Routed) {
 		p.hops.ackPublishing = p.hops.ackPublishing || wire.Publishing(m)
 	}
 	if seek, ok := m.Body.(*wire.Seek); ok && seek.Key == seek.Seeker {
+		c.doubtBypassed(c.links.contacts[seek.Seeker])
 		c.onJoinPassing(seek)
 	}
 	c.dispatch(m.Body, int(m.Hops))

@@ -14,13 +14,12 @@ const (
 	nextIntroduction = 2 * time.Second
 	seekInterval     = 2 * time.Second
 	// foundingWait is how long a peer with no ring keeps a seeker waiting before
-	// the two found one. Usually it is about to join the ring that exists.
+	// the two found one, which the lower id does. Usually it is about to join the ring that exists.
 	foundingWait = 5 * time.Second
-	// Members ask the server for others this often, to find out if the ring has split.
-	askInterval      = 30 * time.Second
-	smallAskInterval = 10 * time.Second // for rings that fit in a leaf set, as a part cut off often does
-	probeWait        = 5 * time.Second
-	maxIntroduced    = 8
+	// lifeSign is how long a peer that the server named has to answer an offer
+	// before others go on without it. The server lists frozen tabs too.
+	lifeSign      = 4 * time.Second
+	maxIntroduced = 8
 )
 
 type joinState struct {
@@ -39,16 +38,9 @@ type joinState struct {
 	nextSeek    time.Duration
 	nextAsk     time.Duration
 	askedAt     time.Duration
-	probes      []probe
 
 	trouble Trouble
 	detail  string
-}
-
-// A probe checks that a peer whom the server named is in this ring.
-type probe struct {
-	peer ring.ID
-	due  time.Duration
 }
 
 func (c *Core) inRing() bool { return len(c.leaves.members) > 0 || c.joining.alone }
@@ -61,13 +53,16 @@ func (c *Core) Introduced(members []ring.ID) {
 	switch {
 	case j.out:
 	case c.linkedToRing():
-		c.probe(members[:min(len(members), 1)])
+		c.checkIntroduced(members)
 	case len(members) > 0:
+		c.noteCensus()
 		j.introduced, j.nextDial = members, c.now
 		j.nextAsk = c.now + smallAskInterval
 		c.dialIntroduced()
 	case !c.inRing():
 		c.becomeAlone(None, "")
+	default:
+		c.noteCensus()
 	}
 }
 
@@ -119,22 +114,16 @@ func (c *Core) tickJoin() {
 	}
 }
 
-func (c *Core) askHub() {
-	interval := askInterval
-	if len(c.leaves.members) < 2*leavesASide {
-		interval = smallAskInterval
-	}
-	c.joining.askedAt = c.now
-	c.joining.nextAsk = c.now + interval + time.Duration(c.random.Int64N(int64(interval/4)))
-	c.emit(AskHub{})
-}
-
 // mayYetJoin reports whether an attempt is still under way.
 func (c *Core) mayYetJoin() bool {
 	return slices.ContainsFunc(c.links.ordered, func(p *contact) bool {
-		return p.opening != nil && p.opening.dialled && p.opening.viaHub ||
-			p.link != nil && (p.direct() || c.now-p.link.since < answerWait)
+		return c.beingIntroduced(p) || p.link != nil && (p.direct() || c.now-p.link.since < answerWait)
 	})
+}
+
+func (c *Core) beingIntroduced(p *contact) bool {
+	l := p.opening
+	return l != nil && l.dialled && l.viaHub && (l.answered || c.now-l.since < lifeSign)
 }
 
 func (c *Core) anyContact(suits func(*contact) bool) (chosen *contact) {
@@ -153,6 +142,7 @@ func (c *Core) becomeAlone(trouble Trouble, detail string) {
 	j := &c.joining
 	j.alone, j.trouble, j.detail = true, trouble, detail
 	c.leavesChanged()
+	c.hold(c.ownRecordsIn(ring.Whole())) // alone, a recall ends at once
 	c.tellJoined()
 }
 
@@ -212,7 +202,7 @@ func (c *Core) onJoinPassing(m *wire.Seek) {
 
 // onJoinArrived gives a newcomer the leaf set of the peer nearest to it.
 func (c *Core) onJoinArrived(m *wire.Seek) (served bool) {
-	if !c.inRing() && (c.now-c.joining.lonelySince < foundingWait || c.linkedToRing()) {
+	if !c.inRing() && (c.now-c.joining.lonelySince < foundingWait || c.linkedToRing() || c.id.Compare(m.Seeker) > 0) {
 		return false
 	}
 	c.answerSeek(m, &wire.Found{Leaves: true, Peers: c.leafIDs(0)})
@@ -234,40 +224,6 @@ func (c *Core) onFound(p *contact, m *wire.Found) {
 		c.considerNamedBy(p, append(m.Peers, p.id))
 	} else {
 		c.hintSlots(p, m.Peers)
-	}
-}
-
-func (c *Core) probe(peers []ring.ID) {
-	for _, id := range peers {
-		if p := c.links.contacts[id]; (p == nil || !p.member()) && len(c.joining.probes) < maxIntroduced {
-			c.joining.probes = append(c.joining.probes, probe{id, c.now + probeWait})
-			c.route(&wire.Probe{From: c.id, To: id})
-		}
-	}
-}
-
-func (c *Core) onProbe(m *wire.Probe) {
-	if !m.Reply {
-		c.route(&wire.Probe{From: c.id, To: m.From, Reply: true})
-		return
-	}
-	c.joining.probes = slices.DeleteFunc(c.joining.probes, func(p probe) bool { return p.peer == m.From })
-}
-
-// tickProbes joins the ring of a peer that this ring could not find. Its new
-// neighbours tell theirs, and so the two rings close like a zip.
-func (c *Core) tickProbes() {
-	j := &c.joining
-	for len(j.probes) > 0 && c.now >= j.probes[0].due {
-		p := c.contact(j.probes[0].peer)
-		j.probes = j.probes[1:]
-		switch {
-		case p == nil:
-		case p.direct():
-			c.seekNeighboursThrough(p)
-		case c.now >= p.dialAfter:
-			c.dial(p, forIntroduction)
-		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -34,26 +33,29 @@ type leaf struct {
 	claim, vouched  ring.Arcs
 
 	// What this peer has told it.
-	ownSession uint64
-	sentSerial uint64
-	sentAt     time.Duration
-	clash      bool
+	ownSession             uint64
+	sentSerial             uint64
+	sentAt                 time.Duration
+	sentClaim, sentVouched ring.Arcs
+	clash                  bool
 
 	toTell, toAsk, toTellAll bool
 
 	admitted uint64 // a number from the series of serials, to tell who has heard of it
 	nextBeat time.Duration
+	share    ring.Arcs // the keys to which it is among the nearest, as far as this peer can see
 	duty     ring.Arcs // the keys that it claims, or will once it sees what this peer sees
 }
 
 type leafState struct {
-	members    []*contact // clockwise from this peer, so the ends are its nearest
-	candidates []*contact
-	toTell     []*contact
-	departed   map[ring.ID]departure
-	span       ring.Arcs
-	nextRepair time.Duration
-	newsAt     time.Duration
+	members     []*contact // clockwise from this peer, so the ends are its nearest
+	candidates  []*contact
+	toTell      []*contact
+	arcsChanged bool
+	departed    map[ring.ID]departure
+	span        ring.Arcs
+	nextRepair  time.Duration
+	newsAt      time.Duration
 }
 
 type departure struct {
@@ -76,13 +78,35 @@ func (c *Core) amongNearest(id ring.ID, count int) bool {
 	return i < count || i > len(c.leaves.members)-count
 }
 
+// nearPlace reports whether the i-th member is near enough to share keys with this peer.
+func (c *Core) nearPlace(i int) bool { return i < replicas || i >= len(c.leaves.members)-replicas }
+
+// outranked reports whether the leaf set would be full of nearer peers if all candidates became members.
+func (c *Core) outranked(id ring.ID) bool {
+	before := c.place(id)
+	after, offset := len(c.leaves.members)-before, id.Minus(c.id)
+	for _, p := range c.leaves.candidates {
+		if order := p.id.Minus(c.id).Compare(offset); order < 0 {
+			before++
+		} else if order > 0 {
+			after++
+		}
+	}
+	return min(before, after) >= leavesASide
+}
+
 // considerNamedBy asks those of the peers that belong in the leaf set to be in it.
 func (c *Core) considerNamedBy(source *contact, peers []ring.ID) {
+	// Nearest first, so that those who would be pushed out again are never asked.
+	slices.SortFunc(peers, func(a, b ring.ID) int { return ring.CompareDistance(c.id, a, b) })
 	for _, id := range peers {
-		if _, dropped := c.leaves.departed[id]; dropped && id != source.id || !c.amongNearest(id, leavesASide) {
+		if p := c.links.contacts[id]; p != nil && p.leaf != nil {
 			continue
 		}
-		if p := c.contact(id); p != nil && p.leaf == nil && c.now >= p.bannedUntil {
+		if _, dropped := c.leaves.departed[id]; dropped && id != source.id || c.outranked(id) {
+			continue
+		}
+		if p := c.contact(id); p != nil && c.now >= p.bannedUntil {
 			if p != source {
 				p.route = source.routeBehind()
 			}
@@ -97,99 +121,6 @@ func (c *Core) addCandidate(p *contact) {
 	c.ask(p)
 }
 
-// tell has an Announce sent to a leaf with the next Drain.
-func (c *Core) tell(p *contact) {
-	if !p.leaf.toTell {
-		p.leaf.toTell = true
-		c.leaves.toTell = append(c.leaves.toTell, p)
-	}
-}
-
-func (c *Core) ask(p *contact) {
-	p.leaf.toAsk = true
-	c.tell(p)
-}
-
-func (c *Core) tellMembers() {
-	for _, p := range c.leaves.members {
-		c.tell(p)
-	}
-}
-
-func (c *Core) sendAnnouncements() {
-	for _, p := range c.leaves.toTell {
-		if p.leaf != nil && p.leaf.toTell {
-			announce := c.announceFor(p)
-			c.send(p, &announce)
-		}
-	}
-	c.leaves.toTell = c.leaves.toTell[:0]
-}
-
-func (c *Core) announceFor(p *contact) wire.Announce {
-	l := p.leaf
-	m := wire.Announce{
-		Serial: c.newNumber(), Session: l.ownSession, Claim: c.vouching.claim, Vouched: c.vouching.vouched,
-		Asks: l.toAsk || !l.member, Clash: l.clash,
-	}
-	if l.toTellAll {
-		m.Leaves, m.Keepers = c.leafIDs(0), c.keeperNotices()
-	} else if l.member {
-		m.Leaves = c.leafIDs(l.sentSerial)
-	}
-	m.Leaves = remove(m.Leaves, p.id)
-	l.sentSerial, l.sentAt = m.Serial, c.now
-	l.toTell, l.toAsk, l.toTellAll = false, false, false
-	return m
-}
-
-// leafIDs returns the members admitted since a serial.
-func (c *Core) leafIDs(since uint64) (ids []ring.ID) {
-	for _, p := range c.leaves.members {
-		if p.leaf.admitted > since {
-			ids = append(ids, p.id)
-		}
-	}
-	return ids
-}
-
-// turnAway tells a peer that there is no room for it, and who is nearer to it.
-func (c *Core) turnAway(p *contact) {
-	c.send(p, &wire.Announce{Serial: c.newNumber(), Leaves: c.leafIDs(0)})
-}
-
-func (c *Core) onAnnounce(p *contact, m *wire.Announce) {
-	if m.Serial <= c.leaves.departed[p.id].serial {
-		return
-	}
-	switch {
-	case p.leaf != nil && m.Serial <= p.leaf.serial:
-		// Overtaken on the way. The peers that it names are still news.
-	case m.Session == 0:
-		c.onTurnedAway(p, m)
-	case p.member() || c.amongNearest(p.id, leavesASide):
-		c.updateLeaf(p, m)
-	default:
-		c.removeLeaf(p)
-		c.turnAway(p)
-	}
-	c.considerNamedBy(p, m.Leaves)
-	c.noteKeepers(m.Keepers)
-}
-
-// onTurnedAway keeps asking: the leaf may count peers that this one knows to be dead.
-func (c *Core) onTurnedAway(p *contact, m *wire.Announce) {
-	if p.member() {
-		c.removeLeaf(p)
-		p.leaf = &leaf{ownSession: c.newNumber(), since: c.now, sentAt: c.now}
-		c.leaves.candidates = append(c.leaves.candidates, p)
-		c.afterLosingMember(false)
-	}
-	if p.leaf != nil {
-		p.leaf.serial = m.Serial
-	}
-}
-
 func (c *Core) updateLeaf(p *contact, m *wire.Announce) {
 	if p.leaf == nil {
 		p.leaf = &leaf{ownSession: c.newNumber()}
@@ -198,6 +129,9 @@ func (c *Core) updateLeaf(p *contact, m *wire.Announce) {
 	l := p.leaf
 	fresh := !l.member || l.session != m.Session
 	changed := fresh || !l.claim.Equal(m.Claim)
+	if fresh || len(m.Vouched.Minus(l.vouched)) > 0 {
+		c.wakeParked()
+	}
 	if fresh {
 		c.pairWith(p, m)
 	}
@@ -211,7 +145,7 @@ func (c *Core) updateLeaf(p *contact, m *wire.Announce) {
 	} else if changed {
 		c.leavesChanged()
 	}
-	c.wakeParked()
+	c.stir()
 }
 
 // pairWith starts a time in which two peers have each other in their leaf sets
@@ -289,114 +223,9 @@ func (c *Core) depart(p *contact, goodbyeSerial uint64) {
 }
 
 func (c *Core) afterLosingMember(saidGoodbye bool) {
-	c.leaves.nextRepair = c.now
+	c.leaves.nextRepair, c.merging.censusAt = c.now, 0
 	if len(c.leaves.members) == 0 {
 		c.onLastNeighbourGone(saidGoodbye)
 	}
 	c.leavesChanged()
-}
-
-func (c *Core) tickLeaves() {
-	s := &c.leaves
-	maps.DeleteFunc(s.departed, func(_ ring.ID, d departure) bool { return c.now-d.at > quarantine })
-	for _, p := range slices.Clone(s.candidates) {
-		switch {
-		case !c.amongNearest(p.id, leavesASide):
-			c.removeLeaf(p)
-		case c.now-max(p.leaf.since, p.heardAt) > candidateWait:
-			c.dropLeaf(p)
-		case c.now-p.leaf.sentAt >= askAgain:
-			c.tryAnotherRoute(p)
-			c.ask(p)
-		}
-	}
-	if c.now >= s.newsAt {
-		s.newsAt = never
-		c.spreadNews()
-	}
-	if c.now >= s.nextRepair {
-		c.repairLeaves()
-	}
-	c.dialLeaves()
-}
-
-// spreadNews tells the neighbours on either side of members that they have not been told of.
-func (c *Core) spreadNews() {
-	members := c.leaves.members
-	for i, p := range members {
-		if (i == 0 || i == len(members)-1) && len(c.leafIDs(p.leaf.sentSerial)) > 0 {
-			c.tell(p)
-		}
-	}
-}
-
-// repairLeaves asks the outermost members who lies beyond them. When a whole
-// side has died there are none, and the nearest links lead the way instead.
-func (c *Core) repairLeaves() {
-	s := &c.leaves
-	s.nextRepair = c.now + repairInterval
-	if len(s.members) == 2*leavesASide {
-		c.ask(s.members[c.random.IntN(len(s.members))])
-	} else if len(s.members) > 0 {
-		opposite := c.place(c.id.WithDigit(0, c.id.Digit(0)^8))
-		c.ask(s.members[max(opposite-1, 0)])
-		c.ask(s.members[min(opposite, len(s.members)-1)])
-		if c.anyContact(func(p *contact) bool { return p.leaf == nil && c.usable(p) }) != nil {
-			s.nextRepair = c.now + candidateWait // the ring is larger than this
-		}
-	}
-	for _, p := range c.nearestStrangers() {
-		if p != nil && p.leaf == nil && c.outflanks(p.id) {
-			c.addCandidate(p)
-		}
-	}
-}
-
-// nearestStrangers returns the nearest linked peer on each side that is not a leaf.
-func (c *Core) nearestStrangers() (nearest [2]*contact) {
-	for _, p := range c.links.ordered {
-		if p.leaf != nil || !c.usable(p) {
-			continue
-		}
-		if nearest[0] == nil || p.id.Minus(c.id).Compare(nearest[0].id.Minus(c.id)) < 0 {
-			nearest[0] = p
-		}
-		if nearest[1] == nil || c.id.Minus(p.id).Compare(c.id.Minus(nearest[1].id)) < 0 {
-			nearest[1] = p
-		}
-	}
-	return nearest
-}
-
-// outflanks reports whether a peer is worth asking now. For a few missing
-// members the outermost know better, so it must be near enough to share keys.
-func (c *Core) outflanks(id ring.ID) bool {
-	if len(c.leaves.members) == 2*leavesASide {
-		return c.amongNearest(id, leavesASide)
-	}
-	return c.amongNearest(id, replicas)
-}
-
-// dialLeaves opens the missing links, nearest first. The lower id of a pair
-// dials; the higher does only if that has not worked.
-func (c *Core) dialLeaves() {
-	members := c.leaves.members
-	dialling := 0
-	for i := range members {
-		p := members[i/2]
-		if i%2 == 1 {
-			p = members[len(members)-1-i/2]
-		}
-		switch {
-		case p.opening != nil:
-			if p.opening.dialled && c.now-p.opening.since < firstWait {
-				dialling++
-			}
-		case p.link != nil || c.now < p.dialAfter || !c.usable(p) || dialling >= leafDials:
-		case c.id.Compare(p.id) < 0 || c.now-p.leaf.since > answerWait:
-			if c.dial(p, forLeaf) {
-				dialling++
-			}
-		}
-	}
 }

@@ -191,6 +191,14 @@ func (c *Core) doubt(p *contact) {
 	}
 }
 
+// doubtBypassed follows word from a contact that did not come on its link. If
+// the link has been quiet too, the contact has probably restarted.
+func (c *Core) doubtBypassed(p *contact) {
+	if p != nil && p.direct() && c.now-p.link.heardAt > time.Second {
+		c.doubt(p)
+	}
+}
+
 // lostTouch follows the failure of the way by which a contact was reached.
 func (c *Core) lostTouch(p *contact) {
 	p.relayedUntil = 0
@@ -208,6 +216,10 @@ func (c *Core) ping(l *link) {
 
 func (c *Core) onPing(l *link, m *wire.Ping) {
 	p := l.peer
+	if l.doubted || p.joined != m.Joined {
+		c.table.stale = true
+		c.wakeParked()
+	}
 	if !m.Reply {
 		c.sendOn(l, &wire.Ping{Reply: true, Joined: c.inRing()})
 		if l.doubted && c.now-l.pingedAt > time.Second {
@@ -220,8 +232,6 @@ func (c *Core) onPing(l *link, m *wire.Ping) {
 		}
 	}
 	p.joined = m.Joined
-	c.table.stale = true
-	c.wakeParked()
 }
 
 func (c *Core) tickLinks() {

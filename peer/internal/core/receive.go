@@ -66,6 +66,7 @@ func (c *Core) onRelay(m *wire.Relay) {
 		return
 	}
 	slices.Reverse(m.Trail)
+	c.doubtBypassed(p)
 	if !c.usable(p) {
 		c.wakeParked()
 	}

@@ -63,8 +63,8 @@ func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
 		return nil
 	}
 	var holders []*contact
-	for _, p := range c.leaves.members {
-		if p.leaf.vouched.Contains(key) && c.usable(p) {
+	for i, p := range c.leaves.members {
+		if c.usable(p) && c.likelyVouches(i, key) {
 			holders = append(holders, p)
 		}
 	}
@@ -73,6 +73,16 @@ func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
 	}
 	const mixer = 0x9e3779b97f4a7c15
 	return holders[spread*mixer>>32%uint64(len(holders))]
+}
+
+// likelyVouches guesses for the i-th member. Only near ones keep this peer up
+// to date; one that is further off is taken to vouch for its share.
+func (c *Core) likelyVouches(i int, key ring.ID) bool {
+	l := c.leaves.members[i].leaf
+	if c.nearPlace(i) || c.vouching.claim.Contains(key) {
+		return l.vouched.Contains(key)
+	}
+	return l.share.Contains(key)
 }
 
 // nextHop is Pastry's rule. Within the leaf set's span, go to the nearest peer.

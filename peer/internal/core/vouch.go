@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"time"
 
 	"example.com/pathcast/peer/internal/ring"
@@ -56,10 +57,10 @@ func (c *Core) setVouched(arcs ring.Arcs) {
 	v := &c.vouching
 	if !arcs.Equal(v.vouched) {
 		v.vouched = arcs
-		c.tellMembers()
 		c.wakeParked()
 		c.recheckReplications()
 	}
+	c.leaves.arcsChanged = true
 	c.stir()
 }
 
@@ -91,13 +92,15 @@ func (c *Core) leavesChanged() {
 	v, members, count := &c.vouching, c.leaves.members, c.replicaCount()
 	c.leaves.span = c.measureLeafSpan()
 	for i, p := range members {
-		p.leaf.duty = p.leaf.claim
+		l := p.leaf
+		l.duty, l.share = l.claim, c.share(i+1, count).Intersect(c.leaves.span)
 		if i+1 < count || len(members)-i < count {
-			p.leaf.duty = p.leaf.claim.Union(c.share(i+1, count))
+			l.duty = l.claim.Union(l.share)
 		}
 	}
 	var claim ring.Arcs
-	if v.nearest = nil; c.inRing() {
+	// A newcomer claims nothing until it has met its nearest, or it would claim the whole ring.
+	if v.nearest = nil; c.inRing() && (len(v.claim) > 0 || c.joining.alone || !c.awaitingNear()) {
 		claim, v.nearest = c.share(0, count), c.share(0, 1)
 	}
 	if !claim.Equal(v.claim) {
@@ -105,7 +108,6 @@ func (c *Core) leavesChanged() {
 			c.handOnSoon()
 		}
 		v.claim = claim
-		c.tellMembers()
 		if v.comparison != nil {
 			v.comparison.arcs = v.comparison.arcs.Intersect(claim)
 		}
@@ -117,12 +119,19 @@ func (c *Core) leavesChanged() {
 		c.setVouched(v.vouched.Intersect(claim))
 	}
 	c.table.stale = true
-	c.wakeParked()
 	c.recheckReplications()
+}
+
+// awaitingNear reports whether a candidate that has not been heard yet may share keys with this peer.
+func (c *Core) awaitingNear() bool {
+	return slices.ContainsFunc(c.leaves.candidates, func(p *contact) bool { return c.amongNearest(p.id, c.replicaCount()) })
 }
 
 func (c *Core) tickVouching() {
 	c.checkLease()
+	if len(c.vouching.claim) == 0 && c.inRing() {
+		c.leavesChanged()
+	}
 	if v := &c.vouching; v.comparison != nil || !v.vouched.Equal(v.claim) {
 		c.stir()
 	}
@@ -149,7 +158,11 @@ func (c *Core) worthComparing(missing ring.Arcs) bool {
 			return true
 		}
 	}
-	return c.sweeping.recall == nil && missing.Overlaps(c.vouching.nearest)
+	return c.mayRecall(missing)
+}
+
+func (c *Core) mayRecall(missing ring.Arcs) bool {
+	return c.sweeping.recall == nil && missing.Overlaps(c.vouching.nearest) && c.censusTaken()
 }
 
 func (c *Core) concludeComparison() {
@@ -159,7 +172,7 @@ func (c *Core) concludeComparison() {
 	gained := done.arcs.Intersect(done.witnessed)
 	c.startVouching(gained)
 	orphaned := done.arcs.Minus(v.vouched)
-	if c.sweeping.recall == nil && orphaned.Overlaps(v.nearest) {
+	if c.mayRecall(orphaned) {
 		c.startRecall(orphaned)
 	} else if len(gained) == 0 {
 		v.restUntil = c.now + TickInterval

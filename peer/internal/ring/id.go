@@ -74,20 +74,28 @@ func Midpoint(a, b ID) ID {
 
 // Nearer reports whether a is nearer to key than b is. Of two at one distance,
 // the one before the key wins, so that all peers agree.
-func Nearer(key, a, b ID) bool {
-	da, aBefore := distance(key, a)
-	db, bBefore := distance(key, b)
-	if order := da.Compare(db); order != 0 {
-		return order < 0
+func Nearer(key, a, b ID) bool { return CompareDistance(key, a, b) < 0 }
+
+// CompareDistance orders two points as Nearer does.
+func CompareDistance(key, a, b ID) int {
+	ahi, alo, aAfter := distance(key, a)
+	bhi, blo, bAfter := distance(key, b)
+	if ahi != bhi {
+		return cmp.Compare(ahi, bhi)
 	}
-	return aBefore && !bBefore
+	return cmp.Or(cmp.Compare(alo, blo), aAfter-bAfter)
 }
 
-func distance(key, a ID) (d ID, before bool) {
-	if d = key.Minus(a); d[0] < 0x80 {
-		return d, true
+// distance is the shorter way round. after is 1 if that leads from key to a.
+func distance(key, a ID) (hi, lo uint64, after int) {
+	khi, klo := key.words()
+	ahi, alo := a.words()
+	lo, borrow := bits.Sub64(klo, alo, 0)
+	if hi = khi - ahi - borrow; hi < 1<<63 {
+		return hi, lo, 0
 	}
-	return a.Minus(key), false
+	lo, borrow = bits.Sub64(0, lo, 0)
+	return -hi - borrow, lo, 1
 }
 
 // Digit returns the i-th hexadecimal digit, from the most significant.
