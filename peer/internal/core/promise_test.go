@@ -1,0 +1,247 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const day = 24 * time.Hour
+
+// sleep moves on by days, and lets the ring recover from the jump.
+func (r *rig) sleep(d time.Duration) {
+	r.jump(d)
+	r.pass(2 * handOnDelay)
+}
+
+func TestMailWaitsSevenDays(t *testing.T) {
+	r, peers := newRig(t, 3)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	subscriber.leave()
+	if receipt := publisher.publish("first", "<a/>"); receipt.Stored != 1 || receipt.Delivered != 0 {
+		t.Fatalf("the receipt is %+v", receipt)
+	}
+	publisher.leave()
+	r.sleep(7*day - time.Hour)
+	subscriber.start()
+	r.pass(time.Minute)
+	subscriber.wantInbox("first")
+	for held := range peers[2].holding.store.In(ring.Whole()) {
+		if held.Mail != nil {
+			t.Error("collected mail is still held")
+		}
+	}
+}
+
+func TestLongAbsenceIsReportedAndSoIsTheMailThatItLost(t *testing.T) {
+	r, peers := newRig(t, 3)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	subscriber.leave()
+	left := r.now
+	publisher.publish("expires", "<a/>")
+	r.sleep(10 * day)
+	publisher.publish("waits", "<a/>")
+	subscriber.start()
+	r.pass(gapWait + 5*time.Second)
+
+	subscriber.wantInbox("gap", "gap", "waits")
+	away, lost := subscriber.arrived[0].Entry.Gap, subscriber.arrived[1].Entry.Gap
+	if covered := time.Duration(r.now.UnixMilli()-away.UntilMS) * time.Millisecond; !away.Away ||
+		away.SinceMS != left.UnixMilli() || covered.Round(time.Hour) != 7*day {
+		t.Errorf("the absence is reported as %+v", away)
+	}
+	if lost.Away || lost.Missing != 1 {
+		t.Errorf("the lost mail is reported as %+v", lost)
+	}
+}
+
+func TestSubscriptionsLastWhileRenewedAndThenExpire(t *testing.T) {
+	r, peers := newRig(t, 3)
+	peers[1].subscribe("/a")
+	peers[2].subscribe("/a/b")
+	peers[2].leave()
+	for days := 10; days <= 40; days += 10 {
+		r.sleep(10 * day)
+		wantStored := 1
+		if days > 30 {
+			wantStored = 0
+		}
+		if receipt := peers[0].publish("doc", "<a><b/></a>"); receipt.Delivered != 1 || receipt.Stored != wantStored {
+			t.Errorf("after %d days the receipt is %+v", days, receipt)
+		}
+	}
+}
+
+func TestFullMailboxDropsTheOldest(t *testing.T) {
+	r, peers := newRig(t, 2)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	subscriber.leave()
+	// What counts is the packed size, so these are made by hand and not compressed.
+	var want []string
+	for i := range 5 {
+		envelope := wire.Envelope{PublicKey: publisher.publicKey, Number: uint64(i + 1), Body: make([]byte, 15<<20)}
+		if !publisher.storeMail(envelope, wire.Recipient{Subscriber: subscriber.id, Sequence: uint64(i + 1), Settled: true}) {
+			t.Fatal("the mail was not taken")
+		}
+		r.settle()
+		want = append(want, fmt.Sprint(i+1))
+	}
+	var got []string
+	for _, held := range publisher.holding.store.At(subscriber.id) {
+		if held.Mail != nil {
+			got = append(got, fmt.Sprint(held.Mail.Sequence))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, want[1:]) {
+		t.Errorf("the mailbox holds %v, want %v", got, want[1:])
+	}
+}
+
+func TestCancelledSubscriptionStaysCancelled(t *testing.T) {
+	r, peers := newRig(t, 3)
+	id := peers[1].subscribe("/a")
+	peers[2].leave() // with a copy, which it will bring back
+	peers[1].Unsubscribe(id)
+	r.settle()
+	peers[1].leave()
+	peers[2].start()
+	r.pass(2 * handOnDelay)
+	if receipt := peers[2].publish("doc", "<a/>"); receipt.Delivered+receipt.Stored != 0 {
+		t.Errorf("the receipt is %+v", receipt)
+	}
+}
+
+func TestKeeperAloneServesEverybody(t *testing.T) {
+	r, _ := newRig(t, 10)
+	keeper := r.add(Config{LookAhead: DefaultLookAhead, Keeper: true})
+	for range 10 {
+		r.add(Config{LookAhead: DefaultLookAhead})
+		r.pass(time.Second)
+	}
+	others := remove(slices.Clone(r.peers), keeper)
+	document := "<a>"
+	for i, p := range others {
+		p.subscribe(fmt.Sprintf("/a/b/c/e%d", i))
+		document += fmt.Sprintf("<b><c><e%d/></c></b>", i)
+	}
+	for _, p := range others {
+		p.running = false
+	}
+	r.pass(dropAfter + 3*time.Second)
+	if receipt := keeper.publish("doc", document+"</a>"); receipt.Stored != len(others) || !receipt.Alone {
+		t.Fatalf("the receipt is %+v", receipt)
+	}
+	others[0].start()
+	r.pass(dropAfter)
+	others[0].wantInbox("doc")
+}
+
+func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
+	r, peers := newRig(t, 3)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	subscriber.diskErr = errors.New("no space left")
+	if _, err := publisher.Publish("doc", []byte("<a/>"), Recursive); err != nil {
+		t.Fatal(err)
+	}
+	r.pass(diskPatience + 2*firstWait)
+	if len(publisher.receipts) != 1 || publisher.receipts[0].Stored != 1 {
+		t.Fatalf("the receipts are %+v", publisher.receipts)
+	}
+	subscriber.wantInbox()
+	if status := subscriber.Status(); status.Trouble != StorageFailed || status.Detail != "no space left" {
+		t.Errorf("the status is %+v", status)
+	}
+	if _, err := subscriber.Subscribe(wire.Query{Text: "/b"}); !errors.Is(err, ErrStorage) {
+		t.Errorf("subscribing gave %v", err)
+	}
+	subscriber.diskErr = nil
+	r.pass(dropAfter)
+	subscriber.wantInbox("doc")
+}
+
+func TestMalformedDocumentIsRefusedAndHoldsNothingUp(t *testing.T) {
+	r, peers := newRig(t, 2)
+	peers[1].subscribe("/a")
+	if _, err := peers[0].Publish("bad", []byte("<a>\n<b></a>"), Recursive); err != nil {
+		t.Fatal(err)
+	}
+	peers[0].publish("good", "<a/>")
+	r.settle()
+	if refusals := peers[0].refusals; len(refusals) != 1 || refusals[0].Problem.Line != 2 {
+		t.Errorf("the refusals are %+v", refusals)
+	}
+	peers[1].wantInbox("good")
+}
+
+// Whichever moves, the queries or the document, and with an outline or without.
+func TestEveryWayOfDecidingAgrees(t *testing.T) {
+	var wide, bulk strings.Builder
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range 4000 {
+		fmt.Fprintf(&wide, "<e%d/>", i)
+		fmt.Fprintf(&bulk, "%x", random.Uint32())
+	}
+	for name, padding := range map[string]string{"document moves": "", "queries move": bulk.String(), "no outline": wide.String()} {
+		t.Run(name, func(t *testing.T) {
+			_, peers := newRig(t, 6)
+			for i, p := range peers[1:5] {
+				p.subscribe(fmt.Sprintf("/a/b[@n = %d or contains(., 'a text that is longer than the document')]", i))
+			}
+			peers[5].subscribe("/a/absent")
+			if receipt := peers[0].publish("doc", "<a><b n='2'/>"+padding+"</a>"); receipt.Delivered != 1 {
+				t.Errorf("the receipt is %+v", receipt)
+			}
+			peers[3].wantInbox("doc")
+		})
+	}
+}
+
+func TestSurveyFindsEveryStation(t *testing.T) {
+	r, peers := newRig(t, 8)
+	peers[1].subscribe("/a/b//c/d")
+	peers[2].subscribe("/a/b//c/d | /x")
+	peers[0].Survey()
+	r.settle()
+	var got []string
+	for _, visit := range peers[0].surveys[0].States {
+		got = append(got, fmt.Sprint(visit.State, " ", visit.Subscriptions))
+		if !r.find(visit.Holder).vouching.claim.Contains(wire.StateKey(strings.TrimSuffix(visit.State, "/"))) {
+			t.Errorf("%v does not hold %s", visit.Holder, visit.State)
+		}
+	}
+	slices.Sort(got)
+	if want := []string{"/ 0", "/a/b//c 0", "/a/b//c/d 2", "/x 1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEachRecordHasFourHoldersAfterJoins(t *testing.T) {
+	r, peers := newRig(t, 1)
+	for i := range 30 {
+		peers[0].subscribe(fmt.Sprintf("/a/b/c%d/d", i))
+	}
+	total := peers[0].Status().Records
+	for range 19 {
+		r.add(Config{LookAhead: DefaultLookAhead})
+		r.pass(TickInterval)
+	}
+	r.pass(renewRest + 2*handOnDelay)
+	held := 0
+	for _, p := range r.peers {
+		held += p.Status().Records
+	}
+	if held != replicas*total {
+		t.Errorf("%d records have %d copies", total, held)
+	}
+}

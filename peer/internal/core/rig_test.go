@@ -1,0 +1,253 @@
+package core
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A rig is a few cores on perfect links, for tests that set a scene by hand or
+// forge messages. Faults at random, and large rings, are for package sim.
+type rig struct {
+	testing.TB
+	now     time.Time
+	peers   []*rigPeer
+	pending []func()
+}
+
+type rigPeer struct {
+	*Core
+	rig     *rig
+	config  Config
+	runner  *job.Runner
+	disk    map[string][]byte
+	diskErr error
+	ends    map[LinkID]rigEnd
+	running bool
+
+	arrived   []Arrived
+	receipts  []Receipt
+	refusals  []Refused
+	surveys   []Surveyed
+	confirmed int
+}
+
+type rigEnd struct {
+	peer *rigPeer
+	link LinkID
+}
+
+func newRig(tb testing.TB, peers int) (*rig, []*rigPeer) {
+	tb.Helper()
+	r := &rig{TB: tb, now: time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)}
+	for range peers {
+		r.add(Config{LookAhead: DefaultLookAhead})
+		r.pass(time.Second)
+	}
+	r.pass(handOnDelay)
+	return r, r.peers
+}
+
+func (r *rig) add(config Config) *rigPeer {
+	config.Seed[0] = byte(len(r.peers))
+	p := &rigPeer{rig: r, config: config, disk: map[string][]byte{}}
+	r.peers = append(r.peers, p)
+	p.start()
+	return p
+}
+
+func (p *rigPeer) start() {
+	var stored []Entry
+	for _, key := range slices.Sorted(maps.Keys(p.disk)) {
+		if strings.HasPrefix(key, StatePrefix) {
+			stored = append(stored, Entry{key, p.disk[key]})
+		}
+	}
+	var err error
+	if p.Core, err = New(p.config, stored, p.rig.now); err != nil {
+		p.rig.Fatal(err)
+	}
+	p.runner, p.ends, p.running = job.NewRunner(), map[LinkID]rigEnd{}, true
+	p.perform(AskHub{})
+	p.rig.settle()
+}
+
+func (p *rigPeer) leave() {
+	p.Leave()
+	p.rig.settle()
+	p.running = false
+}
+
+// later queues an input, which is lost if the peer has stopped or restarted by then.
+func (p *rigPeer) later(input func()) {
+	core := p.Core
+	p.rig.pending = append(p.rig.pending, func() {
+		if p.running && p.Core == core {
+			input()
+		}
+	})
+}
+
+// settle runs everything that takes no time.
+func (r *rig) settle() {
+	for {
+		for _, p := range r.peers {
+			if p.running {
+				for _, output := range p.Drain() {
+					p.perform(output)
+				}
+			}
+		}
+		inputs := r.pending
+		if r.pending = nil; len(inputs) == 0 {
+			return
+		}
+		for _, input := range inputs {
+			input()
+		}
+	}
+}
+
+func (r *rig) pass(d time.Duration) {
+	for ; d > 0; d -= TickInterval {
+		r.jump(TickInterval)
+	}
+}
+
+// jump moves the clock at once, as when a machine wakes.
+func (r *rig) jump(d time.Duration) {
+	r.settle()
+	r.now = r.now.Add(d)
+	for _, p := range r.peers {
+		p.Advance(r.now)
+	}
+	r.settle()
+}
+
+func (r *rig) find(id ring.ID) *rigPeer {
+	if i := slices.IndexFunc(r.peers, func(p *rigPeer) bool { return p.id == id }); i >= 0 {
+		return r.peers[i]
+	}
+	return nil
+}
+
+// A description is the id of the peer that made it, and its link.
+func (p *rigPeer) describe(link LinkID) {
+	p.later(func() { p.Described(link, binary.BigEndian.AppendUint32(p.id[:], uint32(link))) })
+}
+
+func (p *rigPeer) connect(o Complete) {
+	if len(o.Answer) != len(p.id)+4 {
+		return
+	}
+	other, link := p.rig.find(ring.ID(o.Answer)), LinkID(binary.BigEndian.Uint32(o.Answer[len(p.id):]))
+	if other != nil {
+		p.ends[o.Link], other.ends[link] = rigEnd{other, link}, rigEnd{p, o.Link}
+		p.later(func() { p.LinkOpened(o.Link) })
+		other.later(func() { other.LinkOpened(link) })
+	}
+}
+
+func (p *rigPeer) write(entries []Entry) {
+	for _, entry := range entries {
+		if p.diskErr != nil {
+			break
+		} else if p.disk[entry.Key] = entry.Value; entry.Value == nil {
+			delete(p.disk, entry.Key)
+		}
+	}
+	err := p.diskErr
+	p.later(func() { p.Written(err) })
+}
+
+func (p *rigPeer) perform(output Output) {
+	switch o := output.(type) {
+	case AskHub:
+		var members []ring.ID
+		for _, other := range p.rig.peers {
+			if other.running {
+				members = append(members, other.id)
+			}
+		}
+		p.later(func() { p.Introduced(members) })
+	case Signal:
+		if other := p.rig.find(o.To); other != nil {
+			other.later(func() { other.Signalled(p.id, o.Frame) })
+		}
+	case Dial:
+		p.describe(o.Link)
+	case Accept:
+		p.describe(o.Link)
+	case Complete:
+		p.connect(o)
+	case Send:
+		if end, open := p.ends[o.Link]; open {
+			end.peer.later(func() { end.peer.Received(end.link, o.Frame) })
+		}
+	case Hangup:
+		if end, open := p.ends[o.Link]; open {
+			end.peer.later(func() { end.peer.LinkClosed(end.link) })
+		}
+	case Write:
+		p.write(o.Entries)
+	case Run:
+		p.later(func() { p.Finished(p.runner.Run(o.Job)) })
+	case Arrived:
+		p.arrived = append(p.arrived, o)
+	case Receipt:
+		p.receipts = append(p.receipts, o)
+	case Refused:
+		p.refusals = append(p.refusals, o)
+	case Surveyed:
+		p.surveys = append(p.surveys, o)
+	case Confirmed:
+		p.confirmed++
+	}
+}
+
+func (p *rigPeer) subscribe(text string) SubscriptionID {
+	p.rig.Helper()
+	id, err := p.Subscribe(wire.Query{Text: text})
+	p.rig.settle()
+	if s, _ := p.Subscription(id); err != nil || !s.Confirmed {
+		p.rig.Fatalf("%s is not confirmed: %v", text, err)
+	}
+	return id
+}
+
+func (p *rigPeer) publish(name, document string) Receipt {
+	p.rig.Helper()
+	before := len(p.receipts)
+	_, err := p.Publish(name, []byte(document), Recursive)
+	if p.rig.settle(); err != nil || len(p.receipts) != before+1 {
+		p.rig.Fatalf("%s has no receipt: %v", name, err)
+	}
+	return p.receipts[before]
+}
+
+// inject has a frame arrive from a linked peer, whatever that peer would say.
+func (p *rigPeer) inject(from *rigPeer, frame []byte) {
+	p.Received(p.links.contacts[from.id].link.id, frame)
+	p.rig.settle()
+}
+
+// wantInbox checks the names of the documents that have arrived, with "gap" for a gap.
+func (p *rigPeer) wantInbox(want ...string) {
+	p.rig.Helper()
+	var got []string
+	for _, a := range p.arrived {
+		if got = append(got, a.Entry.Name); a.Entry.Gap != nil {
+			got[len(got)-1] = "gap"
+		}
+	}
+	if !slices.Equal(got, want) {
+		p.rig.Fatalf("the inbox has %q, want %q", got, want)
+	}
+}
