@@ -69,7 +69,7 @@ func TestAPipelineKeepsItsOrder(t *testing.T) {
 	publisher, box := joined(t, cfg), newMailbox()
 	subscribe(t, joined(t, cfg), "/a", box.handle)
 
-	large := []byte("<a>" + noise(600<<10) + "</a>")
+	large := []byte("<a>" + noise(3<<20) + "</a>")
 	var names []string
 	var last *Publication
 	for i := range 1200 { // more than the outbox holds

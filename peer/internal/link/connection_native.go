@@ -96,9 +96,16 @@ func (c *connection) send(message []byte) error { return c.channel.Send(message)
 
 func (c *connection) buffered() int { return int(c.channel.BufferedAmount()) }
 
+// closePatience is ample for telling the other end. Pion then goes on to wait for
+// its attempts at a TURN server, which take minutes if a firewall drops them.
+const closePatience = 250 * time.Millisecond
+
 func (c *connection) close(closed func()) {
+	closed = sync.OnceFunc(closed)
+	impatience := time.AfterFunc(closePatience, closed)
 	go func() {
 		_ = c.peer.Close() // nothing more can be done for a connection that fails to close
+		impatience.Stop()
 		closed()
 	}()
 }

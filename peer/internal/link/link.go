@@ -30,7 +30,7 @@ type Events struct {
 	Received func(frame []byte)
 	// Ended comes once, whoever or whatever ends the link.
 	Ended func()
-	// Released comes once, when the link has let go of all that it held.
+	// Released comes once, when nothing is gained by waiting for the link.
 	Released func()
 }
 

@@ -73,7 +73,10 @@ func (d *database) transact(mode string, request func(store js.Value)) error {
 	err := jsutil.Try(func() {
 		tx = d.db.Call("transaction", objectStore, mode, map[string]any{"durability": "strict"})
 		request(tx.Call("objectStore", objectStore))
-		tx.Call("commit")
+		// After a commit, Chromium ends a transaction before a large value has been read.
+		if mode == "readwrite" {
+			tx.Call("commit")
+		}
 	})
 	if err != nil {
 		if tx.Truthy() {
