@@ -19,13 +19,11 @@ func newAutomatonCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			console := newConsole(cmd)
-			return flags.withPeer(cmd.Context(), func(p *peer.Peer) error {
+			return flags.withPeer(cmd.Context(), console, func(p *peer.Peer) error {
 				if err := flags.waitConnected(cmd.Context(), p); err != nil {
 					return err
 				}
-				if p.Status().Alone {
-					console.Notef("warning: this network has no other member")
-				}
+				noteIfAlone(p, console)
 				ctx, cancel := context.WithTimeout(cmd.Context(), flags.timeout)
 				defer cancel()
 				survey, err := p.Survey(ctx)

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -56,7 +57,7 @@ func (f *networkFlags) lookAhead() int {
 
 // withPeer runs work with a peer that has begun to join, and then leaves the
 // ring cleanly, also after Ctrl-C.
-func (f *networkFlags) withPeer(ctx context.Context, work func(*peer.Peer) error) error {
+func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, work func(*peer.Peer) error) error {
 	if f.timeout <= 0 {
 		return errors.New("--timeout must be more than 0")
 	}
@@ -66,7 +67,12 @@ func (f *networkFlags) withPeer(ctx context.Context, work func(*peer.Peer) error
 	if err != nil {
 		return err
 	}
+	working, done := context.WithCancel(ctx)
+	var noting sync.WaitGroup
+	noting.Go(func() { noteTrouble(working, p, console) })
 	err = withAdvice(work(p))
+	done()
+	noting.Wait()
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
 	return cmp.Or(err, p.Leave(leaving))
@@ -106,24 +112,25 @@ func newConsole(cmd *cobra.Command) *terminal.Console {
 	return terminal.NewConsole(cmd.OutOrStdout(), cmd.ErrOrStderr())
 }
 
-// narrate tells of trouble and of its end, until the peer leaves.
-func narrate(ctx context.Context, p *peer.Peer, console *terminal.Console) {
-	var last peer.Status
+// noteIfAlone gives a mistyped secret away.
+func noteIfAlone(p *peer.Peer, console *terminal.Console) {
+	if p.Status().Alone {
+		console.Notef("this network has no other member at the moment")
+	}
+}
+
+// noteTrouble tells of trouble and of its end, until ctx ends.
+func noteTrouble(ctx context.Context, p *peer.Peer, console *terminal.Console) {
+	var last peer.Code
 	for range p.Changes(ctx) {
-		now := p.Status()
-		switch {
-		case now.Trouble != last.Trouble && now.Trouble != "":
-			console.Notef("trouble: %s", now.Detail)
-		case now.Trouble != last.Trouble:
+		status := p.Status()
+		switch status.Trouble {
+		case last:
+		case "":
 			console.Notef("the trouble is over")
+		default:
+			console.Notef("trouble: %s", status.Detail)
 		}
-		if now.State != peer.Connected {
-			now.Alone = last.Alone
-		} else if now.Alone && !last.Alone {
-			console.Notef("alone in this network for now")
-		} else if !now.Alone && last.Alone {
-			console.Notef("no longer alone")
-		}
-		last = now
+		last = status.Trouble
 	}
 }

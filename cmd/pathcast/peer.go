@@ -38,7 +38,7 @@ tabs. With --http it also publishes and subscribes for programs such as curl.`,
 				return errors.New("--token guards the gateway, which --http turns on")
 			}
 			cfg.Token, cfg.Timeout = cmp.Or(cfg.Token, os.Getenv("PATHCAST_TOKEN")), flags.timeout
-			return untilInterrupted(flags.withPeer(ctx, func(p *peer.Peer) error {
+			return untilInterrupted(flags.withPeer(ctx, console, func(p *peer.Peer) error {
 				listener, err := listenIfAsked(ctx, address, cfg.Token)
 				if err != nil {
 					return err
@@ -50,7 +50,7 @@ tabs. With --http it also publishes and subscribes for programs such as curl.`,
 				if listener != nil {
 					console.Notef("gateway at http://%s", listener.Addr())
 				}
-				go narrate(ctx, p, console)
+				noteIfAlone(p, console)
 				if listener != nil {
 					return gateway.Serve(ctx, listener, p, cfg)
 				}

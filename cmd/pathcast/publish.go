@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -29,8 +30,10 @@ A bad file is reported and the rest are still published.`,
 		Example: `  pathcast publish alert.xml
   pathcast publish --each /rss/channel/item feed.xml
   make-report | pathcast publish --name report.xml -`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return errors.New("there is nothing to publish: give a file, a folder, or - for standard input")
+			}
 			console := newConsole(cmd)
 			failed, err := flags.withPublisher(cmd.Context(), console, func(_ *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
 				files := publisher.Files{Publisher: pub, Each: each, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
@@ -87,7 +90,7 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 			outputErr = f.printOutcome(console, name, receipt, err)
 		}
 	}
-	err = f.withPeer(ctx, func(p *peer.Peer) error {
+	err = f.withPeer(ctx, console, func(p *peer.Peer) error {
 		pub := publisher.Start(ctx, p, publisher.Config{Timeout: f.timeout, Alone: f.alone, Iterative: f.mode == "iterative", Report: show})
 		defer pub.Close()
 		return work(p, pub, each)

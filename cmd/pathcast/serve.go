@@ -84,7 +84,9 @@ func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error 
 	if err != nil {
 		return err
 	}
-	slow := time.AfterFunc(2*time.Second, func() { cfg.Log.Info("compiling and compressing the page's WebAssembly; this takes a minute or so, once") })
+	slow := time.AfterFunc(2*time.Second, func() {
+		cfg.Log.Info("compiling and compressing the page's WebAssembly; this takes a minute or so, once")
+	})
 	cfg.Page, err = www.Handler(ctx)
 	slow.Stop()
 	if ctx.Err() != nil {

@@ -55,14 +55,14 @@ func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	ctx := cmd.Context()
-	return f.withPeer(ctx, func(p *peer.Peer) error {
+	return f.withPeer(ctx, receiver.Console, func(p *peer.Peer) error {
 		confirming, cancel := context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 		if err := subscriber.Subscribe(confirming, p, queries); err != nil {
 			return err
 		}
 		receiver.Console.Notef("subscribed")
-		go narrate(ctx, p, receiver.Console)
+		noteIfAlone(p, receiver.Console)
 		return receiver.Receive(ctx, p)
 	})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -36,7 +37,7 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 			if cfg.Every <= 0 || cfg.Settle < 0 {
 				return errors.New("--every must be more than 0, and --settle not less")
 			}
-			sources, err := readSources(places, lists, console)
+			sources, err := readSources(places, lists, cmd.InOrStdin(), console)
 			if err != nil {
 				return err
 			}
@@ -47,9 +48,11 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 				if err := pub.Join(ctx); err != nil {
 					return err
 				}
-				go narrate(ctx, p, console)
+				for _, publication := range p.Resumed() {
+					cfg.Outbox = append(cfg.Outbox, watch.Publication{ID: publication.ID, Name: publication.Name})
+				}
 				cfg.Timeout, cfg.Data, cfg.Each = flags.timeout, flags.data, each
-				cfg.Publish, cfg.Notef = pub.PublishDurably, console.Notef
+				cfg.Publish, cfg.Notef, cfg.Meter = pub.PublishDurably, console.Notef, console.Meter
 				return watch.Run(ctx, sources, cfg)
 			})
 			return untilInterrupted(err)
@@ -64,9 +67,9 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 	return cmd
 }
 
-func readSources(places, lists []string, console *terminal.Console) ([]watch.Source, error) {
+func readSources(places, lists []string, stdin io.Reader, console *terminal.Console) ([]watch.Source, error) {
 	for _, list := range lists {
-		data, err := os.ReadFile(list)
+		data, err := readList(list, stdin)
 		if err != nil {
 			return nil, err
 		}
@@ -83,4 +86,11 @@ func readSources(places, lists []string, console *terminal.Console) ([]watch.Sou
 		return nil, errors.New("there is nothing to watch: give a URL, a folder or --opml FILE")
 	}
 	return watch.Sources(places)
+}
+
+func readList(path string, stdin io.Reader) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(stdin)
+	}
+	return os.ReadFile(path)
 }

@@ -53,12 +53,15 @@ func ignored(name string) bool {
 		slices.ContainsFunc(scratchSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
-// MeantAsXML reports whether a file is named *.xml or begins with a tag. XML
-// goes by too many extensions to list. A file that cannot be read counts, so
-// that whoever opens it next reports why.
+// MeantAsXML reports whether a file is named *.xml, or begins with a tag and is
+// no web page: XML goes by too many extensions to list. A file that cannot be
+// read counts, so that whoever opens it next reports why.
 func MeantAsXML(path string) bool {
-	if strings.EqualFold(filepath.Ext(path), ".xml") {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".xml":
 		return true
+	case ".htm", ".html", ".md":
+		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {

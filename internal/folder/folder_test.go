@@ -13,7 +13,7 @@ func TestDocumentsAreFoundByNameOrContent(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		"a.XML": "not yet", "b/route.gpx": "\xef\xbb\xbf\n<gpx/>", "c": "\xfe\xff\x00<",
-		"README": "text", "empty": "", ".d.xml": "<d/>", ".git/e.xml": "<e/>", "f.xml.part": "<f/>", "g.xml~": "<g/>",
+		"README": "text", "empty": "", "index.html": "<p>", ".d.xml": "<d/>", ".git/e.xml": "<e/>", "f.xml.part": "<f/>", "g.xml~": "<g/>",
 	} {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -72,8 +72,9 @@ func (f Files) publishFile(ctx context.Context, path string) error {
 // publishFrom takes a size of 0 as unknown.
 func (f Files) publishFrom(ctx context.Context, name string, r io.Reader, size int64) error {
 	if f.Each != nil {
-		defer f.Console.EndProgress()
-		return f.publishEach(ctx, name, &meter{r: r, show: func(read int64) { f.Console.Progress(name, read, size) }})
+		metered := f.Console.Meter(name, r, size)
+		defer metered.Close()
+		return f.publishEach(ctx, name, metered)
 	}
 	document, err := io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1))
 	if ctx.Err() != nil {
@@ -109,20 +110,6 @@ func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error 
 		f.Publisher.Refuse(name, fmt.Errorf("--each %s selects no element", f.Each))
 	}
 	return nil
-}
-
-// A meter tells how much has been read through it.
-type meter struct {
-	r    io.Reader
-	read int64
-	show func(read int64)
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.r.Read(p)
-	m.read += int64(n)
-	m.show(m.read)
-	return n, err
 }
 
 // interruptible lets ctx end a read from a pipe or a keyboard, which could wait for ever.

@@ -97,19 +97,19 @@ func (p *Publisher) Publish(ctx context.Context, name string, document []byte) e
 }
 
 // PublishDurably waits for room for as long as it takes, and then until the
-// peer has stored the document.
-func (p *Publisher) PublishDurably(ctx context.Context, name string, document []byte) error {
+// peer has stored the document or refused it. It returns the publication's id.
+func (p *Publisher) PublishDurably(ctx context.Context, name string, document []byte) (id string, err error) {
 	publication, err := p.enqueue(ctx, name, document)
 	if publication == nil {
-		return err
+		return "", err
 	}
 	// Giving up at an interrupt would leave the caller unsure whether to publish it again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.cfg.Timeout)
 	defer cancel()
-	if err := publication.Accepted(ctx); !refused(err) {
-		return err
+	if err := publication.Accepted(ctx); err != nil && !refused(err) {
+		return "", err
 	}
-	return nil
+	return publication.ID, nil
 }
 
 // Refuse reports, in its turn, a document that cannot be published.

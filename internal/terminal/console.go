@@ -69,8 +69,31 @@ func (c *Console) Notef(format string, args ...any) {
 	c.draw()
 }
 
-// Progress shows that done of total bytes have been read. A total of 0 is unknown.
-func (c *Console) Progress(label string, done, total int64) {
+// Meter shows a bar for reading r, until it is closed. A size of 0 is unknown.
+func (c *Console) Meter(label string, r io.Reader, size int64) io.ReadCloser {
+	return &meter{console: c, label: label, r: r, size: size}
+}
+
+type meter struct {
+	console    *Console
+	label      string
+	r          io.Reader
+	read, size int64
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.r.Read(p)
+	m.read += int64(n)
+	m.console.progress(m.label, m.read, m.size)
+	return n, err
+}
+
+func (m *meter) Close() error {
+	m.console.endProgress()
+	return nil
+}
+
+func (c *Console) progress(label string, done, total int64) {
 	if c.columns == 0 {
 		return
 	}
@@ -84,8 +107,7 @@ func (c *Console) Progress(label string, done, total int64) {
 	c.draw()
 }
 
-// EndProgress removes the bar.
-func (c *Console) EndProgress() {
+func (c *Console) endProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()

@@ -18,9 +18,9 @@ func TestControlCodesAreEscaped(t *testing.T) {
 func TestNoBarOffATerminal(t *testing.T) {
 	var notes strings.Builder
 	console := NewConsole(&notes, &notes)
-	console.Progress("big.xml", 1, 2)
+	console.progress("big.xml", 1, 2)
 	console.Notef("%s", "a\x1bb")
-	console.EndProgress()
+	console.endProgress()
 	if got := notes.String(); got != `a\x1bb`+"\n" {
 		t.Errorf("got %q", got)
 	}
@@ -29,11 +29,11 @@ func TestNoBarOffATerminal(t *testing.T) {
 func TestTheBarStaysBelowOtherLines(t *testing.T) {
 	var screen strings.Builder
 	console := &Console{results: &screen, notes: &screen, columns: 80, sharedScreen: true}
-	console.Progress("big.xml", 5e6, 20e6)
+	console.progress("big.xml", 5e6, 20e6)
 	if _, err := console.Write([]byte("receipt\n")); err != nil {
 		t.Fatal(err)
 	}
-	console.EndProgress()
+	console.endProgress()
 	const bar = "[#####               ]  25%  5.0 MB  big.xml"
 	if got, want := screen.String(), bar+eraseLine+"receipt\n"+bar+eraseLine; got != want {
 		t.Errorf("got %q, want %q", got, want)

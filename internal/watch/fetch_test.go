@@ -213,14 +213,14 @@ func TestBrokenSourcesDoNotStopTheRest(t *testing.T) {
 	var items []string
 	err = Run(ctx, sources, Config{
 		Every: time.Millisecond, Timeout: time.Hour, Backlog: true, Notef: func(string, ...any) {},
-		Publish: func(_ context.Context, name string, document []byte) error {
+		Publish: func(_ context.Context, name string, document []byte) (string, error) {
 			if name != statusName {
 				good.serve(rss("a", "b"))
 				if items = append(items, string(title.FindSubmatch(document)[1])); len(items) == 2 {
 					stop()
 				}
 			}
-			return nil
+			return "id", nil
 		},
 	})
 	if err != nil || !slices.Equal(items, []string{"a", "b"}) {

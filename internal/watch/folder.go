@@ -59,7 +59,7 @@ func (s *folderSource) poll(ctx context.Context, p *poll) error {
 		if now, err := os.Stat(entry.Path); err != nil || !unchanged(entry.Info, now) {
 			continue // still being written
 		}
-		err := s.readFile(ctx, p, entry.Path)
+		err := s.readFile(ctx, p, entry.Path, entry.Info.Size())
 		if _, badFile := errors.AsType[sourceError](err); badFile {
 			complain(entry.Path, err)
 		} else if err != nil {
@@ -87,7 +87,7 @@ func (s *folderSource) list() ([]folder.Entry, error) {
 	return entries, nil
 }
 
-func (s *folderSource) readFile(ctx context.Context, p *poll, path string) error {
+func (s *folderSource) readFile(ctx context.Context, p *poll, path string, size int64) error {
 	if path != s.path && !folder.MeantAsXML(path) {
 		return nil
 	}
@@ -96,7 +96,13 @@ func (s *folderSource) readFile(ctx context.Context, p *poll, path string) error
 		return sourceError{error: err}
 	}
 	defer file.Close()
-	return p.read(ctx, origin{name: filepath.Base(path), path: filepath.ToSlash(strings.TrimPrefix(path, s.path))}, file)
+	from := origin{name: filepath.Base(path), path: filepath.ToSlash(strings.TrimPrefix(path, s.path))}
+	if p.Each == nil || p.Meter == nil {
+		return p.read(ctx, from, file)
+	}
+	metered := p.Meter(from.name, file, size)
+	defer metered.Close()
+	return p.read(ctx, from, metered)
 }
 
 func unchanged(before, now fs.FileInfo) bool {

@@ -33,9 +33,9 @@ func newRig(t *testing.T, place string) *rig {
 	r := &rig{T: t, source: sources[0]}
 	r.Config = Config{
 		Every: time.Minute, Timeout: time.Minute, Data: t.TempDir(),
-		Publish: func(_ context.Context, _ string, document []byte) error {
+		Publish: func(_ context.Context, _ string, document []byte) (string, error) {
 			r.published = append(r.published, string(document))
-			return nil
+			return "id of " + string(document), nil
 		},
 		Notef: func(format string, args ...any) { r.notes = append(r.notes, fmt.Sprintf(format, args...)) },
 	}

@@ -111,23 +111,44 @@ func TestEachChoosesTheItems(t *testing.T) {
 	r.expect("new")
 }
 
-func TestACrashBeforePublishingLosesNothing(t *testing.T) {
-	r, s := watchSite(t)
-	publish, crash := r.Publish, errors.New("crash")
-	r.Publish = func(ctx context.Context, name string, document []byte) error {
-		if len(r.published) == 1 {
-			return crash
-		}
-		return publish(ctx, name, document)
+func TestACrashWhilePublishingLosesAndRepeatsNothing(t *testing.T) {
+	for _, test := range []struct {
+		name string
+		held []int // which of a and b the publisher has in its outbox afterwards
+		want []string
+	}{
+		{"before b was stored", []int{0}, []string{"b", "c", "d"}},
+		{"before b was stored, with a finished", nil, []string{"b", "c", "d"}},
+		{"after b was stored", []int{0, 1}, []string{"c", "d"}},
+		{"after b was stored, with a finished", []int{1}, []string{"c", "d"}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			r, s := watchSite(t)
+			publish, crash := r.Publish, errors.New("crash")
+			var taken []Publication
+			r.Publish = func(ctx context.Context, name string, document []byte) (string, error) {
+				id, err := publish(ctx, name, document)
+				if taken = append(taken, Publication{id, name}); len(taken) > 1 {
+					return "", crash
+				}
+				return id, err
+			}
+			s.serve(rss("a", "b", "c"))
+			if err := r.try(); !errors.Is(err, crash) {
+				t.Fatal(err)
+			}
+			for _, i := range test.held {
+				r.Outbox = append(r.Outbox, taken[i])
+			}
+			if err := r.try(); !errors.Is(err, crash) { // the same outbox must not excuse a second document
+				t.Fatal(err)
+			}
+			r.Publish = publish
+			s.serve(rss("d")) // the feed has moved on
+			r.expect(test.want...)
+			r.expect()
+		})
 	}
-	s.serve(rss("a", "b", "c"))
-	if err := r.try(); !errors.Is(err, crash) {
-		t.Fatal(err)
-	}
-	r.Publish = publish
-	s.serve(rss("d")) // the feed has moved on
-	r.expect("b", "c", "d")
-	r.expect()
 }
 
 func TestRealFeeds(t *testing.T) {

@@ -22,10 +22,12 @@ import (
 //	document/HASH  a documentState, for one URL or file
 //	item/HASH      true: this item, or this update of it, has been seen
 //	queue/NUMBER   a queuedDocument
+//	handed/ID      true: this publication is none of those in the queue
 const (
-	storeFile   = "watch.db"
-	storeBucket = "watch-1"
-	queuePrefix = "queue/"
+	storeFile    = "watch.db"
+	storeBucket  = "watch-1"
+	queuePrefix  = "queue/"
+	handedPrefix = "handed/"
 )
 
 func sourceKey(scope string) string         { return "source/" + digest(scope) }
@@ -124,21 +126,18 @@ func apply(changes map[string]any, put func(key, value []byte) error, remove fun
 	return nil
 }
 
-// leftovers returns what an earlier run left in the queue, in order.
-func (s *store) leftovers() (queue []queuedDocument, err error) {
+// scan visits, in order, the keys with a prefix that an earlier run left.
+func (s *store) scan(prefix string, visit func(key string, value []byte) error) error {
 	if s.db == nil {
-		return nil, nil
+		return nil
 	}
-	err = s.db.View(func(tx *bolt.Tx) error {
+	return s.db.View(func(tx *bolt.Tx) error {
 		cursor := tx.Bucket([]byte(storeBucket)).Cursor()
-		for key, value := cursor.Seek([]byte(queuePrefix)); bytes.HasPrefix(key, []byte(queuePrefix)); key, value = cursor.Next() {
-			queued := queuedDocument{key: string(key)}
-			if err := json.Unmarshal(value, &queued); err != nil {
+		for key, value := cursor.Seek([]byte(prefix)); bytes.HasPrefix(key, []byte(prefix)); key, value = cursor.Next() {
+			if err := visit(string(key), value); err != nil {
 				return err
 			}
-			queue = append(queue, queued)
 		}
 		return nil
 	})
-	return queue, err
 }

@@ -8,6 +8,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -33,12 +34,19 @@ type Config struct {
 	Updates bool          // publish an item again when its update time changes
 	Data    string        // the folder that keeps what was seen; if empty, nothing is kept
 
-	// Publish returns once a crash can no longer lose the document. Calls never
-	// overlap. An error ends the watch, and the document waits for the next.
-	Publish func(ctx context.Context, name string, document []byte) error
+	// Publish returns the publication's id once a crash can no longer lose it. Calls
+	// never overlap. An error ends the watch, and the document waits for the next.
+	Publish func(ctx context.Context, name string, document []byte) (id string, err error)
+	// Outbox is what the publisher still holds from earlier runs, in order.
+	Outbox []Publication
+	// Meter, if set, shows how far a file has been split.
+	Meter func(name string, r io.Reader, size int64) io.ReadCloser
 	// Notef reports progress and trouble.
 	Notef func(format string, args ...any)
 }
+
+// A Publication is a document that the publisher has taken.
+type Publication struct{ ID, Name string }
 
 type watcher struct {
 	Config
