@@ -45,14 +45,12 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 				console.Notef("warning: without --data, what was seen is forgotten at exit, and the next run begins with a first poll again")
 			}
 			_, err = flags.withPublisher(ctx, console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
-				if err := pub.Join(ctx); err != nil {
-					return err
-				}
 				for _, publication := range p.Resumed() {
 					cfg.Outbox = append(cfg.Outbox, watch.Publication{ID: publication.ID, Name: publication.Name})
 				}
 				cfg.Timeout, cfg.Data, cfg.Each = flags.timeout, flags.data, each
-				cfg.Publish, cfg.Notef, cfg.Meter = pub.PublishDurably, console.Notef, console.Meter
+				cfg.Join, cfg.Publish = pub.Join, pub.PublishDurably
+				cfg.Notef, cfg.Meter = console.Notef, console.Meter
 				return watch.Run(ctx, sources, cfg)
 			})
 			return untilInterrupted(err)

@@ -64,6 +64,11 @@ func (w *watcher) publishLeftovers(ctx context.Context) error {
 	if err := w.store.write(changes); err != nil {
 		return err
 	}
+	if w.Join != nil { // not sooner: the outbox may empty meanwhile, and take the evidence along
+		if err := w.Join(ctx); err != nil {
+			return err
+		}
+	}
 	return w.publish(ctx, documents)
 }
 

@@ -34,6 +34,8 @@ type Config struct {
 	Updates bool          // publish an item again when its update time changes
 	Data    string        // the folder that keeps what was seen; if empty, nothing is kept
 
+	// Join, if set, waits until publishing may begin.
+	Join func(context.Context) error
 	// Publish returns the publication's id once a crash can no longer lose it. Calls
 	// never overlap. An error ends the watch, and the document waits for the next.
 	Publish func(ctx context.Context, name string, document []byte) (id string, err error)
