@@ -62,6 +62,7 @@ type Core struct {
 	wallMS     int64         // the time of day, which may jump
 	now        time.Duration // since the start; never goes back
 	nextTick   time.Duration
+	day        wire.Day // of the last tick
 	lastNumber uint64
 
 	jobs map[uint64]func(job.Result)
@@ -153,6 +154,12 @@ func (c *Core) tick() {
 	c.tickLinks()
 	if c.joining.out {
 		return
+	}
+	if c.day != c.today() {
+		c.day = c.today()
+		c.discardExpired()
+		c.forgetIdleCursors()
+		c.renewSoon()
 	}
 	c.tickHeartbeats()
 	c.tickLeaves()

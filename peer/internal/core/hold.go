@@ -24,7 +24,6 @@ type holdState struct {
 	queries *job.QuerySet // of all subscriptions in the store; nil when stale
 	owners  []ring.ID     // the subscriber of each of those
 
-	sweptDay wire.Day
 	handOnAt time.Duration // 0 if there is nothing to hand on
 	handing  bool
 	// inherited is set while records from an earlier run may be the only copies.
@@ -80,17 +79,16 @@ func (c *Core) handOnSoon() {
 	}
 }
 
-func (c *Core) tickHolding() {
-	h := &c.holding
-	if today := c.today(); today != h.sweptDay {
-		h.sweptDay = today
-		for _, held := range slices.Collect(h.store.In(ring.Whole())) {
-			if held.Expires <= today {
-				c.discard(held)
-			}
+func (c *Core) discardExpired() {
+	for _, held := range slices.Collect(c.holding.store.In(ring.Whole())) {
+		if held.Expires <= c.today() {
+			c.discard(held)
 		}
 	}
-	if h.handOnAt != 0 && c.now >= h.handOnAt {
+}
+
+func (c *Core) tickHolding() {
+	if at := c.holding.handOnAt; at != 0 && c.now >= at {
 		c.handOn()
 	}
 }

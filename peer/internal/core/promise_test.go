@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -129,16 +130,16 @@ func TestKeeperAloneServesEverybody(t *testing.T) {
 		r.pass(time.Second)
 	}
 	others := remove(slices.Clone(r.peers), keeper)
-	document := "<a>"
+	var document strings.Builder
 	for i, p := range others {
 		p.subscribe(fmt.Sprintf("/a/b/c/e%d", i))
-		document += fmt.Sprintf("<b><c><e%d/></c></b>", i)
+		fmt.Fprintf(&document, "<b><c><e%d/></c></b>", i)
 	}
 	for _, p := range others {
 		p.running = false
 	}
 	r.pass(dropAfter + 3*time.Second)
-	if receipt := keeper.publish("doc", document+"</a>"); receipt.Stored != len(others) || !receipt.Alone {
+	if receipt := keeper.publish("doc", "<a>"+document.String()+"</a>"); receipt.Stored != len(others) || !receipt.Alone {
 		t.Fatalf("the receipt is %+v", receipt)
 	}
 	others[0].start()
@@ -243,5 +244,49 @@ func TestEachRecordHasFourHoldersAfterJoins(t *testing.T) {
 	}
 	if held != replicas*total {
 		t.Errorf("%d records have %d copies", total, held)
+	}
+}
+
+func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {
+	r, peers := newRig(t, 3)
+	publisher, quick, slow := peers[0], peers[1], peers[2]
+	quick.subscribe("/a")
+	slow.subscribe("/a")
+	slow.stalled = []job.Job{}
+	var names []string
+	for i := range 3 * laneWindow {
+		names = append(names, fmt.Sprint(i))
+		if _, err := publisher.Publish(names[i], []byte("<a/>"), Recursive); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.settle()
+	quick.wantInbox(names...)
+	if len(publisher.receipts) > 0 || slow.inbox.early > laneWindow {
+		t.Errorf("there are %d receipts, and the slow peer has been sent %d", len(publisher.receipts), slow.inbox.early)
+	}
+	stalled := slow.stalled
+	slow.stalled = nil
+	for _, j := range stalled {
+		slow.perform(Run{j})
+	}
+	r.settle()
+	slow.wantInbox(names...)
+}
+
+func TestSequenceSurvivesEitherSideForgettingTheOther(t *testing.T) {
+	r, peers := newRig(t, 2)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	var names []string
+	for _, days := range []time.Duration{0, 0, 61, 0, 181} {
+		r.sleep(days * day)
+		names = append(names, fmt.Sprint("document ", len(names)))
+		subscriber.arrived = slices.DeleteFunc(subscriber.arrived, func(a Arrived) bool { return a.Entry.Gap != nil && a.Entry.Gap.Away })
+		if len(subscriber.inbox.cursors) > 0 && days > 180 || len(publisher.delivering.cursors) > 0 && days > 60 {
+			t.Errorf("a cursor is left after %d days", days)
+		}
+		publisher.publish(names[len(names)-1], "<a/>")
+		subscriber.wantInbox(names...)
 	}
 }

@@ -31,6 +31,7 @@ type rigPeer struct {
 	diskErr error
 	ends    map[LinkID]rigEnd
 	running bool
+	stalled []job.Job // kept back while it is not nil
 
 	arrived   []Arrived
 	receipts  []Receipt
@@ -198,7 +199,11 @@ func (p *rigPeer) perform(output Output) {
 	case Write:
 		p.write(o.Entries)
 	case Run:
-		p.later(func() { p.Finished(p.runner.Run(o.Job)) })
+		if p.stalled != nil {
+			p.stalled = append(p.stalled, o.Job)
+		} else {
+			p.later(func() { p.Finished(p.runner.Run(o.Job)) })
+		}
 	case Arrived:
 		p.arrived = append(p.arrived, o)
 	case Receipt:

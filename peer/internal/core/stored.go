@@ -73,9 +73,9 @@ func (c *Core) restoreEntry(entry Entry) error {
 		c.holding.store.Merge(r)
 		return err
 	case receivedPrefix:
-		return c.restoreCursor(c.inbox.cursors, receivedCursorDays, entry, name)
+		return restoreCursor(c.inbox.cursors, name, entry.Value)
 	case sentPrefix:
-		return c.restoreCursor(c.delivering.cursors, sentCursorDays, entry, name)
+		return restoreCursor(c.delivering.cursors, name, entry.Value)
 	}
 	number, err := strconv.ParseUint(name, 16, 64)
 	if err != nil {
@@ -92,26 +92,29 @@ func (c *Core) restoreEntry(entry Entry) error {
 	return nil
 }
 
-// A publisher forgets an idle subscriber well before the subscriber forgets it,
-// so a forgotten sequence starts again from 1 and is never taken for a gap.
-const (
-	sentCursorDays     = 60
-	receivedCursorDays = 180
-)
-
-func (c *Core) restoreCursor(cursors map[ring.ID]wire.Cursor, days int64, entry Entry, name string) error {
-	var cursor wire.Cursor
-	if err := wire.Unmarshal(entry.Value, &cursor); err != nil {
-		return err
-	}
+func restoreCursor(cursors map[ring.ID]wire.Cursor, name string, value []byte) error {
 	id, err := hex.DecodeString(name)
 	if err != nil || len(id) != len(ring.ID{}) {
 		return fmt.Errorf("%q is not a peer's id", name)
 	}
-	if c.wallMS-cursor.UsedMS > days*dayMS {
-		c.erase(entry.Key)
-	} else {
-		cursors[ring.ID(id)] = cursor
+	var cursor wire.Cursor
+	err = wire.Unmarshal(value, &cursor)
+	cursors[ring.ID(id)] = cursor
+	return err
+}
+
+// forgetIdleCursors keeps a long-lived peer from remembering every stranger. A
+// publisher forgets a subscriber well before the subscriber forgets it, so a
+// forgotten sequence starts again from 1 and is never taken for a gap.
+func (c *Core) forgetIdleCursors() {
+	forget := func(cursors map[ring.ID]wire.Cursor, prefix string, days int64) {
+		for id, cursor := range cursors {
+			if c.wallMS-cursor.UsedMS > days*dayMS && c.delivering.lanes[id] == nil {
+				delete(cursors, id)
+				c.erase(prefix + id.String())
+			}
+		}
 	}
-	return nil
+	forget(c.delivering.cursors, sentPrefix, 60)
+	forget(c.inbox.cursors, receivedPrefix, 180)
 }

@@ -10,9 +10,9 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
-func (p *rigPeer) seal(name, document string) wire.Envelope {
+func (p *rigPeer) seal(name string) wire.Envelope {
 	return p.runner.Run(job.Job{
-		Kind: job.Prepare, Seed: p.config.Seed, Network: p.config.Network, Document: []byte(document),
+		Kind: job.Prepare, Seed: p.config.Seed, Network: p.config.Network, Document: []byte("<a/>"),
 		Envelope: wire.Envelope{PublicKey: p.publicKey, Number: p.newNumber(), Name: name},
 	}).Envelope
 }
@@ -27,15 +27,15 @@ func TestAlteredPublicationsAreRefused(t *testing.T) {
 	r, peers := newRig(t, 3)
 	publisher, forger, subscriber := peers[0], peers[1], peers[2]
 	subscriber.subscribe("/a")
-	genuine := publisher.seal("genuine", "<a/>")
+	genuine := publisher.seal("genuine")
 	for _, alter := range []func(*wire.Envelope){
 		func(e *wire.Envelope) { e.Body = job.Pack([]byte("<a>forged</a>")) },
 		func(e *wire.Envelope) { e.Name = "renamed" },
 		func(e *wire.Envelope) { e.Number++ },
 		func(e *wire.Envelope) { e.PublishedMS++ },
 		func(e *wire.Envelope) { e.PublicKey = forger.publicKey },
-		func(e *wire.Envelope) { *e = forger.seal("claimed", "<a/>"); e.PublicKey = publisher.publicKey },
-		func(e *wire.Envelope) { publisher.config.Network[0]++; *e = publisher.seal("other network", "<a/>") },
+		func(e *wire.Envelope) { *e = forger.seal("claimed"); e.PublicKey = publisher.publicKey },
+		func(e *wire.Envelope) { publisher.config.Network[0]++; *e = publisher.seal("other network") },
 	} {
 		altered := genuine
 		alter(&altered)
@@ -51,7 +51,7 @@ func TestReplayedPublicationsAreRefused(t *testing.T) {
 	r, peers := newRig(t, 3)
 	publisher, replayer, subscriber := peers[0], peers[1], peers[2]
 	subscriber.subscribe("/a")
-	envelope := publisher.seal("once", "<a/>")
+	envelope := publisher.seal("once")
 	for _, sequence := range []uint64{1, 1, 2, 9} {
 		subscriber.inject(replayer, delivery(envelope, subscriber, sequence))
 		subscriber.leave()
@@ -117,7 +117,7 @@ func FuzzReceived(f *testing.F) {
 		&wire.Put{Origin: to, Writes: []wire.Write{{Record: record}}}, &wire.PutAck{To: to, Tickets: []uint64{1}},
 		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Step{States: []string{""}, Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
-		&wire.Delivery{Envelope: peers[0].seal("doc", "<a/>"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
+		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
 		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Stored},
 	} {
 		f.Add(wire.Append(nil, &wire.Routed{Body: body}))

@@ -55,7 +55,6 @@ type subscribeState struct {
 	byQuery map[string]*subscription
 	queries *job.QuerySet // nil when stale
 
-	renewedDay wire.Day
 	renewDue   bool
 	renewAfter time.Duration
 	ended      int // in all, to be removed
@@ -221,7 +220,8 @@ func (c *Core) restoreSubscription(id SubscriptionID, value []byte) error {
 	return nil
 }
 
-// renewSoon writes all own records again: the ring may have lost them while this peer was away.
+// renewSoon writes all own records again: a day has passed, or the ring may have
+// lost them while this peer was away.
 func (c *Core) renewSoon() { c.subscribed.renewDue = true }
 
 func (c *Core) tickSubscriptions() {
@@ -229,11 +229,10 @@ func (c *Core) tickSubscriptions() {
 	if state.ended > 0 {
 		state.all, state.ended = slices.DeleteFunc(state.all, func(s *subscription) bool { return s.ended }), 0
 	}
-	due := state.renewDue && c.now >= state.renewAfter || state.renewedDay != c.today()
-	if !due || !c.inRing() {
+	if !state.renewDue || c.now < state.renewAfter || !c.inRing() {
 		return
 	}
-	state.renewDue, state.renewAfter, state.renewedDay = false, c.now+renewRest, c.today()
+	state.renewDue, state.renewAfter = false, c.now+renewRest
 	for _, s := range state.all {
 		if s.onDisk {
 			c.writeSubscription(s)

@@ -26,7 +26,7 @@ type Decline struct {
 	LookAhead uint8
 }
 
-// Ping, and its reply, prove that a link works both ways.
+// Ping and its reply prove that a link works both ways.
 type Ping struct {
 	Reply  bool
 	Joined bool // the sender is in a ring, and can route
@@ -86,7 +86,7 @@ type Found struct {
 	Peers  []ring.ID
 }
 
-// Probe, and its reply, prove that two peers are in the same ring.
+// Probe and its reply prove that two peers are in the same ring.
 type Probe struct {
 	From, To ring.ID
 	Reply    bool
