@@ -5,23 +5,31 @@ import "example.com/pathcast/nfa/internal/route"
 // An automaton is the tree of all routes, with common beginnings shared.
 type automaton struct {
 	states      arena[stateID, state]
-	transitions map[transition]stateID
+	transitions transitionTable
 	ranges      map[stateID]*rangeTree // the InRange transitions again, ordered
 	symbols     symbolTable
 	accepts     arena[acceptID, accept]
-	clock       uint64 // counts changes
+
+	clock   uint64   // counts changes
+	changed []uint64 // for each state, when it last changed: the walkers' caches go by this
 }
 
 // A stateID of 0 is the start state, to which no transition leads.
 type stateID uint32
 
+// A state holds enough that most steps over it read no other memory.
 type state struct {
 	parent   stateID
 	label    symbol
 	children uint32
-	accepts  acceptID
-	kinds    kindSet // at least those of the transitions out
-	changed  uint64  // when a transition out, or whether it accepts, last changed
+
+	anyChild, loop stateID // copies of the transitions on * and //
+	labels         uint32  // a Bloom filter of the labels of all transitions out
+	kinds          kindSet // at least their kinds
+
+	accepts acceptID
+	sole    ID // the query of the only accept, if hasSole: there is one, and it is exact
+	hasSole bool
 }
 
 type transition uint64
@@ -54,29 +62,56 @@ type accept struct {
 }
 
 func newAutomaton() *automaton {
-	a := &automaton{transitions: map[transition]stateID{}, ranges: map[stateID]*rangeTree{}, symbols: newSymbolTable()}
-	a.states.add(state{})
+	a := &automaton{transitions: newTransitionTable(), ranges: map[stateID]*rangeTree{}, symbols: newSymbolTable()}
+	a.addState(state{})
 	a.accepts.add(accept{})
 	return a
 }
 
+func (a *automaton) addState(s state) stateID {
+	id := a.states.add(s)
+	if int(id) == len(a.changed) {
+		a.changed = append(a.changed, 0)
+	}
+	a.touch(id) // a cache may remember an earlier state with this id
+	return id
+}
+
 // follow returns where a transition leads, or 0.
 func (a *automaton) follow(from stateID, label symbol) stateID {
-	if !a.states.items[from].kinds.has(label.kind()) {
+	if a.states.items[from].labels&label.bit() == 0 {
 		return 0
 	}
-	return a.transitions[transitionOf(uint32(from), label)]
+	return a.transitions.find(a.states.items, from, label)
 }
 
 func (a *automaton) isLoop(id stateID) bool { return a.states.items[id].label == bare(route.Descend) }
 
-// touch tells the walkers' caches that a state has changed.
+// touch notes a change to a state's transitions or accepts.
 // A loop is active along with its parent, so it counts as part of it.
 func (a *automaton) touch(id stateID) {
 	a.clock++
-	s := &a.states.items[id]
-	if s.changed = a.clock; a.isLoop(id) {
-		a.states.items[s.parent].changed = a.clock
+	if a.changed[id] = a.clock; a.isLoop(id) {
+		a.changed[a.states.items[id].parent] = a.clock
+	}
+}
+
+func (a *automaton) setAccepts(id stateID, first acceptID) {
+	s, head := &a.states.items[id], a.accepts.items[first]
+	before := *s
+	s.accepts, s.sole, s.hasSole = first, head.query, head.exact && head.next == 0
+	if s.hasSole || before.hasSole || before.accepts == 0 {
+		a.touch(id)
+	}
+}
+
+// setShortcut keeps a state's copies of its transitions true.
+func (s *state) setShortcut(label symbol, to stateID) {
+	switch label {
+	case bare(route.AnyChild):
+		s.anyChild = to
+	case bare(route.Descend):
+		s.loop = to
 	}
 }
 
@@ -87,14 +122,12 @@ func (a *automaton) add(query ID, routes []route.Route) (first acceptID) {
 		for _, e := range r.Edges {
 			at = a.extend(at, a.symbols.intern(e))
 		}
-		s := &a.states.items[at]
-		first = a.accepts.add(accept{query: query, state: at, next: s.accepts, sibling: first, exact: r.Exact})
-		if s.accepts == 0 {
-			a.touch(at)
-		} else {
-			a.accepts.items[s.accepts].previous = first
+		next := a.states.items[at].accepts
+		first = a.accepts.add(accept{query: query, state: at, next: next, sibling: first, exact: r.Exact})
+		if next != 0 {
+			a.accepts.items[next].previous = first
 		}
-		s.accepts = first
+		a.setAccepts(at, first)
 	}
 	return first
 }
@@ -103,8 +136,8 @@ func (a *automaton) extend(from stateID, label symbol) stateID {
 	if to := a.follow(from, label); to != 0 {
 		return to
 	}
-	to := a.states.add(state{parent: from, label: label})
-	a.transitions[transitionOf(uint32(from), label)] = to
+	to := a.addState(state{parent: from, label: label})
+	a.transitions.add(a.states.items, to)
 	a.symbols.retain(label)
 	if label.kind() == route.InRange {
 		low, high := a.symbols.bounds(label)
@@ -113,7 +146,8 @@ func (a *automaton) extend(from stateID, label symbol) stateID {
 	parent := &a.states.items[from]
 	parent.children++
 	parent.kinds |= 1 << label.kind()
-	a.touch(to) // a cache may remember an earlier state with this id
+	parent.labels |= label.bit()
+	parent.setShortcut(label, to)
 	a.touch(from)
 	return to
 }
@@ -123,7 +157,7 @@ func (a *automaton) remove(first acceptID) {
 		gone := a.accepts.items[id]
 		a.accepts.remove(id)
 		if gone.previous == 0 {
-			a.states.items[gone.state].accepts = gone.next
+			a.setAccepts(gone.state, gone.next)
 		} else {
 			a.accepts.items[gone.previous].next = gone.next
 		}
@@ -144,11 +178,12 @@ func (a *automaton) prune(id stateID) {
 				delete(a.ranges, s.parent)
 			}
 		}
-		delete(a.transitions, transitionOf(uint32(s.parent), s.label))
+		a.transitions.remove(a.states.items, id)
 		a.symbols.release(s.label)
 		a.states.remove(id)
 		id = s.parent
 		a.states.items[id].children--
+		a.states.items[id].setShortcut(s.label, 0)
 		a.touch(id)
 	}
 }

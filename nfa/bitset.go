@@ -36,12 +36,19 @@ func (s *bitSet[T]) add(n T) bool {
 	return true
 }
 
-func (s *bitSet[T]) sorted() []T {
-	if s.count == 0 {
-		return nil
+// appendTo appends the members in ascending order.
+func (s *bitSet[T]) appendTo(members []T) []T {
+	if len(s.used) < len(s.words)/32 {
+		slices.Sort(s.used)
+	} else { // finding them again is quicker
+		s.used = s.used[:0]
+		for i, word := range s.words {
+			if word != 0 {
+				s.used = append(s.used, uint32(i))
+			}
+		}
 	}
-	members := make([]T, 0, s.count)
-	slices.Sort(s.used)
+	members = slices.Grow(members, s.count)
 	for _, i := range s.used {
 		for word := s.words[i]; word != 0; word &= word - 1 {
 			members = append(members, T(64*i)+T(bits.TrailingZeros64(word)))

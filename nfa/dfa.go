@@ -13,11 +13,14 @@ const maxCacheBytes = 12 << 20
 // between them. When the automaton changes, only the sets that hold a changed state forget.
 type dfa struct {
 	*automaton
-	sets    map[uint64]*stateSet // by hash; a collision merely evicts
-	next    map[transition]*stateSet
-	bytes   int
-	serial  uint32
+	sets   map[uint64]*stateSet // by hash; a collision merely evicts
+	next   map[transition]*stateSet
+	bytes  int
+	serial uint32
+
+	reached bitSet[stateID] // the set being built
 	scratch []stateID
+	matches []ID
 }
 
 // A stateSet is a state of the DFA. The nil set is empty.
@@ -26,8 +29,9 @@ type stateSet struct {
 
 	serial    uint32 // names the set in transitions; a new one forgets them all
 	kinds     kindSet
-	checked   uint64 // the automaton's clock when these were last known to hold
-	accepting []stateID
+	checked   uint64    // the automaton's clock when these were last known to hold
+	matches   []ID      // the sole queries of its states
+	accepting []stateID // the other states that accept
 
 	// What the walker notes on the set, each with the stamp under which it holds.
 	reportedIn, activeOn, measuredIn uint64
@@ -45,13 +49,15 @@ func (c *dfa) charge(bytes int) {
 	}
 }
 
-// intern returns the set of the given states, which it may reorder.
-func (c *dfa) intern(states []stateID) *stateSet {
-	if len(states) == 0 {
+// collect returns the set of the states reached since the last call.
+func (c *dfa) collect() *stateSet {
+	if c.reached.count == 0 {
 		return nil
 	}
-	slices.Sort(states)
-	states = slices.Compact(states)
+	states := c.reached.appendTo(c.scratch[:0])
+	c.scratch = states
+	c.reached.reset()
+
 	hash := uint64(len(states))
 	for _, id := range states {
 		hash = (hash ^ hash>>32 ^ uint64(id)) * 0x9E3779B97F4A7C15
@@ -67,20 +73,24 @@ func (c *dfa) intern(states []stateID) *stateSet {
 
 func (c *dfa) derive(set *stateSet) {
 	c.serial++
-	set.serial, set.checked, set.kinds, set.accepting = c.serial, c.clock, 0, set.accepting[:0]
+	set.serial, set.checked, set.kinds = c.serial, c.clock, 0
+	set.accepting, c.matches = set.accepting[:0], c.matches[:0]
 	for _, id := range set.states {
 		s := &c.states.items[id]
-		if set.kinds |= s.kinds; s.accepts != 0 {
+		if set.kinds |= s.kinds; s.hasSole {
+			c.matches = append(c.matches, s.sole)
+		} else if s.accepts != 0 {
 			set.accepting = append(set.accepting, id)
 		}
 	}
-	c.charge(setBytes + stateBytes*(len(set.states)+cap(set.accepting)))
+	set.matches = append(set.matches[:0], c.matches...)
+	c.charge(setBytes + stateBytes*(len(set.states)+cap(set.matches)+cap(set.accepting)))
 }
 
 // current brings a set up to date with the automaton.
 func (c *dfa) current(set *stateSet) *stateSet {
 	if set != nil && set.checked != c.clock {
-		if slices.ContainsFunc(set.states, func(id stateID) bool { return c.states.items[id].changed > set.checked }) {
+		if slices.ContainsFunc(set.states, func(id stateID) bool { return c.changed[id] > set.checked }) {
 			c.derive(set)
 		}
 		set.checked = c.clock
@@ -94,41 +104,38 @@ func (c *dfa) step(from *stateSet, label symbol) *stateSet {
 	if to, known := c.next[key]; known {
 		return c.current(to)
 	}
-	c.scratch = c.scratch[:0]
 	for _, id := range from.states {
-		if label.kind() == route.Child {
-			c.enterChild(id, label)
-		} else {
-			c.reach(id, label)
+		c.reach(c.follow(id, label))
+		if label.kind() != route.Child {
+			continue
+		}
+		s := &c.states.items[id]
+		c.reach(s.anyChild)
+		if c.isLoop(id) {
+			c.reach(id)
+		} else if s.loop != 0 && c.reached.add(s.loop) {
+			c.reach(c.follow(s.loop, label))
+			c.reach(c.states.items[s.loop].anyChild)
 		}
 	}
-	to := c.intern(c.scratch)
+	to := c.collect()
 	c.charge(transitionBytes)
 	c.next[key] = to
 	return to
 }
 
-func (c *dfa) reach(from stateID, label symbol) {
-	if to := c.follow(from, label); to != 0 {
-		c.scratch = append(c.scratch, to)
+func (c *dfa) reach(id stateID) {
+	if id != 0 {
+		c.reached.add(id)
 	}
-}
-
-func (c *dfa) enterChild(from stateID, name symbol) {
-	if c.isLoop(from) {
-		c.scratch = append(c.scratch, from)
-	} else if loop := c.follow(from, bare(route.Descend)); loop != 0 {
-		c.enterChild(loop, name)
-	}
-	c.reach(from, name)
-	c.reach(from, bare(route.AnyChild))
 }
 
 // union returns one set with the states of all.
 func (c *dfa) union(sets []*stateSet) *stateSet {
-	c.scratch = c.scratch[:0]
 	for _, set := range sets {
-		c.scratch = append(c.scratch, set.states...)
+		for _, id := range set.states {
+			c.reached.add(id)
+		}
 	}
-	return c.intern(c.scratch)
+	return c.collect()
 }

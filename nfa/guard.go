@@ -11,7 +11,7 @@ import (
 // tryGuards activates the states behind those of a thread's guards that the element n passes.
 // It goes by what the element has, not by what the guards ask for, of which there may be far more.
 func (w *walker) tryGuards(thread *stateSet, n xmldoc.Node) {
-	w.guard, w.measured, w.passed = w.newStamp(), w.measured[:0], w.passed[:0]
+	w.guard, w.measured = w.newStamp(), w.measured[:0]
 	w.probe(thread, n)
 	for _, set := range w.measured {
 		for _, id := range set.states {
@@ -20,7 +20,7 @@ func (w *walker) tryGuards(thread *stateSet, n xmldoc.Node) {
 			}
 		}
 	}
-	w.activate(w.intern(w.passed))
+	w.activate(w.collect())
 }
 
 // probe applies a set's tests to n, and its probes to what n holds.
@@ -106,7 +106,7 @@ func (w *walker) searchRanges(t *rangeTree, least, greatest float64) (exhausted 
 		if last {
 			w.report(t.target)
 		} else {
-			w.passed = append(w.passed, t.target)
+			w.reach(t.target)
 		}
 	}
 	if w.searchRanges(t.right, least, greatest) && left && last && w.reported.has(t.target) {

@@ -19,6 +19,9 @@ func bare(kind route.Kind) symbol { return symbol(kind) + 1 }
 func (s symbol) kind() route.Kind { return route.Kind(s&(1<<kindBits-1)) - 1 }
 func (s symbol) index() uint32    { return uint32(s >> kindBits) }
 
+// bit returns the bit of s in a 32-bit Bloom filter.
+func (s symbol) bit() uint32 { return 1 << (uint32(s) * 0x9E3779B1 >> 27) }
+
 // A symbolTable holds each label for as long as a transition has it.
 type symbolTable struct {
 	byText  [route.Kinds]map[string]uint32

@@ -26,7 +26,6 @@ type walker struct {
 	stamp, document, element, guard uint64
 
 	measured []*stateSet // whose ranges the current guard has values for
-	passed   []stateID
 
 	reported, exhausted bitSet[stateID]
 	matched, candidates bitSet[ID]
@@ -52,12 +51,14 @@ func (w *walker) newStamp() uint64 {
 // walk returns the queries that completed an exact route, and those that completed another.
 func (w *walker) walk(d *xmldoc.Document, queries int) (matched, candidates []ID) {
 	w.doc, w.document, w.element = d, w.newStamp(), w.newStamp()
+	w.reached.fit(len(w.states.items))
 	w.reported.fit(len(w.states.items))
 	w.exhausted.fit(len(w.states.items))
 	w.matched.fit(queries)
 	w.candidates.fit(queries)
 
-	w.activate(w.intern(append(w.scratch[:0], 0)))
+	w.reached.add(0)
+	w.activate(w.collect())
 	for n := w.enter(0, 0); n < d.End(0); {
 		if d.Kind(n) != xmldoc.ElementNode {
 			n++
@@ -74,7 +75,7 @@ func (w *walker) walk(d *xmldoc.Document, queries int) (matched, candidates []ID
 		n = w.enter(n, first)
 	}
 
-	matched, candidates = w.matched.sorted(), w.candidates.sorted()
+	matched, candidates = w.matched.appendTo(nil), w.candidates.appendTo(nil)
 	w.reset()
 	return matched, candidates
 }
@@ -99,6 +100,9 @@ func (w *walker) activate(set *stateSet) {
 	set.activeOn = w.element
 	if set.reportedIn != w.document {
 		set.reportedIn = w.document
+		for _, id := range set.matches {
+			w.matched.add(id)
+		}
 		for _, id := range set.accepting {
 			w.report(id)
 		}
@@ -144,7 +148,7 @@ func (w *walker) enter(n xmldoc.Node, first int) xmldoc.Node {
 func (w *walker) symbolOf(kind route.Kind, n xmldoc.Node) symbol {
 	i := w.doc.NameIndex(n)
 	if i >= len(w.names) {
-		w.names = append(w.names, make([]nameSymbols, i+1-len(w.names))...)
+		w.names = append(w.names, make([]nameSymbols, 2*i+1-len(w.names))...)
 	}
 	s := &w.names[i][kind]
 	if *s == 0 {

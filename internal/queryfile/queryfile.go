@@ -103,7 +103,8 @@ func (l *loader) readFile(name string, stdin io.Reader) error {
 		l.number++
 		line := lines.Text()
 		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
-			l.add(text, Query{Number: l.number, file: name, indent: len([]rune(line[:strings.Index(line, text)]))})
+			indent, _, _ := strings.Cut(line, text)
+			l.add(text, Query{Number: l.number, file: name, indent: len([]rune(indent))})
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {

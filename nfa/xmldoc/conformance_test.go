@@ -30,12 +30,12 @@ func canonical(d *xmldoc.Document, n xmldoc.Node) string {
 	case xmldoc.InstructionNode:
 		return "<?" + d.Name(n) + " " + d.Value(n) + "?>"
 	case xmldoc.ElementNode:
-		tag := "<" + d.Name(n)
+		var attributes strings.Builder
 		byName := func(a, b xmldoc.Node) int { return strings.Compare(d.Name(a), d.Name(b)) }
 		for _, a := range slices.SortedFunc(d.Attributes(n), byName) {
-			tag += " " + d.Name(a) + `="` + escaper.Replace(d.Value(a)) + `"`
+			attributes.WriteString(" " + d.Name(a) + `="` + escaper.Replace(d.Value(a)) + `"`)
 		}
-		return tag + ">" + content.String() + "</" + d.Name(n) + ">"
+		return "<" + d.Name(n) + attributes.String() + ">" + content.String() + "</" + d.Name(n) + ">"
 	default:
 		return content.String()
 	}

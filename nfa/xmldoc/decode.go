@@ -97,7 +97,7 @@ func decodeUTF16(data []byte, order binary.ByteOrder) (string, *Error) {
 
 // checkCharacters finds the first byte sequence that is not a character of XML in UTF-8.
 func checkCharacters(text string) (hasReturns bool, err *Error) {
-	for i := skipPlain(text, 0); i < len(text); i = skipPlain(text, i) {
+	for i := skipRun(text, 0, plain); i < len(text); i = skipRun(text, i, plain) {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
 		case r == '\r':
@@ -115,15 +115,17 @@ func checkCharacters(text string) (hasReturns bool, err *Error) {
 	return hasReturns, nil
 }
 
-// skipPlain skips printable ASCII, tabs and line feeds.
-func skipPlain(text string, i int) int {
-	for i < len(text) && classes[text[i]]&plain != 0 {
-		i++
-	}
-	return i
-}
-
 // unifyLineEnds turns CR LF and a lone CR into LF.
 func unifyLineEnds(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	var unified strings.Builder
+	unified.Grow(len(text))
+	for {
+		line, rest, found := strings.Cut(text, "\r")
+		if unified.WriteString(line); !found {
+			return unified.String()
+		}
+		if text = rest; !strings.HasPrefix(rest, "\n") {
+			unified.WriteByte('\n')
+		}
+	}
 }

@@ -3,7 +3,6 @@
 package xmldoc
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -29,14 +28,15 @@ func lookUpEncoding(label string) (name string, decode func([]byte) string) {
 
 // decodeBytes keeps the C1 controls, as the standard and browsers do and x/text does not.
 func decodeBytes(table *charmap.Charmap, data []byte) string {
-	var text strings.Builder
-	text.Grow(len(data))
+	text := make([]byte, 0, len(data)+len(data)/8)
 	for _, b := range data {
-		r := table.DecodeByte(b)
-		if r == utf8.RuneError && b < 0xA0 {
-			r = rune(b)
+		if b < utf8.RuneSelf {
+			text = append(text, b)
+		} else if r := table.DecodeByte(b); r == utf8.RuneError && b < 0xA0 {
+			text = utf8.AppendRune(text, rune(b))
+		} else {
+			text = utf8.AppendRune(text, r)
 		}
-		text.WriteRune(r)
 	}
-	return text.String()
+	return string(text)
 }

@@ -115,7 +115,7 @@ func (p *parser) resolve(q *qualifiedName, namespace uint32) uint32 {
 		}
 	}
 	q.index = uint32(len(d.names))
-	d.names = append(d.names, name{q.text, q.local, namespace})
+	d.names = appendDoubling(d.names, name{q.text, q.local, namespace})
 	return q.index
 }
 
@@ -145,7 +145,7 @@ func (p *parser) declare(a attribute) {
 	p.aliased = p.aliased || uri != "" && space.prefix != bound
 	p.shadowed = append(p.shadowed, shadowedBinding{bound, bound.namespace})
 	bound.namespace = space.index
-	d.declarations = append(d.declarations, declaration{Node(len(d.nodes)), text, d.namespaces[space.index]})
+	d.declarations = appendDoubling(d.declarations, declaration{Node(len(d.nodes)), text, d.namespaces[space.index]})
 }
 
 func (p *parser) restoreBindings(count int) {

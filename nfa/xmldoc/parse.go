@@ -118,7 +118,7 @@ func (p *parser) commentOrInstruction() bool {
 // elements that it opens, and none of the first floor.
 func (p *parser) content(floor int) {
 	for len(p.open) > 0 {
-		if end := p.skip(p.pos, inText); end > p.pos {
+		if end := skipRun(p.input, p.pos, inText); end > p.pos {
 			p.addText(p.input[p.pos:end])
 			p.pos = end
 		}
@@ -211,6 +211,14 @@ func (p *parser) growNodes() {
 		more = int(int64(have) * int64(len(p.input)-p.pos) / int64(p.pos+1))
 	}
 	p.doc.nodes = slices.Grow(p.doc.nodes, min(more, 16*have)+have/8+8)
+}
+
+// appendDoubling leaves less garbage than append, which grows a long slice by a quarter.
+func appendDoubling[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = append(make([]T, 0, 2*len(list)+8), list...)
+	}
+	return append(list, item)
 }
 
 func (p *parser) addText(text string) {

@@ -113,12 +113,22 @@ func (s *scanner) expect(literal string) {
 }
 
 // skip returns the offset of the first byte from pos on that is not of the class.
-func (s *scanner) skip(pos int, class uint8) int {
-	input := s.input
+func skip(input string, pos int, class uint8) int {
 	for pos < len(input) && classes[input[pos]]&class != 0 {
 		pos++
 	}
 	return pos
+}
+
+// skipRun is skip for runs that tend to be long.
+func skipRun(input string, pos int, class uint8) int {
+	for rest := input[pos:]; len(rest) >= 8; rest, pos = rest[8:], pos+8 {
+		if class&classes[rest[0]]&classes[rest[1]]&classes[rest[2]]&classes[rest[3]]&
+			classes[rest[4]]&classes[rest[5]]&classes[rest[6]]&classes[rest[7]] == 0 {
+			break
+		}
+	}
+	return skip(input, pos, class)
 }
 
 func (s *scanner) skipSpace() bool {
@@ -140,7 +150,7 @@ func (s *scanner) expectSpace() {
 func (s *scanner) nameToken() string {
 	start := s.pos
 	for {
-		s.pos = s.skip(s.pos, inName)
+		s.pos = skip(s.input, s.pos, inName)
 		if s.peek() < utf8.RuneSelf {
 			return s.input[start:s.pos]
 		}
@@ -225,7 +235,7 @@ func (s *scanner) instruction() (target, body string) {
 // xmlDeclaration reads the declaration if there is one, and white space before it.
 func (s *scanner) xmlDeclaration() (encoding string, encodingAt int, standalone bool) {
 	s.skipSpace()
-	if !s.at("<?xml") || s.skip(s.pos+len("<?"), inName) != s.pos+len("<?xml") {
+	if !s.at("<?xml") || skip(s.input, s.pos+len("<?"), inName) != s.pos+len("<?xml") {
 		return "", 0, false
 	}
 	s.pos += len("<?xml")

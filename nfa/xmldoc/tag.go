@@ -60,14 +60,14 @@ func (p *parser) readAttributes(element Node) {
 		}
 		p.pos++
 		p.skipSpace()
-		p.attributes = append(p.attributes, attribute{name, p.attributeValue(), at})
+		p.attributes = appendDoubling(p.attributes, attribute{name, p.attributeValue(), at})
 	}
 }
 
 func (p *parser) attributeValue() span {
 	quote := p.openQuote("an attribute value")
 	start := p.pos
-	if end := p.skip(start, inValue); end < len(p.input) && p.input[end] == quote {
+	if end := skipRun(p.input, start, inValue); end < len(p.input) && p.input[end] == quote {
 		p.pos = end + 1
 		return p.keep(p.input[start:end], end)
 	}
@@ -83,7 +83,7 @@ func (p *parser) attributeValue() span {
 // rewriteValue normalizes an attribute value, up to a quote or the end of the input.
 func (p *parser) rewriteValue(quote byte) {
 	for {
-		end := p.skip(p.pos, inValue)
+		end := skipRun(p.input, p.pos, inValue)
 		p.rewritten.WriteString(p.input[p.pos:end])
 		p.pos = end
 		switch c := p.peek(); c {

@@ -1,4 +1,4 @@
-package xpath_test
+package xpath
 
 import (
 	"slices"
@@ -6,12 +6,11 @@ import (
 
 	"example.com/pathcast/internal/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
-	"example.com/pathcast/nfa/xpath"
 )
 
-func compile(tb testing.TB, text string) *xpath.Query {
+func compile(tb testing.TB, text string) *Query {
 	tb.Helper()
-	q, err := xpath.Compile(text, map[string]string{"p": "urn:p"})
+	q, err := Compile(text, map[string]string{"p": "urn:p"})
 	if err != nil {
 		tb.Fatalf("%s: %v", text, err)
 	}
@@ -28,7 +27,7 @@ func parse(tb testing.TB, text string) *xmldoc.Document {
 }
 
 func TestCorpus(t *testing.T) {
-	var queries []*xpath.Query
+	var queries []*Query
 	for _, text := range shareddata.Lines(t, "corpus", "queries.txt") {
 		queries = append(queries, compile(t, text))
 	}

@@ -171,86 +171,16 @@ func (r *run) from(s *step, n node, limit int) []node {
 		nodes = r.lookUp(s, state.index, n, limit)
 	} else {
 		mark, budget := len(r.stack), r.budget
-		visited := r.walk(s, n, mark+limit)
+		w := walk{run: r, step: s, full: mark + limit}
+		w.along(n)
 		if s.axis.IsUpward() {
 			// Few nodes lie above, but they are the same few again and again: count their filters too.
-			visited = budget - r.budget
+			w.visited = budget - r.budget
 		}
-		state.effort += visited
+		state.effort += w.visited
 		if nodes = r.since(mark); s.axis.IsReverse() {
 			slices.Reverse(nodes)
 		}
 	}
 	return r.sift(nodes, s.positional, s.axis.IsReverse())
-}
-
-func hasSiblings(d *document, n node) bool { return n != 0 && d.Kind(n) != xmldoc.AttributeNode }
-
-// walk pushes the nodes along the axis that pass, nearest first, until the stack is full.
-// It returns how many nodes it looked at.
-func (r *run) walk(s *step, n node, full int) (visited int) {
-	d := r.doc
-	if s.axis == syntax.Self || s.axis == syntax.DescendantOrSelf || s.axis == syntax.AncestorOrSelf {
-		r.offer(s, n)
-	}
-	// visit offers m unless it is an attribute, and reports whether there is room for more.
-	visit := func(m node) bool {
-		if visited++; d.Kind(m) != xmldoc.AttributeNode {
-			r.offer(s, m)
-		} else {
-			r.spend(1)
-		}
-		return len(r.stack) < full
-	}
-	if len(r.stack) >= full {
-		return 0
-	}
-	switch s.axis {
-	case syntax.Attribute:
-		for a := n + 1; a < d.End(n) && d.Kind(a) == xmldoc.AttributeNode && len(r.stack) < full; a++ {
-			visited++
-			r.offer(s, a)
-		}
-	case syntax.Child:
-		for m := n + 1; m < d.End(n) && visit(m); {
-			m = d.End(m)
-		}
-	case syntax.Descendant, syntax.DescendantOrSelf:
-		for m, end := n+1, d.End(n); m < end && visit(m); {
-			m++
-		}
-	case syntax.Following:
-		for m := d.End(n); m < d.End(0) && visit(m); {
-			m++
-		}
-	case syntax.FollowingSibling:
-		for m := d.End(n); hasSiblings(d, n) && m < d.End(d.Parent(n)) && visit(m); {
-			m = d.End(m)
-		}
-	case syntax.PrecedingSibling:
-		for m, parent := n-1, d.Parent(n); hasSiblings(d, n) && m > parent; m-- {
-			for ; d.Parent(m) != parent; m = d.Parent(m) {
-				visited++
-				r.spend(1)
-			}
-			if !visit(m) {
-				break
-			}
-		}
-	case syntax.Preceding:
-		for m := n - 1; m > 0; m-- {
-			if d.End(m) > n {
-				visited++
-				r.spend(1)
-			} else if !visit(m) {
-				break
-			}
-		}
-	case syntax.Parent, syntax.Ancestor, syntax.AncestorOrSelf:
-		for m := d.Parent(n); m != xmldoc.None && visit(m) && s.axis != syntax.Parent; {
-			m = d.Parent(m)
-		}
-	case syntax.Self:
-	}
-	return visited
 }

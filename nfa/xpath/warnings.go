@@ -54,6 +54,10 @@ func (l *linter) check(x *syntax.Expr) {
 				l.warn(arg.Span, "%s is not compared with anything; repeat the comparison, as in a='x' or a='y'", l.source(arg.Span))
 			}
 		}
+	case x.Op == syntax.Filter:
+		for _, predicate := range x.Args[1:] {
+			l.checkPredicate(predicate)
+		}
 	case x.IsCall("seconds") && x.Args[0].Op == syntax.Literal && !isDate(x.Args[0].Text):
 		l.warn(x.Args[0].Span, "%s is not a date that seconds() reads; write it like '2025-01-31T12:00:00Z'", l.source(x.Args[0].Span))
 	case x.IsCall("contains"), x.IsCall("starts-with"), x.IsCall("ends-with"), x.IsCall("contains-token"):
@@ -94,7 +98,7 @@ func (l *linter) checkComparison(x, operand, other *syntax.Expr) {
 			mend = "; to compare dates, put both sides in seconds(…)"
 		}
 		l.warn(operand.Span, "this compares numbers, and %s is NaN as a number, so it is never true%s", text, mend)
-	case operand.Op == syntax.Arithmetic && isDate(text) && isNaN(text):
+	case operand.Op == syntax.Arithmetic && len(operand.Args) == 3 && isDate(text):
 		l.warn(operand.Span, "%s is a subtraction; to compare dates, write seconds('%[1]s') and put the other side in seconds(…) too", text)
 	case operand.Op == syntax.Path && (text == "true" || text == "false"):
 		l.warn(operand.Span, "%s is an element's name here; for the text write '%[1]s'", text)

@@ -205,7 +205,7 @@ func probe(at Edge, tail choice) choice {
 		test, exact := Edge{Kind: Exists}, r.Exact && len(r.Edges) == 0
 		if len(r.Edges) > 0 && r.Edges[0].Kind.IsTest() {
 			test = r.Edges[0]
-			exact = r.Exact && len(r.Edges) == 1 && !(at.Kind == ProbeText && test.isTwoSided())
+			exact = r.Exact && len(r.Edges) == 1 && (at.Kind == ProbeAttribute || !test.isTwoSided())
 		}
 		guards[i] = Route{[]Edge{at, test}, exact}
 	}
