@@ -32,6 +32,7 @@ linters:
     errcheck:
       exclude-functions:
         - (*github.com/coder/websocket.Conn).CloseNow
+        - (*example.com/pathcast/peer.Peer).Leave
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -155,6 +155,26 @@ func TestALargeDocumentGoesThroughAWorkerAndTheStore(t *testing.T) {
 	}
 }
 
+func TestClosingATabThatKeepsNothingCancelsItsSubscriptions(t *testing.T) {
+	site := newHostSite(t, "127.0.0.1")
+	ctx, native := site.nativePeer(t)
+	tab := site.Open(site.url)
+	site.join(tab, map[string]any{"persist": false})
+	tab.Run(collectNotifications)
+	if stores := browsertest.Eval[int](tab, `indexedDB.databases().then((all) => all.length + sessionStorage.length)`); stores > 0 {
+		t.Errorf("it has %d stores", stores)
+	}
+	tab.Close()
+	for range native.Changes(ctx) {
+		if native.Status().Alone {
+			break
+		}
+	}
+	if receipt, err := native.Publish(ctx, peer.Document{Bytes: []byte("<a/>")}); err != nil || receipt.Matched != 0 {
+		t.Errorf("got %+v, %v", receipt, err)
+	}
+}
+
 func TestATabRecoversFromTheBackForwardCacheAndFromFullStorage(t *testing.T) {
 	site := newHostSite(t, "127.0.0.1")
 	tab := site.Open(site.url)

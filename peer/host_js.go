@@ -33,7 +33,7 @@ func (p *Peer) Identities() ([]Identity, error) {
 	if p.place.Data == "" {
 		return nil, nil
 	}
-	idle, err := storage.Idle(p.place)
+	idle, err := storage.Idle(p.place, p.Status().ID)
 	if err != nil {
 		return nil, storageError(p.place, err)
 	}
@@ -44,26 +44,35 @@ func (p *Peer) Identities() ([]Identity, error) {
 // usePrecision is how stale an identity's time of last use may get.
 const usePrecision = 15 * time.Second
 
-// hostState is the summary that other tabs last got of this identity.
-type hostState struct {
-	subscriptions int
-	used          time.Time
-}
-
-func (p *Peer) noteUse() {
-	if p.left || len(p.subscriptions) != p.host.subscriptions || time.Since(p.host.used) > usePrecision {
-		p.host = hostState{len(p.subscriptions), time.Now()}
-		summary := storage.Summary(p.host.subscriptions, p.host.used)
-		p.writes.own[summary.Key] = summary.Value
+// summarise returns a function that keeps the summary current by which other
+// tabs choose an identity.
+func (p *Peer) summarise() func() {
+	var subscriptions int
+	var used time.Time
+	return func() {
+		if p.left || len(p.subscriptions) != subscriptions || time.Since(used) > usePrecision {
+			subscriptions, used = len(p.subscriptions), time.Now()
+			summary := storage.Summary(subscriptions, used)
+			p.writes.own[summary.Key] = summary.Value
+		}
 	}
 }
 
-// followHost makes the peer go with its page, and come back with it.
+// followHost makes the peer go with its page, and come back with it. After
+// pagehide the page may run no further task, so all happens within the event.
 func (p *Peer) followHost() {
+	p.writes.before = p.summarise()
+	p.writes.wake.raise()
 	var listeners jsutil.Listeners
 	context.AfterFunc(p.life, listeners.Release)
 	listeners.On(js.Global(), "pagehide", func(event js.Value) {
-		p.input(func() { p.hide(event.Get("persisted").Truthy()) })
+		if event.Get("persisted").Truthy() {
+			p.input(p.suspend)
+		} else {
+			p.vanish()
+		}
+		// The writer may be waiting for a transaction. IndexedDB queues this one behind it.
+		go p.writeRound() //nolint:errcheck // nobody is left to tell
 	})
 	listeners.On(js.Global(), "pageshow", func(event js.Value) {
 		if event.Get("persisted").Truthy() {
@@ -72,26 +81,31 @@ func (p *Peer) followHost() {
 	})
 }
 
-// hide does all that it can at once, since the page may run no further task.
-func (p *Peer) hide(mayReturn bool) {
-	links := slices.Collect(maps.Values(p.links))
-	p.host.used = time.Time{}
-	p.writes.wake.raise()
-	if mayReturn {
-		// To the core, a stay in the back-forward cache is a sleep that broke its links.
-		p.hangUpHub()
-		p.core.HubLost()
-		for id := range p.links {
-			p.forget(id)
-		}
-	} else {
-		if p.place.Data == "" {
-			p.endAllSubscriptions()
-			p.drain()
-		}
-		p.sayGoodbye()
-	}
-	for _, a := range links {
+// suspend makes a stay in the back-forward cache look, to the core, like a sleep
+// that broke its links.
+func (p *Peer) suspend() {
+	p.hangUpHub()
+	p.core.HubLost()
+	for id, a := range p.links {
+		p.forget(id)
 		a.Abort()
 	}
+}
+
+// vanish is Leave without the waits.
+func (p *Peer) vanish() {
+	if p.place.Data == "" {
+		p.input(p.endAllSubscriptions)
+		// Tombstones are sent only once they are written, which in memory takes no time.
+		for p.input(p.drain) && p.writes.core != nil {
+			_ = p.writeRound()
+		}
+	}
+	p.input(func() {
+		links := slices.Collect(maps.Values(p.links))
+		p.sayGoodbye()
+		for _, a := range links {
+			a.Abort()
+		}
+	})
 }

@@ -15,11 +15,7 @@ import (
 
 func yield() { runtime.Gosched() }
 
-type hostState struct{}
-
 func (*Peer) followHost() {}
-
-func (*Peer) noteUse() {}
 
 func describeStore(place storage.Place) string { return "the data folder " + place.Data }
 

@@ -75,7 +75,6 @@ type Peer struct {
 	publications  map[core.PublicationID]*Publication
 	surveys       map[core.SurveyID]*survey
 	news          news
-	host          hostState //nolint:unused // only in a browser
 }
 
 // Join opens a peer and waits until it is connected. The context bounds only that wait.
@@ -136,10 +135,7 @@ func (p *Peer) restore(cfg core.Config) error {
 	if err != nil {
 		return err
 	}
-	entries := make([]core.Entry, len(stored))
-	for i, e := range stored {
-		entries[i] = core.Entry(e)
-	}
+	entries := convert(stored, func(e storage.Entry) core.Entry { return core.Entry(e) })
 	if p.core, err = core.New(cfg, entries, time.Now()); err != nil {
 		return err
 	}

@@ -36,6 +36,7 @@ type Status struct {
 
 	Inbox, Unread            int    // entries in the inbox
 	InboxOldest, InboxNewest uint64 // their least and greatest index, or 0
+	InboxDropped             uint64 // the greatest index of a handled entry that went to make room, or 0
 
 	// Trouble is what the user should know of, if anything, and Detail says it in words.
 	Trouble Code
@@ -73,7 +74,8 @@ func (p *Peer) Status() Status {
 func (p *Peer) status() Status {
 	c := p.core.Status()
 	s := Status{
-		State: Offline, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
+		InboxDropped: p.inbox.Dropped(),
+		State:        Offline, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
 	}
 	if items := p.inbox.After(0); len(items) > 0 {
 		s.Inbox, s.Unread = len(items), p.inbox.Unread()

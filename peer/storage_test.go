@@ -86,16 +86,24 @@ func (s *fillingStore) Write(entries []storage.Entry) error {
 	return s.Store.Write(entries)
 }
 
-func TestAFullStoreAcknowledgesNothingAndRecovers(t *testing.T) {
-	t.Parallel()
-	link, store := newNetwork(t), &fillingStore{}
-	publisher := joined(t, Config{Link: link})
+func joinedWithFillingStore(t *testing.T, link string) (*Peer, *fillingStore) {
+	t.Helper()
+	store := &fillingStore{}
 	p, err := open(Config{Link: link, Data: t.TempDir()}, func(place storage.Place) (_ storage.Store, seed storage.Seed, err error) {
 		store.Store, seed, err = storage.Open(place)
 		return store, seed, err
 	})
 	check(t, err)
-	defer p.Leave(expired()) //nolint:errcheck // only tidying up
+	t.Cleanup(func() { p.Leave(expired()) })
+	check(t, p.WaitConnected(patient(t)))
+	return p, store
+}
+
+func TestAFullStoreAcknowledgesNothingAndRecovers(t *testing.T) {
+	t.Parallel()
+	link := newNetwork(t)
+	publisher := joined(t, Config{Link: link})
+	p, store := joinedWithFillingStore(t, link)
 	box := newMailbox()
 	subscribe(t, p, "/a", box.handle)
 
@@ -106,7 +114,7 @@ func TestAFullStoreAcknowledgesNothingAndRecovers(t *testing.T) {
 	if s := p.Status(); s.Trouble != CodeStorage || !strings.Contains(s.Detail, "no space left") || !strings.Contains(s.Detail, p.place.Data) {
 		t.Errorf("status: %+v", s)
 	}
-	_, err = p.Enqueue(patient(t), Document{Bytes: []byte("<a/>")})
+	_, err := p.Enqueue(patient(t), Document{Bytes: []byte("<a/>")})
 	wantCode(t, err, CodeStorage)
 
 	store.full.Store(false)

@@ -12,6 +12,7 @@ import (
 // share transactions, and so the wait for the disk.
 type writes struct {
 	wake        signal
+	before      func()            // if set, may add to own as a round begins
 	core        []core.Entry      // of its one outstanding Write; nil if there is none
 	own         map[string][]byte // nil deletes
 	begun, done uint64            // rounds of writing
@@ -44,7 +45,9 @@ func (p *Peer) runWrites() {
 func (p *Peer) writeRound() error {
 	w := &p.writes
 	p.mu.Lock()
-	p.noteUse()
+	if w.before != nil {
+		w.before()
+	}
 	for _, e := range p.inbox.Changes() {
 		w.own[e.Key] = e.Value
 	}

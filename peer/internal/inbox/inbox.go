@@ -43,13 +43,14 @@ type Limits struct{ Handled, Unhandled Amount }
 
 // An Inbox is a list of items in the order of their indexes.
 type Inbox struct {
-	limits             Limits
-	subscribed         func(subscription uint64) bool
-	items              []*Item
-	queues             map[uint64][]*Item // what waits for each subscription
-	handled, unhandled Amount
-	unread, cached     int
-	changed            map[uint64]*Item // since Changes; nil if deleted
+	limits                Limits
+	subscribed            func(subscription uint64) bool
+	items                 []*Item
+	queues                map[uint64][]*Item // what waits for each subscription
+	handled, unhandled    Amount
+	unread, cached        int
+	dropped, savedDropped uint64
+	changed               map[uint64]*Item // since Changes; nil if deleted
 }
 
 func compareIndex(it *Item, index uint64) int { return cmp.Compare(it.Index, index) }
@@ -73,6 +74,9 @@ func (in *Inbox) Find(index uint64) *Item {
 
 // Unread counts the items that are not marked as read.
 func (in *Inbox) Unread() int { return in.unread }
+
+// Dropped returns the greatest index of a handled item that went to make room.
+func (in *Inbox) Dropped() uint64 { return in.dropped }
 
 // Unhandled returns the first unhandled item above an index, or nil.
 func (in *Inbox) Unhandled(after uint64) *Item {
@@ -230,7 +234,13 @@ func (in *Inbox) makeRoom() {
 	below := func(limit Amount) Amount { return Amount{limit.Items - limit.Items/50, limit.Bytes - limit.Bytes/50} }
 	if in.handled.exceeds(in.limits.Handled) {
 		target := below(in.limits.Handled)
-		in.remove(func(it *Item) bool { return it.handled && in.handled.exceeds(target) })
+		in.remove(func(it *Item) bool {
+			doomed := it.handled && in.handled.exceeds(target)
+			if doomed {
+				in.dropped = max(in.dropped, it.Index)
+			}
+			return doomed
+		})
 	}
 	if in.unhandled.exceeds(in.limits.Unhandled) {
 		target := below(in.limits.Unhandled)

@@ -81,6 +81,9 @@ func TestHandledItemsGoOldestFirstAndSpareTheUnhandled(t *testing.T) {
 	f.arrive(98, 8)
 	f.Settle(f.Next(8))
 	f.expect("1[7] 6")
+	if f.Dropped() != 5 {
+		t.Errorf("the last to go was %d", f.Dropped())
+	}
 }
 
 func TestUnhandledItemsLeaveOneGap(t *testing.T) {
@@ -136,13 +139,13 @@ func (f *fixture) compareWithStore(when string) {
 				queues[id] = append(queues[id], it.Index)
 			}
 		}
-		return fmt.Sprint(describe(in), queues, in.handled, in.unhandled, in.unread)
+		return fmt.Sprint(describe(in), queues, in.handled, in.unhandled, in.unread, in.dropped)
 	}
 	if live, stored := summary(f.Inbox), summary(f.restore(f.limits)); live != stored {
 		f.t.Fatalf("%s:\nlive   %s\nstored %s", when, live, stored)
 	}
 	all, _ := f.store.Scan("")
-	if len(all) > 3*len(f.items) || f.cached > f.unhandled.Bytes {
+	if len(all) > 3*len(f.items)+1 || f.cached > f.unhandled.Bytes {
 		f.t.Fatalf("%s: %d keys and %d cached bytes for %s", when, len(all), f.cached, describe(f.Inbox))
 	}
 }

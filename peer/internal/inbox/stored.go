@@ -16,6 +16,8 @@ import (
 // a byte of flags, then eight bytes for each subscription that it waits for.
 const markPrefix = "mark/"
 
+const droppedKey = "dropped"
+
 const (
 	flagRead = 1 << iota
 	flagHandled
@@ -68,6 +70,12 @@ func Restore(store storage.Store, limits Limits, subscribed func(subscription ui
 		marks[strings.TrimPrefix(e.Key, markPrefix)] = e.Value
 	}
 	in := &Inbox{limits: limits, subscribed: subscribed, queues: map[uint64][]*Item{}, changed: map[uint64]*Item{}}
+	dropped, err := store.Get(droppedKey)
+	if err != nil {
+		return nil, err
+	}
+	in.dropped, _ = binary.Uvarint(dropped)
+	in.savedDropped = in.dropped
 	for _, e := range entries {
 		digits := strings.TrimPrefix(e.Key, core.InboxPrefix)
 		it := &Item{}
@@ -98,5 +106,9 @@ func (in *Inbox) Changes() (entries []storage.Entry) {
 		entries = append(entries, mark, entry, document)
 	}
 	clear(in.changed)
+	if in.dropped != in.savedDropped {
+		in.savedDropped = in.dropped
+		entries = append(entries, storage.Entry{Key: droppedKey, Value: binary.AppendUvarint(nil, in.dropped)})
+	}
 	return entries
 }

@@ -38,11 +38,12 @@ func (p Place) prefix() string {
 
 // Idle lists the identities that no tab has open: first those with
 // subscriptions, then the others, each with the last used first.
-func Idle(place Place) ([]Identity, error) {
+func Idle(place Place, knownBusy string) ([]Identity, error) {
 	names, err := databaseNames(place)
 	if err != nil {
 		return nil, err
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == place.prefix()+knownBusy })
 	var idle []Identity
 	for i, free := range freeOf(newLocker(), names) {
 		if !free {
@@ -130,7 +131,7 @@ func choose(place Place, previous string, fresh Seed) (id string, release func()
 		return "", nil, ErrNotFound
 	}
 
-	idle, err := Idle(place)
+	idle, err := Idle(place, previous)
 	if err != nil {
 		return "", nil, err
 	}
