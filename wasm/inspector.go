@@ -78,7 +78,7 @@ func (d *inspected) rows(args []js.Value) any {
 	rows, total := inspect.Rows(d.doc, xmldoc.Node(args[0].Int()), args[1].Int())
 	return object{"total": total, "rows": list(rows, func(r inspect.Row) any {
 		return object{
-			"node": int(r.Node), "name": r.Name, "step": r.Step, "value": r.Value,
+			"node": int(r.Node), "name": r.Name, "step": r.Step, "value": r.Value, "title": r.Title,
 			"clipped": r.Clipped, "padded": r.Padded, "branch": r.Branch,
 		}
 	})}

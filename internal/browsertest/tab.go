@@ -53,6 +53,13 @@ func (b *Browser) NewTab() *Tab {
 	return t
 }
 
+// Lend makes the tab's failures those of a subtest, until that ends.
+func (t *Tab) Lend(tb testing.TB) {
+	owner := t.tb
+	t.tb = tb
+	tb.Cleanup(func() { t.tb = owner })
+}
+
 // ConsoleErrors returns the errors and uncaught exceptions so far.
 func (t *Tab) ConsoleErrors() []string {
 	t.mutex.Lock()

@@ -134,11 +134,11 @@ func TestHeadline(t *testing.T) {
 }
 
 func TestRows(t *testing.T) {
-	doc := parse(t, `<p:a xmlns:p="urn:p" p:k="1" xml:lang="en"><b> x  y </b><c d=""/>`+strings.Repeat("<e/>", 150)+`</p:a>`)
+	doc := parse(t, `<p:a xmlns:p="urn:p" p:k="1" xml:lang="en"><b> x  y </b><c d=""/><f><title>T</title></f>`+strings.Repeat("<e/>", 150)+`</p:a>`)
 	top, _ := Rows(doc, 0, 0)
 	rows, total := Rows(doc, top[0].Node, 0)
 	want := []Row{
-		{Name: "p:a", Step: "a", Branch: true},
+		{Name: "p:a", Step: "a", Title: "T", Branch: true},
 		{Name: "@p:k", Step: "@*[local-name() = 'k']", Value: "1"},
 		{Name: "@xml:lang", Step: "@xml:lang", Value: "en"},
 		{Name: "b", Step: "b", Value: "x y", Padded: true},
@@ -152,7 +152,7 @@ func TestRows(t *testing.T) {
 			t.Errorf("got %+v, want %+v", row, want[i])
 		}
 	}
-	if rest, _ := Rows(doc, top[0].Node, len(rows)); total != 154 || len(rows) != rowsAtOnce || len(rest) != total-rowsAtOnce {
+	if rest, _ := Rows(doc, top[0].Node, len(rows)); total != 155 || len(rows) != rowsAtOnce || len(rest) != total-rowsAtOnce {
 		t.Errorf("got pages of %d and %d rows, of %d", len(rows), len(rest), total)
 	}
 }

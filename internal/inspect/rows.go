@@ -17,6 +17,7 @@ type Row struct {
 	Name    string // as written, with an @ before an attribute's
 	Step    string // the XPath step that leads to it, and needs no binding
 	Value   string // normalised; empty for an element with elements in it
+	Title   string // what tells an element with elements in it from its like
 	Clipped bool   // Value is only the beginning
 	Padded  bool   // normalising changed the value, so equality must normalise too
 	Branch  bool   // there are rows under it
@@ -43,7 +44,9 @@ func Rows(doc *xmldoc.Document, parent xmldoc.Node, from int) (rows []Row, total
 
 func newRow(doc *xmldoc.Document, n xmldoc.Node) Row {
 	row := Row{Node: n, Name: shorten(doc.Name(n), maxName), Step: doc.LocalName(n), Branch: hasChildElements(doc, n)}
-	if !row.Branch {
+	if row.Branch {
+		row.Title = titleUnder(doc, n)
+	} else {
 		row.Value, row.Clipped = excerpt(doc.Value(n), maxRowValue)
 		row.Padded = row.Value != doc.Value(n)
 	}

@@ -25,6 +25,11 @@ export class Builder {
   constructor(form, use) {
     this.#form = form;
     this.#field.namespaces = () => form.namespaces();
+    form.previewAction = button("Stop the preview", "link", () => {
+      form.sample = undefined;
+      form.review();
+      form.focus();
+    });
     const pasted = byId("sample-text", HTMLTextAreaElement);
     const readText = (/** @type {string} */ text) => this.read(toBlob(text), "the pasted sample");
     onClick("open-builder", () => this.#box.showModal());
@@ -50,6 +55,7 @@ export class Builder {
       const query = await this.#field.validated();
       if (!query) return;
       this.#box.close();
+      form.sample = this.#field.sample;
       use(query);
     });
   }

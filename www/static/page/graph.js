@@ -2,7 +2,7 @@
 // publish's path, so that thousands of states stay readable; the rest open on a click.
 
 /** @import { Visit } from "../pathcast.js" */
-import { button, el } from "./dom.js";
+import { button, el, show } from "./dom.js";
 import { count, hue, number } from "./words.js";
 
 /** About this many rows are drawn unasked. */
@@ -17,6 +17,7 @@ const FIRST_TWIGS = 6;
  * @property {string} holder of its own key, or else of the fragment that it lies in
  * @property {number} subscriptions
  * @property {number} size the number of states from it down
+ * @property {number} weight the number of subscriptions from it down
  * @property {boolean} visited by the last publish
  * @property {boolean} onPath it, or a state below it, was visited
  * @property {Map<string, State>} next
@@ -36,6 +37,7 @@ export function growTree(visits, visited, filter) {
     holder: "",
     subscriptions: 0,
     size: 1,
+    weight: 0,
     visited: false,
     onPath: false,
     next: new Map(),
@@ -64,9 +66,11 @@ export function growTree(visits, visited, filter) {
 function finish(state, holder, filter) {
   state.holder ||= holder;
   state.onPath = state.visited;
+  state.weight = state.subscriptions;
   for (const [step, next] of state.next) {
     if (finish(next, state.holder, filter)) {
       state.size += next.size;
+      state.weight += next.weight;
       state.onPath ||= next.onPath;
     } else state.next.delete(step);
   }
@@ -76,7 +80,7 @@ function finish(state, holder, filter) {
 /** @param {State} state */
 function ranked(state) {
   return [...state.next.values()].sort(
-    (a, b) => Number(b.onPath) - Number(a.onPath) || b.size - a.size || a.step.localeCompare(b.step),
+    (a, b) => Number(b.onPath) - Number(a.onPath) || b.weight - a.weight || a.step.localeCompare(b.step),
   );
 }
 
@@ -105,7 +109,8 @@ export function drawGraph(start, self) {
     const more = button(`${number(states.length - limit)} more…`, "state", () => {
       const further = drawTwigs(states.slice(limit), FIRST_TWIGS * 4);
       more.parentElement?.replaceWith(...further);
-      /** @type {HTMLElement} */ (further[0].firstElementChild).focus();
+      further[0].tabIndex = -1;
+      further[0].focus();
     });
     return [...branches, el("div", "branch", more)];
   };
@@ -120,18 +125,15 @@ export function drawGraph(start, self) {
       "--hue": hue(state.holder || "0"),
     };
     const badge = state.subscriptions > 0 ? [el("b", "tally", number(state.subscriptions))] : [];
-    if (state.next.size === 0)
-      return el("div", "branch", el("span", { ...attributes, tabindex: -1 }, state.step, ...badge));
+    if (state.next.size === 0) return el("div", "branch", el("span", attributes, state.step, ...badge));
 
     const twigs = el("div", "twigs");
-    const hidden = el("small", {}, `+${number(state.size - 1)}`);
     const setOpen = (/** @type {boolean} */ open) => {
       pill.setAttribute("aria-expanded", String(open));
-      hidden.hidden = open;
+      show(pill, state.step, ...badge, !open && el("small", {}, `+${number(state.size - 1)}`));
       twigs.replaceChildren(...(open ? drawTwigs(ranked(state), FIRST_TWIGS) : []));
     };
-    const pill = button(state.step, attributes, () => setOpen(!hidden.hidden));
-    pill.append(...badge, hidden);
+    const pill = button(state.step, attributes, () => setOpen(!twigs.hasChildNodes()));
     setOpen(opened.has(state));
     return el("div", "branch", pill, twigs);
   };

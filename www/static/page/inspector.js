@@ -14,6 +14,7 @@ import { checked, failure, load, startWorker } from "../loader.js";
  * @property {string} name as the document writes it
  * @property {string} step the XPath step that selects it
  * @property {string} value with white space normalised; empty if it has child elements
+ * @property {string} title what tells an element with child elements from its like
  * @property {boolean} clipped value is only the beginning
  * @property {boolean} padded normalising changed the value
  * @property {boolean} branch it has rows under it

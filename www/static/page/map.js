@@ -31,10 +31,16 @@ export function startMap(opening, lastReceipt) {
   const drawAutomaton = coalesce(async () => {
     const { id } = (await opening).status();
     const start = growTree(states, new Set(lastReceipt()?.trace.map(({ state }) => state)), filter.value.trim());
-    const holders = new Set(states.map(({ holder }) => holder)).size;
+    const holders = [...new Set(states.map(({ holder }) => holder))];
+    const unlisted = holders.length - FIRST_ROWS;
+    show(
+      byId("holders"),
+      ...holders.slice(0, FIRST_ROWS).map((holder) => peerTag(holder, id)),
+      unlisted > 0 && `and ${number(unlisted)} more`,
+    );
     byId("graph-words").textContent = filter.value.trim()
       ? `${count(start.size - 1, "state")} found, with those that lead to them.`
-      : `${count(start.size, "state")} on ${count(holders, "peer")}. A number counts a state’s subscriptions; a gold outline marks the last publish.`;
+      : `${count(start.size, "state")} on ${count(holders.length, "peer")}. A number counts a state’s subscriptions; a gold outline marks the last publish.`;
     show(byId("graph"), drawGraph(start, id));
   });
 
@@ -72,7 +78,7 @@ function figures(status) {
   return Object.entries({
     Links: number(status.links),
     "Records held": number(status.records),
-    "Steps answered": number(status.steps),
+    "Steps run": number(status.steps),
     "Mean hops": status.routed > 0 ? number(status.hops / status.routed) : "–",
     Messages: number(status.messagesSent + status.messagesReceived),
     Sent: size(status.bytesSent),

@@ -205,6 +205,7 @@ export class Publisher {
     const many = busy && batch.given > 2;
     Object.assign(byId("batch"), { hidden: !many, max: batch.given || 1, value: batch.finished });
     byId("batch-words").textContent = many ? `${number(batch.finished)} finished` : "";
+    this.#list.tabIndex = this.#list.childElementCount > 0 ? 0 : -1; // it may scroll
     byId("no-published").hidden = this.#list.childElementCount > 0;
     byId("clear-published").hidden = busy || this.#list.childElementCount === 0;
   }

@@ -19,6 +19,8 @@ export class QueryField {
   onVerdict = () => {};
   /** @type {{name: string, document: Inspected} | undefined} */
   sample;
+  /** Shown after the preview's verdict. @type {HTMLElement | undefined} */
+  previewAction;
 
   /** @param {string} id */
   constructor(id) {
@@ -112,13 +114,18 @@ export class QueryField {
   #describe({ matched, count: selected, examples, deadEnd }) {
     const name = this.sample?.name;
     if (!matched) {
-      const step = deadEnd ? ` Nothing is left at the marked step, ${this.text.slice(deadEnd.start, deadEnd.end)}` : "";
-      return [el("p", "warn", `No match in ${name}.${step}`)];
+      const step = deadEnd ? `: nothing is left at “${this.text.slice(deadEnd.start, deadEnd.end)}”` : "";
+      return [el("p", "warn", `No match in ${name}${step}.`, this.previewAction)];
     }
     const rest = selected - examples.length;
     const found = [...examples, ...(rest > 0 ? [`and ${number(rest)} more`] : [])];
     return [
-      el("p", "good", selected > 0 ? `${count(selected, "match", "matches")} in ${name}` : `Matches ${name}`),
+      el(
+        "p",
+        "good",
+        selected > 0 ? `${count(selected, "match", "matches")} in ${name}` : `Matches ${name}`,
+        this.previewAction,
+      ),
       found.length > 0 && el("div", "found", ...found.map((text) => el("p", {}, text))),
     ];
   }

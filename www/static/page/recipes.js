@@ -92,7 +92,7 @@ export function startRecipes(use) {
     recipe = chosen;
     byId("recipe-label").textContent = recipe.ask;
     byId("recipe-help").textContent = recipe.help;
-    blank.placeholder = recipe.example;
+    blank.placeholder = `e.g. ${recipe.example}`;
     blank.value = "";
     write(false);
   };

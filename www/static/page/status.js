@@ -172,10 +172,10 @@ function watchIdentities(network) {
       },
     );
   });
-  // A tab that opens or closes changes the neighbours.
+  // A tab that opens or closes changes the neighbours. It says goodbye before it lets go of its identity.
   let neighbours = network.status().neighbours;
   network.addEventListener("status", ({ detail }) => {
-    if (detail.neighbours !== neighbours) update();
+    if (detail.neighbours !== neighbours) for (const delay of [1000, 5000]) setTimeout(update, delay);
     neighbours = detail.neighbours;
   });
   addEventListener("focus", update);

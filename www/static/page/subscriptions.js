@@ -173,7 +173,7 @@ export class Subscriptions extends EventTarget {
     const edit = () => {
       this.#fill(
         subscription,
-        `Editing ${label || "a subscription"}. It goes on working until you save.`,
+        `Editing ${label ? `“${label}”` : "a subscription"}. It goes on working until you save.`,
         subscription,
       );
       this.field.focus();

@@ -141,7 +141,10 @@ export class Tree {
     const { rows, total } = await this.#document.rows(parent?.node ?? 0, from);
     const made = rows.map((place) => {
       const name = el("span", place.name.startsWith("@") ? "x-attribute" : "x-tag", place.name);
-      const row = this.#row({ depth, place: { ...place, parent } }, name, " ", el("span", "tree-value", place.value));
+      const text = place.title
+        ? el("span", "tree-value tree-title", place.title)
+        : el("span", "tree-value", place.value);
+      const row = this.#row({ depth, place: { ...place, parent } }, name, " ", text);
       if (place.branch) row.setAttribute("aria-expanded", "false");
       return row;
     });

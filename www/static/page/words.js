@@ -20,8 +20,8 @@ export function count(n, one, many = `${one}s`) {
 
 /** @param {number} bytes */
 export function size(bytes) {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 1e6 ? `${number(Math.round(bytes / 1e3))} kB` : `${number(bytes / 1e6)} MB`;
+  if (bytes < 1000) return `${bytes}\u00a0B`;
+  return bytes < 1e6 ? `${number(Math.round(bytes / 1e3))}\u00a0kB` : `${number(bytes / 1e6)}\u00a0MB`;
 }
 
 /**
@@ -35,13 +35,10 @@ export function time(stamp) {
 }
 
 /**
- * A peer's place on the ring, from 0 to 1.
+ * Comes from an id's last digits, in which neighbours differ.
  * @param {string} id
  */
-export const position = (id) => Number.parseInt(id.slice(0, 8), 16) / 2 ** 32;
-
-/** @param {string} id */
-export const hue = (id) => Math.round(position(id) * 360);
+export const hue = (id) => Number.parseInt(id.slice(-4), 16) % 360;
 
 /**
  * @param {string} id
