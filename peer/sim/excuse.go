@@ -116,13 +116,18 @@ func (c *checker) lookForCopiesOf(p *publication) {
 // as it should be, and yet has no copy on a steady peer. A peer that has stopped
 // is asked as it was then.
 func (c *checker) outOfReach(subscriber *node, s *subscription) bool {
-	now, query := span{c.world.now, c.world.now}, c.oracle.queries[s.query]
+	now := span{c.world.now, c.world.now}
+	copiesAt, err := subscriber.process.core.CopyFinder(s.id, c.oracle.queries[s.query])
+	if err != nil {
+		c.world.err = err
+		return false
+	}
 	type census struct{ all, steady int }
 	var records []census
 	count := func(nodes []*node) (holders []*node) {
 		records = nil
 		for _, n := range nodes {
-			held := n.process.core.Holds(subscriber.id, query)
+			held := copiesAt(n.process.core)
 			if records == nil {
 				records = make([]census, len(held))
 			}

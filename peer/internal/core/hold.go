@@ -114,21 +114,21 @@ func (c *Core) handOn() {
 	})
 }
 
-// Holds reports, for each record that a subscription needs, whether this peer
-// has a copy. It is for checkers.
-func (c *Core) Holds(subscriber ring.ID, query wire.Query) []bool {
+// CopyFinder is for checkers. It returns a function that reports, for each record
+// that one of this peer's subscriptions needs, whether another peer has a copy.
+func (c *Core) CopyFinder(id SubscriptionID, query wire.Query) (func(holder *Core) []bool, error) {
 	s, err := c.planSubscription(query)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	var holds []bool
-	for _, r := range c.recordsOf(s) {
-		holds = append(holds, slices.ContainsFunc(c.holding.store.At(r.Key), func(held *records.Held) bool {
-			if sub := held.Subscription; sub != nil && r.Kind == wire.SubscriptionRecord {
-				return sub.Subscriber == subscriber && sub.Query.Key() == query.Key()
-			}
-			return held.ID == r.ID
-		}))
-	}
-	return holds
+	s.ID = id
+	needed := c.recordsOf(s)
+	return func(holder *Core) []bool {
+		found := make([]bool, len(needed))
+		for i, r := range needed {
+			held := holder.holding.store.Get(r.Key, r.ID)
+			found[i] = held != nil && held.Kind == r.Kind
+		}
+		return found
+	}, nil
 }
