@@ -20,7 +20,7 @@ func TestThroughTheCloudflareWorker(t *testing.T) {
 		response.Body.Close()
 		return response.Header
 	}
-	got, want := header(worker.URL+"pathcast.js"), header(native.URL+"pathcast.js")
+	got, want := header(worker.URL), header(native.URL)
 	for _, name := range []string{"Content-Security-Policy", "Access-Control-Allow-Origin"} {
 		if got.Get(name) != want.Get(name) {
 			t.Errorf("%s is %q, but %q from the native server", name, got.Get(name), want.Get(name))

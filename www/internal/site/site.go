@@ -29,16 +29,22 @@ const (
 	smallFiles bundle.Effort = 9 // they are compressed at each start
 )
 
-// headers go with every file. Workers start from blobs, so that they also start
-// on another origin's page and after the server has stopped.
+// headers go with every file.
 var headers = map[string]string{
-	"Content-Security-Policy": "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; " +
-		"style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; " +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-	"Access-Control-Allow-Origin":  "*",
-	"Cross-Origin-Resource-Policy": "cross-origin",
-	"Referrer-Policy":              "no-referrer",
-	"X-Content-Type-Options":       "nosniff",
+	"Access-Control-Allow-Origin": "*",
+	"X-Content-Type-Options":      "nosniff",
+}
+
+// policy lets workers start from blobs, so that they also start on another
+// origin's page and after the server has stopped.
+const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; " +
+	"style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// obeysPolicy spares the page's many styles and modules a header that browsers
+// ignore on them.
+func obeysPolicy(name string) bool {
+	return strings.HasSuffix(name, "worker.js") || path.Ext(name) != ".js" && path.Ext(name) != ".css"
 }
 
 // contentTypes does not come from package mime, which asks the operating system.
@@ -96,6 +102,9 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	if obeysPolicy(name) {
+		header.Set("Content-Security-Policy", policy)
+	}
 	header.Set("Cache-Control", "no-cache")
 	if r.URL.Query().Get("v") == f.version {
 		header.Set("Cache-Control", forever)
@@ -134,7 +143,7 @@ func (s *Site) Export(dir string) (err error) {
 		target := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, f.Plain, 0o644))
 	}
-	rules := []byte("/*\n")
+	rules := []byte("/*\n  Content-Security-Policy: " + policy + "\n")
 	for _, key := range slices.Sorted(maps.Keys(headers)) {
 		rules = fmt.Appendf(rules, "  %s: %s\n", key, headers[key])
 	}

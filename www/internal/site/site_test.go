@@ -14,7 +14,7 @@ import (
 
 func newSite(t *testing.T, wasm string) *Site {
 	t.Helper()
-	static := fstest.MapFS{"index.html": {Data: []byte("<p>page")}, "page/a.js": {Data: []byte("let a")}, "build.js": {Data: []byte("placeholder")}}
+	static := fstest.MapFS{"index.html": {Data: []byte("<p>page")}, "page/a.js": {Data: []byte("let a")}, "icon.svg": {}, "service-worker.js": {}, "build.js": {Data: []byte("placeholder")}}
 	s, err := New(static, bundle.Bundle{Wasm: bundle.Compress([]byte(wasm), bundle.Quick)})
 	if err != nil {
 		t.Fatal(err)
@@ -35,12 +35,16 @@ func TestFilesAndTheirHeaders(t *testing.T) {
 	s := newSite(t, "wasm")
 	for target, want := range map[string]string{"/?lookahead=3": "text/html", "/page/a.js": "text/javascript", "/pathcast.wasm": "application/wasm"} {
 		h := get(s, target).Header()
-		if !strings.HasPrefix(h.Get("Content-Type"), want) || h.Get("Access-Control-Allow-Origin") != "*" ||
-			!strings.HasPrefix(h.Get("Content-Security-Policy"), "default-src 'none'") {
+		if !strings.HasPrefix(h.Get("Content-Type"), want) || h.Get("Access-Control-Allow-Origin") != "*" {
 			t.Errorf("%s: %v", target, h)
 		}
 		if again := get(s, target, "If-None-Match", h.Get("ETag")); again.Code != http.StatusNotModified {
 			t.Errorf("%s, revalidated: status %d", target, again.Code)
+		}
+	}
+	for _, target := range []string{"/", "/icon.svg", "/service-worker.js"} {
+		if got := get(s, target).Header().Get("Content-Security-Policy"); !strings.HasPrefix(got, "default-src 'none'") {
+			t.Errorf("%s has the policy %q", target, got)
 		}
 	}
 	for _, target := range []string{"/page", "/page/", "/missing.js"} {
