@@ -90,7 +90,7 @@ func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error 
 	cfg.Page, err = www.Handler(ctx)
 	slow.Stop()
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // stopping is no failure, even this early
+		return nil // stopping is no failure, even this early
 	} else if err != nil {
 		return err
 	}
