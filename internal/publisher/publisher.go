@@ -6,15 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer"
 )
 
-// How many documents may await their turn to be reported. The peer's outbox
-// bounds their bytes.
-const maxUnreported = 4096
+// Bounds on the documents that are not yet reported, which keep a long input
+// within little memory. A larger document goes on its own.
+const maxUnreported, maxUnreportedBytes = 4096, 8 << 20
 
 // Config says how documents are published.
 type Config struct {
@@ -31,6 +34,8 @@ type Publisher struct {
 	peer       *peer.Peer
 	joined     bool
 	unreported chan outcome
+	room       *semaphore.Weighted // in bytes
+	stalled    atomic.Bool         // a receipt did not come in time
 	reported   chan struct{}
 }
 
@@ -39,13 +44,17 @@ type outcome struct {
 	name        string
 	publication *peer.Publication
 	since       time.Time
+	bytes       int64 // taken from room
 	err         error
 }
 
 // Start returns a publisher that reports until it is closed or ctx ends,
 // beginning with what an earlier run left in the peer's outbox.
 func Start(ctx context.Context, p *peer.Peer, cfg Config) *Publisher {
-	pub := &Publisher{cfg: cfg, peer: p, unreported: make(chan outcome, maxUnreported), reported: make(chan struct{})}
+	pub := &Publisher{
+		cfg: cfg, peer: p, room: semaphore.NewWeighted(maxUnreportedBytes),
+		unreported: make(chan outcome, maxUnreported), reported: make(chan struct{}),
+	}
 	go pub.report(ctx)
 	for _, publication := range p.Resumed() {
 		pub.unreported <- outcome{name: publication.Name, publication: publication, since: time.Now()}
@@ -87,11 +96,15 @@ func (p *Publisher) Publish(ctx context.Context, name string, document []byte) e
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, p.cfg.Timeout)
+	if p.stalled.Load() {
+		return fmt.Errorf("stopped at %s, since an earlier document got no receipt within %v", name, p.cfg.Timeout)
+	}
+	// Room comes with the next receipt, or else with that receipt's timeout.
+	ctx, cancel := context.WithTimeout(ctx, 2*p.cfg.Timeout)
 	defer cancel()
 	_, err := p.enqueue(ctx, name, document)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("stopped at %s: earlier documents got no receipt within %v", name, p.cfg.Timeout)
+		return fmt.Errorf("stopped at %s, since the outbox stays full", name)
 	}
 	return err
 }
@@ -119,11 +132,16 @@ func (p *Publisher) Refuse(name string, err error) {
 
 // enqueue returns neither a publication nor an error for a document that it refused.
 func (p *Publisher) enqueue(ctx context.Context, name string, document []byte) (*peer.Publication, error) {
-	publication, err := p.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: document, Iterative: p.cfg.Iterative})
-	if err != nil && !refused(err) {
+	bytes := int64(min(len(document), maxUnreportedBytes))
+	if err := p.room.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	p.unreported <- outcome{name: name, publication: publication, since: time.Now(), err: err}
+	publication, err := p.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: document, Iterative: p.cfg.Iterative})
+	if err != nil && !refused(err) {
+		p.room.Release(bytes)
+		return nil, err
+	}
+	p.unreported <- outcome{name: name, publication: publication, since: time.Now(), bytes: bytes, err: err}
 	return publication, nil
 }
 
@@ -144,6 +162,7 @@ func (p *Publisher) report(ctx context.Context) {
 			}
 			receipt, o.err = p.await(ctx, o)
 		}
+		p.room.Release(o.bytes)
 		p.cfg.Report(o.name, receipt, o.err)
 		if o.err == nil {
 			lastReceipt = time.Now()
@@ -157,6 +176,7 @@ func (p *Publisher) await(ctx context.Context, o outcome) (peer.Receipt, error) 
 	receipt, err := o.publication.Wait(ctx)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
+		p.stalled.Store(true)
 		err = fmt.Errorf("no receipt within %v: %s is still pending", p.cfg.Timeout, o.publication.ID)
 	case errors.Is(err, context.Canceled):
 		err = fmt.Errorf("interrupted: %s is still pending", o.publication.ID)
