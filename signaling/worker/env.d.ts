@@ -17,7 +17,7 @@ interface Hub {
 declare function newHub(network: string, env: Env, sockets: WebSocket[]): Hub | Error;
 
 declare var Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
-declare module "*/wasm_exec.js";
+declare module "wasm_exec";
 declare module "*.wasm" {
   const module: WebAssembly.Module;
   export default module;

@@ -2,7 +2,7 @@
 // hands their events to Go. The page's files are served before this code is asked.
 import { DurableObject } from "cloudflare:workers";
 import hubModule from "./build/hub.wasm";
-import "./build/site/wasm_exec.js";
+import "wasm_exec";
 
 /** @type {ExportedHandler<Env>} */
 export default {
