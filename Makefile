@@ -22,7 +22,7 @@ lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	GOOS=js GOARCH=wasm golangci-lint run --tests=false \
 		$$(GOOS=js GOARCH=wasm go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm ./signaling/worker)
 	cd bench && golangci-lint run ./...
-	npx biome ci --error-on-warnings
+	npx biome ci --error-on-warnings --colors=off
 	npx tsc --checkJs --project .
 	npx tsc --checkJs --project signaling/worker
 
