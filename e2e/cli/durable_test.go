@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"example.com/pathcast/internal/browsertest"
@@ -38,15 +39,15 @@ func TestAKeeperTakesThePublishWhenTwentyPeersDie(t *testing.T) {
 	n := newNetwork(t)
 	n.keeper("--data", "keeper")
 	subscribers := make([]*browsertest.Process, 20)
-	document := "<a>"
+	var children strings.Builder
 	for i := range subscribers {
 		subscribers[i] = n.subscribe("--data", fmt.Sprint(i), fmt.Sprintf("/a/b%d", i))
-		document += fmt.Sprintf("<b%d/>", i)
+		fmt.Fprintf(&children, "<b%d/>", i)
 	}
 	for _, subscriber := range subscribers {
 		subscriber.Kill()
 	}
-	n.counts(n.publish("a.xml", document+"</a>"), 0, len(subscribers))
+	n.counts(n.publish("a.xml", "<a>"+children.String()+"</a>"), 0, len(subscribers))
 	for i := range subscribers {
 		subscribers[i] = n.start("subscribe", "--json", "--data", fmt.Sprint(i))
 	}

@@ -40,7 +40,7 @@ func (g gateway) request(method, target string, body io.Reader, wantStatus int, 
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
-	response, err := new(http.Transport).RoundTrip(request) //nolint:bodyclose // the end of ctx closes it
+	response, err := new(http.Transport).RoundTrip(request)
 	g.must(err)
 	if response.StatusCode != wantStatus {
 		g.Fatalf("%s %s: %s, want %d", method, target, response.Status, wantStatus)
@@ -177,4 +177,22 @@ func TestAStreamResumedTooLateBeginsWithAGap(t *testing.T) {
 	g.contains(stream.until("data"), `{"gap":{"reason":"expired"`)
 	g.post("next.xml", "<a/>")
 	stream.expect("next.xml")
+}
+
+func TestAStreamIsToldWhatTheInboxDropped(t *testing.T) {
+	g := newNetwork(t).gateway()
+	stream := g.stream("/a", "")
+	stream.until("id")
+	g.must(stream.Close())
+	g.post("dropped.xml", "<a/>")
+	large := g.stream("/large", "")
+	large.lines.Buffer(nil, 2*xmldoc.MaxSize)
+	for range 4 { // without --data the inbox keeps 32 MiB
+		g.post("large.xml", "<large>"+strings.Repeat(" ", 11<<20)+"</large>")
+		large.expect("large.xml")
+	}
+	g.post("kept.xml", "<a/>")
+	stream = g.stream("/a", stream.lastID)
+	g.contains(stream.until("data"), `{"gap":{"reason":"overflow"`)
+	stream.expect("kept.xml")
 }

@@ -19,7 +19,13 @@ import (
 
 var long = flag.Bool("long", false, "run the long forms of the tests")
 
-func TestMain(m *testing.M) { browsertest.Main(m) }
+func TestMain(m *testing.M) {
+	testing.Init()
+	if err := flag.Set("test.parallel", "4"); err != nil { // they mostly wait, however few the cores
+		panic(err)
+	}
+	browsertest.Main(m)
+}
 
 // A network is a server of one test's own, and a folder in which commands run.
 type network struct {

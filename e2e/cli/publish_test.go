@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http/httptest"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -121,7 +120,7 @@ func TestCtrlCEndsAPublishThatWaitsForInput(t *testing.T) {
 	defer input.Close()
 	publisher := browsertest.StartCommand(t, cmd)
 	publisher.WaitLines(1)
-	if status := publisher.Interrupt(); status != 2 || !regexp.MustCompile(`interrupted\n$`).MatchString(publisher.Stderr()) {
+	if status := publisher.Interrupt(); status != 2 || !strings.HasSuffix(publisher.Stderr(), "interrupted\n") {
 		t.Errorf("exit status %d", status)
 	}
 }

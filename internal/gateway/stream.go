@@ -44,7 +44,7 @@ func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusServiceUnavailable, fmt.Sprintf("the gateway has reached its limit of %d streams", maxStreams))
 		return
 	}
-	s := &stream{gateway: g, w: w, queries: map[uint64]string{}, cursor: g.peer.Status().InboxNewest}
+	s := &stream{gateway: g, w: w, queries: map[uint64]string{}, cursor: g.newestIndex()}
 	confirming, cancel := context.WithTimeout(r.Context(), g.Timeout)
 	defer cancel()
 	for _, xpath := range xpaths {
@@ -63,6 +63,11 @@ func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
 	s.scope = fmt.Sprintf("%x", scope[:8])
 	// Once a stream has begun, all that can be done about an error is to end it.
 	_ = s.run(r.Context(), r.Header.Get("Last-Event-ID"))
+}
+
+func (g *gateway) newestIndex() uint64 {
+	status := g.peer.Status()
+	return max(status.InboxNewest, status.InboxDropped)
 }
 
 func parseQueries(rawQuery string) (xpaths []string, namespaces map[string]string, err error) {
@@ -110,7 +115,7 @@ func (s *stream) run(ctx context.Context, lastEventID string) error {
 func (s *stream) begin(lastEventID string) error {
 	index, known := strings.CutPrefix(lastEventID, s.scope+"-")
 	cursor, err := strconv.ParseUint(index, 10, 64)
-	resumed := known && err == nil && cursor <= s.peer.Status().InboxNewest
+	resumed := known && err == nil && cursor <= s.newestIndex()
 	if resumed {
 		s.cursor = cursor
 	} else if lastEventID != "" {
@@ -138,8 +143,8 @@ func (s *stream) follow(ctx context.Context) error {
 
 func (s *stream) catchUp() error {
 	entries := s.peer.Inbox(s.cursor)
-	if oldest := s.peer.Status().InboxOldest; s.cursor > 0 && oldest > s.cursor {
-		s.cursor = oldest - 1
+	if dropped := s.peer.Status().InboxDropped; dropped > s.cursor {
+		s.cursor = dropped
 		if err := s.sendLoss("overflow"); err != nil {
 			return err
 		}
