@@ -21,7 +21,7 @@ lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	golangci-lint run ./...
 	GOOS=js GOARCH=wasm golangci-lint run --tests=false \
 		$$(GOOS=js GOARCH=wasm go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm ./signaling/worker)
-	cd bench && golangci-lint run ./...
+	cd bench && golangci-lint run ./... && GOOS=js GOARCH=wasm golangci-lint run ./*/wasm
 	npx biome ci --error-on-warnings --colors=off
 	npx tsc --checkJs --project .
 	npx tsc --checkJs --project signaling/worker
