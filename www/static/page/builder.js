@@ -4,7 +4,7 @@
 /** @import { Draft } from "./subscriptions.js" */
 import { toBlob } from "../loader.js";
 import { comparisons, compose, dateOf, suggest, test } from "./compose.js";
-import { attempt, button, byId, dialog, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
+import { button, byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { exampleAlert } from "./intro.js";
 import { QueryField } from "./query-field.js";
@@ -43,12 +43,7 @@ export class Builder {
       this.#showWork(false);
       pasted.focus();
     });
-    pasted.addEventListener("paste", (event) => {
-      const text = event.clipboardData?.getData("text/plain") ?? "";
-      if (text.length < 100_000) return;
-      event.preventDefault(); // a text field takes seconds to lay out megabytes
-      attempt(() => readText(text));
-    });
+    divertLongPastes(pasted, readText);
     onSubmit("builder-form", async () => {
       if (byId("conditions").querySelector('[aria-invalid="true"]'))
         throw new Error("mend or remove the marked condition first");

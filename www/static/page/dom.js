@@ -148,8 +148,9 @@ export function breathe() {
 /**
  * Returns a function that asks for work to be done. Requests made meanwhile lead to one more run.
  * @param {() => unknown} work
+ * @param {number} [restMs] between runs, for work that a flood of events would keep going
  */
-export function coalesce(work) {
+export function coalesce(work, restMs = 0) {
   let running = false;
   let wanted = false;
   return async () => {
@@ -159,11 +160,14 @@ export function coalesce(work) {
     while (wanted) {
       wanted = false;
       await attempt(work);
-      await breathe();
+      await (restMs > 0 ? new Promise((resolve) => setTimeout(resolve, restMs)) : breathe());
     }
     running = false;
   };
 }
+
+/** Redrawing a list more often than this only takes time from the peer. */
+export const REDRAW_MS = 100;
 
 let toastTimer = 0;
 
@@ -201,6 +205,20 @@ export function pickFiles(options = {}) {
       input.remove();
     };
     input.click();
+  });
+}
+
+/**
+ * Keeps a very long paste out of a text field, which would take seconds to lay it out.
+ * @param {HTMLTextAreaElement} field
+ * @param {(text: string) => unknown} take
+ */
+export function divertLongPastes(field, take) {
+  field.addEventListener("paste", (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (text.length < 100_000) return;
+    event.preventDefault();
+    attempt(() => take(text));
   });
 }
 

@@ -6,7 +6,7 @@ import { button, el, show } from "./dom.js";
 import { count, hue, number } from "./words.js";
 
 /** About this many rows are drawn unasked. */
-const FIRST_ROWS = 40;
+const FIRST_ROWS = 10;
 /** A state shows this many of its next states at first, and a "more" button four times as many. */
 const FIRST_TWIGS = 6;
 
@@ -93,7 +93,8 @@ export function drawGraph(start, self) {
   const opened = new Set();
   const queue = [start];
   let rows = 1;
-  for (let state = queue.shift(); state && rows < FIRST_ROWS; state = queue.shift()) {
+  for (let state = queue.shift(); state; state = queue.shift()) {
+    if (rows >= FIRST_ROWS && state.next.size > 1) continue;
     opened.add(state);
     const shown = ranked(state).slice(0, FIRST_TWIGS);
     rows += Math.max(0, shown.length - 1);

@@ -2,7 +2,7 @@
 
 /** @import { Entry, Network } from "../pathcast.js" */
 /** @import { Subscriptions } from "./subscriptions.js" */
-import { arrange, button, byId, coalesce, download, el, onClick, setText, show } from "./dom.js";
+import { arrange, button, byId, coalesce, download, el, onClick, REDRAW_MS, setText, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { Viewer } from "./viewer.js";
 import { count, gapWords, number, peerTag, size, time } from "./words.js";
@@ -43,7 +43,7 @@ export class Inbox {
       this.#newest = fresh.at(-1)?.index ?? this.#newest;
       this.#entries = this.#entries.concat(fresh).filter(({ index }) => index >= inboxOldest);
       this.#render();
-    });
+    }, REDRAW_MS);
     network.addEventListener("inbox", fetchNew);
     subscriptions.addEventListener("change", () => this.#listFilters());
     this.#filter.addEventListener("change", () => {
@@ -151,7 +151,13 @@ export class Inbox {
       !entry.read && el("span", "unseen", "Unread: "),
       el("span", "headline", this.#headlines.get(entry) ?? "\u00a0"),
       el("time", { datetime: entry.published, title: new Date(entry.published).toString() }, time(entry.published)),
-      el("span", "origin", `${entry.name} · ${size(entry.size)} · from `, peerTag(entry.from, this.#self)),
+      el(
+        "span",
+        "origin",
+        `${entry.name} · ${size(entry.size)} · from `,
+        peerTag(entry.from, this.#self),
+        entry.matched.length > 3 && ` · ${number(entry.matched.length)} queries matched`,
+      ),
       el("span", "reasons", ...this.#reasons(entry)),
     );
     const details = el("details", {}, summary);

@@ -66,6 +66,7 @@ export function startInvitations() {
   );
   onClick("open-invite", invite);
   onClick("copy-link", copy);
+  byId("private").hidden = !secret;
   if (secret) byId("go-private").textContent = "New private link";
   onClick("go-private", () => location.assign(link({}, newSecret())));
 }

@@ -11,6 +11,7 @@ import { startIntro } from "./intro.js";
 import { invite, startInvitations } from "./invite.js";
 import { followAddress, link, takeRequest } from "./link.js";
 import { startMap } from "./map.js";
+import { startPasting } from "./paste.js";
 import { Publisher } from "./publisher.js";
 import { startRecipes } from "./recipes.js";
 import { setNotice, showFailure, showLoading, storageNotice, watchStatus } from "./status.js";
@@ -52,6 +53,7 @@ startIntro(
   (query) => subscriptions.subscribe(query),
   (files) => publisher.publish(files),
 );
+startPasting((files) => publisher.publish(files));
 startInvitations();
 startAlerts();
 startMap(opening, () => publisher.lastReceipt);

@@ -1,22 +1,7 @@
 // Publishes files, and lists each with its progress and its receipt.
 
 /** @import { Network, Progress, Receipt } from "../pathcast.js" */
-import { toBlob } from "../loader.js";
-import {
-  attempt,
-  button,
-  byId,
-  coalesce,
-  dialog,
-  el,
-  explain,
-  onClick,
-  onSubmit,
-  pickFiles,
-  preferences,
-  show,
-  toast,
-} from "./dom.js";
+import { attempt, button, byId, coalesce, el, onClick, pickFiles, preferences, REDRAW_MS, toast } from "./dom.js";
 import { folderFiles } from "./drop.js";
 import { Inspected } from "./inspector.js";
 import { count, number, progressWords, receiptWords } from "./words.js";
@@ -57,7 +42,6 @@ export class Publisher {
     });
     this.#split.checked = preferences.get("split-feeds");
     this.#split.addEventListener("change", () => preferences.set("split-feeds", this.#split.checked));
-    this.#startPasting();
   }
 
   /** @param {Network} network */
@@ -66,7 +50,7 @@ export class Publisher {
       if (this.#pending.size === 0) return;
       const connected = network.status().state === "connected";
       for (const progress of network.outbox()) this.#pending.get(progress.id)?.progress(progress, connected);
-    });
+    }, REDRAW_MS);
     network.addEventListener("outbox", update);
     network.addEventListener("status", update);
     for (const { id, name, receipt } of network.resumed()) {
@@ -209,32 +193,11 @@ export class Publisher {
     byId("no-published").hidden = this.#list.childElementCount > 0;
     byId("clear-published").hidden = busy || this.#list.childElementCount === 0;
   }
-
-  #startPasting() {
-    const box = dialog("paste");
-    const text = byId("paste-text", HTMLTextAreaElement);
-    const name = byId("paste-name", HTMLInputElement);
-    onClick("open-paste", () => box.showModal());
-    onSubmit("paste-form", async () => {
-      const file = new File([toBlob(text.value)], name.value.trim() || name.placeholder);
-      try {
-        await Inspected.with(file, () => {}); // a mistake is best shown while the text is still there to mend
-      } catch (error) {
-        show(byId("paste-feedback"), el("p", "bad", explain(error)));
-        return text.focus();
-      }
-      if (!box.open) return; // a double click
-      show(byId("paste-feedback"));
-      text.value = "";
-      box.close();
-      this.publish([file]);
-    });
-  }
 }
 
 class Row {
   #words = el("p", "receipt", "pending: reading…");
-  #bar = el("progress", { "aria-label": "Subscribers reached" });
+  #bar = el("progress", { value: 0, "aria-label": "Subscribers reached" });
 
   /**
    * @param {string} name

@@ -136,7 +136,7 @@ export function watchStatus(network, invite) {
       },
     );
   };
-  byId("loading").removeAttribute("value");
+  byId("loading", HTMLProgressElement).value = 1;
   network.addEventListener("status", update);
   update();
 
@@ -146,6 +146,7 @@ export function watchStatus(network, invite) {
       ? "A private network: only those with its link can join. "
       : "An open network: anyone who opens this page can join. ",
     `This tab is peer ${network.status().id.slice(0, 6)}.`,
+    !isSecureContext && " System notifications need HTTPS; all else works at this address.",
   );
   watchIdentities(network);
 }

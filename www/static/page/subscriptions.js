@@ -13,6 +13,7 @@ import {
   onClick,
   onSubmit,
   pickFiles,
+  REDRAW_MS,
   toast,
 } from "./dom.js";
 import { check } from "./inspector.js";
@@ -71,7 +72,7 @@ export class Subscriptions extends EventTarget {
       this.byId = new Map(network.subscriptions().map((subscription) => [subscription.id, subscription]));
       this.#render();
       this.dispatchEvent(new Event("change"));
-    });
+    }, REDRAW_MS);
     network.addEventListener("subscriptions", update);
     update();
   }

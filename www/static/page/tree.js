@@ -5,8 +5,9 @@
 import { attempt, el } from "./dom.js";
 import { number } from "./words.js";
 
-/** A new tree is opened level by level until it has about this many rows. */
-const FIRST_ROWS = 80;
+/** A new tree is opened level by level, up to this many elements or about this many rows. */
+const FIRST_OPENED = 16;
+const FIRST_ROWS = 300;
 
 /** A row's place, or for a "more" row the way to fetch them. @typedef {{depth: number, place?: Place, more?: () => Promise<unknown>}} Item */
 
@@ -47,9 +48,11 @@ export class Tree {
     this.#document = document;
     this.#root.replaceChildren(...(await this.#fetch(undefined, 0, 0)));
     const queue = [...this.#root.children];
+    let opened = 0;
     for (const row of queue) {
-      if (this.#root.childElementCount >= FIRST_ROWS || this.#document !== document) break;
+      if (opened === FIRST_OPENED || this.#root.childElementCount >= FIRST_ROWS || this.#document !== document) break;
       if (row.getAttribute("aria-expanded") !== "false") continue;
+      opened++;
       // Of a run of like elements, such as a feed's items, the first is enough.
       const names = new Set();
       for (const child of await this.#toggle(row)) {

@@ -1,0 +1,44 @@
+// The dialog for publishing pasted XML.
+
+import { toBlob } from "../loader.js";
+import { byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, show } from "./dom.js";
+import { Inspected } from "./inspector.js";
+import { count } from "./words.js";
+
+/** @param {(files: File[]) => void} publish */
+export function startPasting(publish) {
+  const box = dialog("paste");
+  const field = byId("paste-text", HTMLTextAreaElement);
+  const name = byId("paste-name", HTMLInputElement);
+  const feedback = byId("paste-feedback");
+  /** Stands in for the field's text, until something is typed there. */
+  let longPaste = "";
+
+  onClick("open-paste", () => box.showModal());
+  divertLongPastes(field, (text) => {
+    longPaste = text;
+    field.value = "";
+    show(
+      feedback,
+      el("p", "good", `${count(text.length, "character")} pasted: too many to show, and ready to publish.`),
+    );
+  });
+  field.addEventListener("input", () => {
+    longPaste = "";
+    show(feedback);
+  });
+  onSubmit("paste-form", async () => {
+    const file = new File([toBlob(longPaste || field.value)], name.value.trim() || name.placeholder);
+    try {
+      await Inspected.with(file, () => {}); // a mistake is best shown while the text is still there to mend
+    } catch (error) {
+      show(feedback, el("p", "bad", explain(error)));
+      return field.focus();
+    }
+    if (!box.open) return; // a double click
+    show(feedback);
+    field.value = longPaste = "";
+    box.close();
+    publish([file]);
+  });
+}
