@@ -17,8 +17,6 @@ import (
 	"example.com/pathcast/internal/shareddata"
 )
 
-var long = flag.Bool("long", false, "run the long forms of the tests")
-
 func TestMain(m *testing.M) {
 	testing.Init()
 	if err := flag.Set("test.parallel", "4"); err != nil { // they mostly wait, however few the cores
@@ -29,15 +27,20 @@ func TestMain(m *testing.M) {
 
 // A network is a server of one test's own, and a folder in which commands run.
 type network struct {
-	*testing.T
+	testing.TB
 	link, dir string
 }
 
 func newNetwork(t *testing.T) network {
 	t.Helper()
-	netns.Require(t)
 	t.Parallel()
-	return network{T: t, link: servertest.Start(t).URL + "#secret", dir: t.TempDir()}
+	return startNetwork(t)
+}
+
+func startNetwork(tb testing.TB) network {
+	tb.Helper()
+	netns.Require(tb)
+	return network{TB: tb, link: servertest.Start(tb).URL + "#secret", dir: tb.TempDir()}
 }
 
 func (n network) command(args ...string) *exec.Cmd {

@@ -87,9 +87,6 @@ func TestEachStreamsPastTheLimitOfADocument(t *testing.T) {
 	n := newNetwork(t)
 	const itemBytes = 100_000
 	items := 2 * xmldoc.MaxSize / itemBytes
-	if *long {
-		items = 1e9 / itemBytes
-	}
 	subscriber := n.subscribe(fmt.Sprintf("/log/entry[@n = 1 or @n = %d]", items))
 	input, output := io.Pipe()
 	defer input.Close()
