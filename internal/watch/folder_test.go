@@ -3,6 +3,7 @@ package watch
 import (
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,14 +11,15 @@ import (
 
 func watchFolder(t *testing.T) (r *rig, write func(name, content string)) {
 	t.Helper()
-	dir, version := t.TempDir(), int64(0)
+	dir := t.TempDir()
+	var version atomic.Int64
 	return newRig(t, dir), func(name, content string) {
 		path := filepath.Join(dir, name)
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Error(err)
 		}
-		version++ // these tests write faster than a file system's clock ticks
-		if err := os.Chtimes(path, time.Time{}, time.Unix(version, 0)); err != nil {
+		// These tests write faster than a file system's clock ticks.
+		if err := os.Chtimes(path, time.Time{}, time.Unix(version.Add(1), 0)); err != nil {
 			t.Error(err)
 		}
 	}
