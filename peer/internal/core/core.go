@@ -120,13 +120,16 @@ func New(config Config, stored []Entry, now time.Time) (*Core, error) {
 // ID returns the peer's place on the ring.
 func (c *Core) ID() ring.ID { return c.id }
 
-// Advance tells the time of day. A long step forward means that the peer slept.
+// Advance tells the time of day. A long step forward means that the peer stalled or slept.
 func (c *Core) Advance(now time.Time) {
 	passed := max(0, time.Duration(now.UnixMilli()-c.wallMS)*time.Millisecond)
 	c.wallMS = now.UnixMilli()
 	c.now += passed
+	if passed > pause {
+		c.forgivePause(passed - TickInterval)
+	}
 	if passed >= leaseTime {
-		c.wake(passed)
+		c.wake()
 	}
 }
 

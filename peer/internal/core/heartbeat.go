@@ -20,6 +20,9 @@ const (
 	// anyone completes a write without it.
 	dropAfter = 10 * time.Second
 
+	// pause is longer than the second between the timers of a hidden tab.
+	pause = 1500 * time.Millisecond
+
 	never = time.Duration(math.MaxInt64)
 	tenth = time.Second / 10
 )
@@ -68,7 +71,7 @@ func (c *Core) changeRoute(p *contact) {
 	clockwise := c.place(p.id) < leavesASide
 	through := c.anyContact(func(q *contact) bool {
 		return q != p && q.member() && q.direct() &&
-			(len(members) < 2*leavesASide || clockwise == (slices.Index(members, q) < leavesASide))
+			(c.smallRing() || clockwise == (slices.Index(members, q) < leavesASide))
 	})
 	if through == nil {
 		through = c.anyContact(func(q *contact) bool { return q != p && q.member() && c.usable(q) })
@@ -104,20 +107,25 @@ func (c *Core) onBeat(p *contact, m *wire.Beat) {
 	}
 }
 
-// wake follows a pause long enough for others to have given up on this peer.
-// The silence was its own, so it blames nobody; but it may have missed writes.
-func (c *Core) wake(slept time.Duration) {
+// forgivePause stops the clocks that blame others, for a silence that was this peer's own.
+func (c *Core) forgivePause(length time.Duration) {
 	for _, p := range c.links.ordered {
-		p.heardAt = c.now
+		p.heardAt += length
+		p.relayedUntil += length
 		for _, l := range []*link{p.link, p.opening} {
 			if l != nil {
-				l.heardAt, l.doubtedAt, l.since = c.now, l.doubtedAt+slept, l.since+slept
+				l.heardAt, l.doubtedAt, l.since = l.heardAt+length, l.doubtedAt+length, l.since+length
 			}
 		}
 		for i := range p.hops.unacked {
-			p.hops.unacked[i].due += slept
+			p.hops.unacked[i].due += length
 		}
 	}
+}
+
+// wake follows a pause long enough for others to have given up on this peer,
+// which may therefore have missed writes.
+func (c *Core) wake() {
 	if len(c.leaves.members) > 0 {
 		c.stopVouching()
 		c.renewSoon()

@@ -46,7 +46,7 @@ func (c *Core) spreadNews() {
 func (c *Core) repairLeaves() {
 	s := &c.leaves
 	s.nextRepair = c.now + repairInterval
-	if len(s.members) == 2*leavesASide {
+	if !c.smallRing() {
 		c.ask(s.members[c.random.IntN(len(s.members))])
 	} else if len(s.members) > 0 {
 		opposite := c.place(c.id.WithDigit(0, c.id.Digit(0)^8))
@@ -82,7 +82,7 @@ func (c *Core) nearestStrangers() (nearest [2]*contact) {
 // outflanks reports whether a peer is worth asking now. For a few missing
 // members the outermost know better, so it must be near enough to share keys.
 func (c *Core) outflanks(id ring.ID) bool {
-	if len(c.leaves.members) == 2*leavesASide {
+	if !c.smallRing() {
 		return c.amongNearest(id, leavesASide)
 	}
 	return c.amongNearest(id, replicas)

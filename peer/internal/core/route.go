@@ -118,7 +118,7 @@ func (c *Core) leafSpan() ring.Arcs { return c.leaves.span }
 
 func (c *Core) measureLeafSpan() ring.Arcs {
 	members := c.leaves.members
-	if len(members) < 2*leavesASide {
+	if c.smallRing() {
 		return ring.Whole()
 	}
 	return ring.Span(members[leavesASide].id, members[leavesASide-1].id)

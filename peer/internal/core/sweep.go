@@ -211,7 +211,7 @@ func (c *Core) divide(span ring.Arc) (parts []sweepPart) {
 	}
 	// A peer that is nearer to the span knows more of it. The nearest of all is its neighbour.
 	middle, nearestID := ring.Midpoint(span.First, span.Last), c.id
-	if len(c.leaves.members) == 2*leavesASide && len(ring.Arcs{span}.Minus(c.leafSpan())) == 0 {
+	if !c.smallRing() && len(ring.Arcs{span}.Minus(c.leafSpan())) == 0 {
 		return nil
 	}
 	for _, p := range c.links.ordered {

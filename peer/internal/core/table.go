@@ -102,7 +102,16 @@ func (c *Core) tableEntries() (entries []*contact) {
 }
 
 // spare reports whether this peer would do as well without a contact's link.
-func (c *Core) spare(p *contact) bool { return p.leaf == nil && c.occupant(p.id) != p }
+func (c *Core) spare(p *contact) bool {
+	return p.leaf == nil && (!c.needsTable() || c.occupant(p.id) != p)
+}
+
+// needsTable is false while the leaf set spans over half the ring. Leaves then
+// reach any key in two hops, and a table would make the ring a full mesh.
+func (c *Core) needsTable() bool {
+	members := c.leaves.members
+	return !c.smallRing() && members[leavesASide-1].id.Minus(members[leavesASide].id).Digit(0) < 8
+}
 
 func (c *Core) welcomesForTable(id ring.ID) bool {
 	return len(c.links.byID) < roomyLinks || len(c.links.byID) < tableLinks && c.occupant(id) == nil
@@ -111,9 +120,8 @@ func (c *Core) welcomesForTable(id ring.ID) bool {
 // onRelease closes a link that its other end does not need, if another serves this end too.
 func (c *Core) onRelease(p *contact) {
 	s := c.slotFor(p.id)
-	if p.leaf == nil && slices.ContainsFunc(c.links.ordered, func(q *contact) bool {
-		return q != p && q.direct() && q.joined && c.slotFor(q.id) == s
-	}) {
+	servesToo := func(q *contact) bool { return q != p && q.direct() && q.joined && c.slotFor(q.id) == s }
+	if c.spare(p) || p.leaf == nil && slices.ContainsFunc(c.links.ordered, servesToo) {
 		c.hangUp(p.link)
 	}
 }
@@ -138,7 +146,7 @@ func (c *Core) tickTable() {
 	}
 	t.nextLook = c.now + minSlotWait
 	c.releaseSpareLinks()
-	if len(c.leaves.members) < 2*leavesASide {
+	if !c.needsTable() {
 		return
 	}
 	// The leaf set serves the keys in its span, and so all rows from some depth on.
