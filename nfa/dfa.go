@@ -104,9 +104,14 @@ func (c *dfa) step(from *stateSet, label symbol) *stateSet {
 	if to, known := c.next[key]; known {
 		return c.current(to)
 	}
+	sources := c.scratch[:0]
+	mayHave := func(id stateID) {
+		if c.states.items[id].labels&label.bit() != 0 {
+			sources = append(sources, id)
+		}
+	}
 	for _, id := range from.states {
-		c.reach(c.follow(id, label))
-		if label.kind() != route.Child {
+		if mayHave(id); label.kind() != route.Child {
 			continue
 		}
 		s := &c.states.items[id]
@@ -114,9 +119,13 @@ func (c *dfa) step(from *stateSet, label symbol) *stateSet {
 		if c.isLoop(id) {
 			c.reach(id)
 		} else if s.loop != 0 && c.reached.add(s.loop) {
-			c.reach(c.follow(s.loop, label))
+			mayHave(s.loop)
 			c.reach(c.states.items[s.loop].anyChild)
 		}
+	}
+	c.scratch = c.transitions.findAll(c.states.items, sources, label)
+	for _, id := range c.scratch[len(sources):] {
+		c.reach(id)
 	}
 	to := c.collect()
 	c.charge(transitionBytes)

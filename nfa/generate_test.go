@@ -50,7 +50,7 @@ var documents = grammar{
 		"<a>{Value}</a>", "<b{Attributes}>{Value}</b>", "<c{Attributes}/>", "<a{Attributes}>{Content}</a>",
 		"<b{Attributes}>{Content}</b>", "<c>{Content}</c>", "<p:a{Attributes}>{Content}</p:a>",
 	},
-	"Attributes": {"", ` x="{Value}"`, ` x="{Value}" y="{Value}"`, ` y="{Value}" p:x="{Value}"`, ` xml:lang="{Language}"`},
+	"Attributes": {"", ` x="{Value}"`, ` x="{Value}" y="{Value}"`, ` y="{Value}" p:x="{Value}"`, ` xml:lang="{Language}" xml:x="{Value}"`},
 	"Other":      {"<!--1-->", "<?t x?>", "<?u 2?>", "{Value}<!--2-->"},
 	"Value":      {"1", "2", "3", "", "x", " 2 ", "1.5", "x  é", "0"},
 	"Language":   {"en", "EN-gb", "de"},

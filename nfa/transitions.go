@@ -47,6 +47,22 @@ func (t *transitionTable) find(states []state, from stateID, label symbol) state
 	return t.slots[i].state()
 }
 
+// findAll appends to sources where each of them leads, or 0. It first reads all their home slots,
+// with no branch in between, so that the processor waits for those reads together.
+func (t *transitionTable) findAll(states []state, sources []stateID, label symbol) []stateID {
+	count := len(sources)
+	for _, from := range sources {
+		home, _ := t.hash(from, label)
+		sources = append(sources, t.slots[home].state())
+	}
+	for i, from := range sources[:count] {
+		if guess := &sources[count+i]; *guess != 0 && (states[*guess].parent != from || states[*guess].label != label) {
+			*guess = t.find(states, from, label)
+		}
+	}
+	return sources
+}
+
 func (t *transitionTable) add(states []state, id stateID) {
 	place := func(id stateID) {
 		i, tag := t.search(states, states[id].parent, states[id].label)

@@ -154,7 +154,7 @@ func (w *walker) symbolOf(kind route.Kind, n xmldoc.Node) symbol {
 	if *s == 0 {
 		name := w.doc.LocalName(n)
 		if kind == route.ProbeAttribute {
-			name = route.AttributeName(w.doc.Namespace(n), name)
+			name = route.AttributeName(w.doc.Namespace(n) != "", name)
 		}
 		*s = w.symbols.find(kind, name)
 	}

@@ -152,7 +152,9 @@ func arithmetic(operands []evaluator[float64], operators []syntax.Op) evaluator[
 			case syntax.Divide:
 				a /= b
 			default:
-				r.spend(1 + max(math.Ilogb(a)%2048-math.Ilogb(b)%2048, 0)%2048) // Mod takes a round for each bit
+				_, high := math.Frexp(a)
+				_, low := math.Frexp(b)
+				r.spend(max(high-low, 0)) // Mod takes a round for each bit between them
 				a = math.Mod(a, b)
 			}
 		}

@@ -142,7 +142,7 @@ func (r *run) sift(nodes []node, predicates []predicate, reverse bool) []node {
 func (r *run) passes(s *step, n node) bool {
 	d := r.doc
 	r.spend(1)
-	if s.kinds&(1<<d.Kind(n)) == 0 || s.named && d.LocalName(n) != s.local || s.inNamespace && d.Namespace(n) != s.namespace {
+	if s.kinds&(1<<d.Kind(n)) == 0 || s.named && d.LocalName(n) != s.local || s.inNamespace && !r.equal(d.Namespace(n), s.namespace) {
 		return false
 	}
 	for _, filter := range s.filters {

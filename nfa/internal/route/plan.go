@@ -188,7 +188,10 @@ func steps(path []syntax.Step, tail choice) choice {
 			}
 			tail = single(s.Namespace == "", edges...).then(filtered(s.Predicates, tail))
 		case s.Axis == syntax.Attribute && s.Test == syntax.Name:
-			tail = probe(Edge{Kind: ProbeAttribute, Text: AttributeName(s.Namespace, s.Local)}, filtered(s.Predicates, tail))
+			tail = probe(Edge{Kind: ProbeAttribute, Text: AttributeName(s.Namespace != "", s.Local)}, filtered(s.Predicates, tail))
+			if s.Namespace != "" {
+				tail = tail.inexact()
+			}
 		case s.Axis == syntax.Child && s.Test == syntax.Text:
 			tail = probe(Edge{Kind: ProbeText}, filtered(s.Predicates, tail))
 		default:

@@ -53,12 +53,13 @@ func (k Kind) IsMove() bool { return k <= Descend }
 // IsTest reports whether the edge ends a guard.
 func (k Kind) IsTest() bool { return k >= Exists }
 
-// AttributeName returns the text of the edge that probes an attribute.
-func AttributeName(namespace, local string) string {
-	if namespace == "" {
-		return local
+// AttributeName returns the text of the edge that probes an attribute. As with elements, which
+// namespace it is in is left to the evaluator.
+func AttributeName(inNamespace bool, local string) string {
+	if inNamespace {
+		return "*:" + local
 	}
-	return local + " " + namespace
+	return local
 }
 
 // These bound what one query can add to the automaton, and so what it can cost a document.
