@@ -70,6 +70,25 @@ func TestManyRangesComeAndGo(t *testing.T) {
 	}
 }
 
+func TestQueriesTooLargeForTheAutomaton(t *testing.T) {
+	nested := func(depth int, inner string) string {
+		return strings.Repeat("<a x='1'>", depth) + inner + strings.Repeat("</a>", depth)
+	}
+	for query, depth := range map[string]int{
+		strings.Repeat("/a", 70) + "/b":                                        70,
+		strings.Repeat("/a[@x=1]", 30) + "/b":                                  30,
+		strings.Repeat("//a", 40) + "/b":                                       40,
+		"/a" + strings.Repeat("[@x]", 20) + "[b][@x]":                          1,
+		"/a" + strings.Repeat("[@x=1 or @x=2]", 6) + "[b or c][@x]":            1,
+		"/a[" + strings.Repeat("c or ", 300) + "b]":                            1,
+		strings.Repeat("/a", 20) + "[" + strings.Repeat("c=1 or ", 200) + "b]": 20,
+	} {
+		m := matcherOf(t, query)
+		checkMatches(t, m, nested(depth, "<b/>"), 0)
+		checkMatches(t, m, nested(depth, "<d/>"))
+	}
+}
+
 func TestManyGuardsPassedAtOnce(t *testing.T) {
 	m, attributes := NewMatcher(), ""
 	var want []ID

@@ -18,9 +18,11 @@ const maxThreads = 64
 type walker struct {
 	dfa
 	doc     *xmldoc.Document
-	names   []nameSymbols // by the document's name index
-	threads []*stateSet   // of all open elements, outermost first
+	threads []*stateSet // of all open elements, outermost first
 	open    []openElement
+
+	// For each kind of edge, the symbols of the document's names, or 0 until they are needed.
+	names [route.ProbeAttribute + 1][]symbol
 
 	// Stamps tell what was noted for this document, element or guard from what is left over.
 	stamp, document, element, guard uint64
@@ -30,9 +32,6 @@ type walker struct {
 	reported, exhausted bitSet[stateID]
 	matched, candidates bitSet[ID]
 }
-
-// nameSymbols holds the symbols of one of the document's names, or 0 until they are needed.
-type nameSymbols [route.ProbeAttribute + 1]symbol
 
 type openElement struct {
 	end     xmldoc.Node
@@ -81,10 +80,12 @@ func (w *walker) walk(d *xmldoc.Document, queries int) (matched, candidates []ID
 }
 
 func (w *walker) reset() {
-	const namesWorthKeeping = 1 << 12
-	w.doc, w.names, w.threads, w.open = nil, w.names[:0], w.threads[:0], w.open[:0]
-	if cap(w.names) > namesWorthKeeping {
-		w.names = nil
+	const worthKeeping = 1 << 12
+	w.doc, w.threads, w.open = nil, w.threads[:0], w.open[:0]
+	for kind, names := range w.names {
+		if w.names[kind] = names[:0]; cap(names) > worthKeeping {
+			w.names[kind] = nil
+		}
 	}
 	w.reported.reset()
 	w.exhausted.reset()
@@ -147,10 +148,10 @@ func (w *walker) enter(n xmldoc.Node, first int) xmldoc.Node {
 
 func (w *walker) symbolOf(kind route.Kind, n xmldoc.Node) symbol {
 	i := w.doc.NameIndex(n)
-	if i >= len(w.names) {
-		w.names = append(w.names, make([]nameSymbols, 2*i+1-len(w.names))...)
+	if have := len(w.names[kind]); i >= have {
+		w.names[kind] = append(w.names[kind], make([]symbol, 2*i+1-have)...)
 	}
-	s := &w.names[i][kind]
+	s := &w.names[kind][i]
 	if *s == 0 {
 		name := w.doc.LocalName(n)
 		if kind == route.ProbeAttribute {

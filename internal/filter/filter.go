@@ -2,6 +2,7 @@
 package filter
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -124,6 +125,8 @@ func (f *filter) match(name string, isSample bool) (o outcome) {
 }
 
 func (f *filter) read(name string) (*xmldoc.Document, error) {
+	const most = xmldoc.MaxSize + 1 // enough for Parse to refuse
+	var data bytes.Buffer
 	input := f.Stdin
 	if name != "-" {
 		file, err := os.Open(name)
@@ -131,11 +134,13 @@ func (f *filter) read(name string) (*xmldoc.Document, error) {
 			return nil, err
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), most)) + bytes.MinRead)
+		}
 		input = file
 	}
-	data, err := io.ReadAll(io.LimitReader(input, xmldoc.MaxSize+1)) // enough for Parse to refuse
-	if err != nil {
+	if _, err := data.ReadFrom(io.LimitReader(input, most)); err != nil {
 		return nil, err
 	}
-	return xmldoc.Parse(data)
+	return xmldoc.Parse(data.Bytes())
 }

@@ -3,6 +3,7 @@
 package xmldoc
 
 import (
+	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -16,14 +17,30 @@ func lookUpEncoding(label string) (name string, decode func([]byte) string) {
 	if err != nil {
 		return "", nil
 	}
-	name, _ = htmlindex.Name(encoding) // whatever Get returns has a name
+	name, _ = htmlindex.Name(encoding)  // whatever Get returns has a name
+	if encoding == charmap.ISO8859_8I { // the same table, in a wrapper
+		encoding = charmap.ISO8859_8
+	}
 	if table, ok := encoding.(*charmap.Charmap); ok {
 		return name, func(data []byte) string { return decodeBytes(table, data) }
 	}
 	return name, func(data []byte) string {
+		if name == "iso-2022-jp" {
+			data = cutAtLooseEscape(data)
+		}
 		text, _ := encoding.NewDecoder().Bytes(data) // decoders replace, and never fail
 		return string(text)
 	}
+}
+
+// Browsers refuse two escape sequences in a row, and the one for JIS X 0212, and x/text does not.
+var looseEscape = regexp.MustCompile(`\x1b(..\x1b|\$\()`)
+
+func cutAtLooseEscape(data []byte) []byte {
+	if at := looseEscape.FindIndex(data); at != nil {
+		return append(data[:at[0]:at[0]], 0xFF) // which is invalid
+	}
+	return data
 }
 
 // decodeBytes keeps the C1 controls, as the standard and browsers do and x/text does not.

@@ -8,6 +8,9 @@ func all(conditions []choice) choice {
 	if len(conditions) == 1 {
 		return conditions[0]
 	}
+	if len(conditions) > maxConditions {
+		return all(append(conditions[:maxConditions-1], conditions[len(conditions)-1])).inexact()
+	}
 	conditions = rangesLast(conditions)
 	result, last := always(), conditions[len(conditions)-1]
 	var moving choice

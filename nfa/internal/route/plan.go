@@ -55,7 +55,7 @@ func anyOf(args []*syntax.Expr, plan func(*syntax.Expr) choice) (routes choice) 
 			return unknown()
 		}
 	}
-	return routes
+	return routes.then(always()) // which shortens them if they are many
 }
 
 func isText(x *syntax.Expr) bool { return x.Op == syntax.Literal && x.Text != "" }

@@ -62,11 +62,13 @@ func AttributeName(inNamespace bool, local string) string {
 	return local
 }
 
-// These bound what one query can add to the automaton, and so what it can cost a document.
+// These bound the time to plan a query, what it adds to the automaton and so what it costs a document.
 const (
-	maxEdges   = 64  // of a route
-	maxRoutes  = 256 // of a query
-	maxProduct = 16  // routes made by multiplying out "(a or b) and (c or d)"
+	maxEdges      = 64   // of a route
+	maxTotalEdges = 2048 // of a query
+	maxRoutes     = 256  // of a query
+	maxProduct    = 16   // routes made by multiplying out "(a or b) and (c or d)"
+	maxConditions = 16   // on one node
 )
 
 // A choice is a set of routes from one node, of which one must be completed.
@@ -94,19 +96,20 @@ func (c choice) then(next choice) choice {
 		return next.inexact()
 	}
 	product := make(choice, 0, len(c)*len(next))
+	longest := min(maxEdges, maxTotalEdges/cap(product))
 	for _, a := range c {
 		for _, b := range next {
-			product = append(product, Route{slices.Concat(a.Edges, b.Edges), a.Exact && b.Exact}.shortened())
+			product = append(product, Route{slices.Concat(a.Edges, b.Edges), a.Exact && b.Exact}.shortened(longest))
 		}
 	}
 	return product
 }
 
-func (r Route) shortened() Route {
-	if len(r.Edges) <= maxEdges {
+func (r Route) shortened(longest int) Route {
+	if len(r.Edges) <= longest {
 		return r
 	}
-	edges := r.Edges[:maxEdges]
+	edges := r.Edges[:longest]
 	for len(edges) > 0 {
 		if last := edges[len(edges)-1].Kind; last == Child || last == AnyChild || last.IsTest() {
 			break
