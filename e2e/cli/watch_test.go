@@ -1,23 +1,30 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
+
+	"example.com/pathcast/internal/browsertest"
 )
 
 func TestWatchGoesOnWhereItWasKilled(t *testing.T) {
 	n := newNetwork(t)
-	var newest atomic.Int32
+	var newest, pollsWithItem1 atomic.Int32
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/news.rss" {
 			http.NotFound(w, r)
 			return
 		}
 		fmt.Fprint(w, "<rss><channel>")
-		for i := newest.Load(); i >= 0; i-- {
+		first := newest.Load()
+		if first == 1 {
+			pollsWithItem1.Add(1)
+		}
+		for i := first; i >= 0; i-- {
 			fmt.Fprintf(w, "<item><guid>%d</guid></item>", i)
 		}
 		fmt.Fprint(w, "</channel></rss>")
@@ -32,6 +39,12 @@ func TestWatchGoesOnWhereItWasKilled(t *testing.T) {
 	n.contains(n.lines(statuses, 1)[0].Document, "gone.rss", "404")
 	newest.Store(1)
 	n.counts(n.prints(watcher, "source-status.xml", "news.rss")[1], 1, 0)
+	browsertest.Eventually(t, func() error {
+		if pollsWithItem1.Load() < 2 {
+			return errors.New("the poll that found the item has not ended")
+		}
+		return nil
+	})
 	watcher.Kill()
 
 	newest.Store(2)
