@@ -217,8 +217,8 @@ func TestSurveyFindsEveryStation(t *testing.T) {
 	var got []string
 	for _, visit := range peers[0].surveys[0].States {
 		got = append(got, fmt.Sprint(visit.State, " ", visit.Subscriptions))
-		if !r.find(visit.Holder).vouching.claim.Contains(wire.StateKey(strings.TrimSuffix(visit.State, "/"))) {
-			t.Errorf("%v does not hold %s", visit.Holder, visit.State)
+		if !r.find(visit.Holder).vouching.nearest.Contains(wire.StateKey(strings.TrimSuffix(visit.State, "/"))) {
+			t.Errorf("%v is not the nearest to %s", visit.Holder, visit.State)
 		}
 	}
 	slices.Sort(got)

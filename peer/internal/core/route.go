@@ -53,6 +53,9 @@ func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
 	case *wire.Seek:
 		return c.nextHop(key, m.Seeker)
 	case *wire.Step:
+		if m.Survey {
+			return c.nextHop(key, c.id) // the nearest holder, so that all surveys name the same one
+		}
 		spread = m.Publication.Number + binary.BigEndian.Uint64(m.Publication.Publisher[:])
 	case *wire.Put:
 	default:

@@ -31,11 +31,11 @@ func (c *Core) onStep(m *wire.Step) {
 	for states := slices.Clone(m.States); len(states) > 0; states = states[1:] {
 		visit := c.visit(states[0], outline, m.Survey, &answer)
 		for _, suffix := range visit.Next {
-			if next := visit.State + suffix; m.Iterative {
-				break
-			} else if c.answersFor(wire.StateKey(next)) {
+			switch next := visit.State + suffix; {
+			case m.Iterative:
+			case !m.Survey && c.answersFor(wire.StateKey(next)):
 				states = append(states, next)
-			} else {
+			default:
 				onward.States = append(onward.States, next)
 			}
 		}
