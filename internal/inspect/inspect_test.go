@@ -38,14 +38,14 @@ func selectNodes(t *testing.T, doc *xmldoc.Document, texts ...string) []xmldoc.N
 func written(p *Printout) (lines []string) {
 	for len(lines) < p.Len() {
 		for _, l := range p.Lines(len(lines), false) {
-			text := map[bool]string{true: "*", false: " "}[l.Marked] + strings.Repeat("  ", l.Depth)
+			parts := []string{map[bool]string{true: "*", false: " "}[l.Marked], strings.Repeat("  ", l.Depth)}
 			for _, token := range l.Tokens {
 				if token.Marked {
 					token.Text = "«" + token.Text + "»"
 				}
-				text += token.Text
+				parts = append(parts, token.Text)
 			}
-			lines = append(lines, text)
+			lines = append(lines, strings.Join(parts, ""))
 		}
 	}
 	return lines

@@ -9,7 +9,7 @@ import { wasm } from "./build.js";
  * @typedef {Record<string, any>} Exports
  */
 
-/** @typedef {{exports: Exports, module: WebAssembly.Module, workerURL: string}} Program */
+/** @typedef {{exports: Exports, module: WebAssembly.Module, workerURL: string, stopped: Promise<void>}} Program */
 
 /** @type {Promise<Program> | undefined} */
 let program;
@@ -57,11 +57,11 @@ async function start() {
   const instance = await WebAssembly.instantiate(module, go.importObject);
   const host = { exports: {}, startWorker: async () => (await startWorker("jobs")).port };
   scope.pathcastHost = host;
-  go.run(instance); // fills host.exports before it first returns
+  const stopped = go.run(instance); // fills host.exports before it first returns
   delete scope.pathcastHost;
   // A blob can be started from any origin, and after the server has gone away.
   const workerURL = URL.createObjectURL(new Blob([runtime, worker], { type: "text/javascript" }));
-  return { exports: host.exports, module, workerURL };
+  return { exports: host.exports, module, workerURL, stopped };
 }
 
 /** @param {string} name */

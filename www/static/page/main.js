@@ -1,6 +1,7 @@
 // Starts the peer and puts the page's parts together. The controls work from
 // the start: what needs the peer waits for it.
 
+import { load } from "../loader.js";
 import { open } from "../pathcast.js";
 import { announce, startAlerts } from "./alerts.js";
 import { Builder } from "./builder.js";
@@ -14,7 +15,7 @@ import { startMap } from "./map.js";
 import { startPasting } from "./paste.js";
 import { Publisher } from "./publisher.js";
 import { startRecipes } from "./recipes.js";
-import { setNotice, showFailure, showLoading, storageNotice, watchStatus } from "./status.js";
+import { setNotice, showFailure, showLoading, showStopped, storageNotice, watchStatus } from "./status.js";
 import { Subscriptions } from "./subscriptions.js";
 import { fromRequest } from "./transfer.js";
 
@@ -80,10 +81,12 @@ function offerShared(asked) {
 offerShared(request);
 followAddress(offerShared);
 
-opening.then((network) => {
+opening.then(async (network) => {
   watchStatus(network, invite);
   subscriptions.watch(network);
   publisher.watch(network);
   const inbox = new Inbox(network, subscriptions, (bytes, name) => builder.read(bytes, name));
   attempt(() => network.receive((arrival) => attempt(() => announce(arrival, inbox.queries(arrival)))));
+  await (await load()).stopped;
+  showStopped("Pathcast has stopped.", "The tab may have run out of memory. What was stored is safe: reload to go on.");
 }, showFailure);

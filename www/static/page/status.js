@@ -35,14 +35,23 @@ export function showLoading(fraction) {
 
 /** @param {any} error why the peer could not start */
 export function showFailure(error) {
-  byId("loading").hidden = true;
-  byId("status").dataset.state = "offline";
-  setText(byId("status"), "Offline");
   const [title, advice] =
     error.code === "bad-link"
       ? ["This link is damaged.", "Ask for it again, and copy all of it."]
       : ["Pathcast could not start.", "Check your connection, and that the browser is up to date."];
-  setNotice("start", { tone: "bad", title, text: `${explain(error)} ${advice}`, actions: [reloadButton()] });
+  showStopped(title, `${explain(error)} ${advice}`);
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ */
+export function showStopped(title, text) {
+  byId("loading").hidden = true;
+  byId("status").dataset.state = "offline";
+  setText(byId("status"), "Offline");
+  setNotice("alone", undefined);
+  setNotice("trouble", { tone: "bad", title, text, actions: [reloadButton()] });
 }
 
 /** @param {string} cause */

@@ -1,0 +1,34 @@
+package page
+
+import (
+	"path/filepath"
+	"testing"
+
+	bt "example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/shareddata"
+)
+
+// With -screenshots this takes the README's picture, as readme-examples.png.
+func TestTheExamplesInTheReadme(t *testing.T) {
+	browser, server := bt.Launch(t), bt.Serve(t)
+	example := func(name string) string { return filepath.Join(shareddata.Checkout(t), "examples", name) }
+	u := newUser(t, browser, setting{name: "readme", width: 1280, height: 880, scheme: "light"}).join(server.URL)
+	friend := newUser(t, browser.NewProfile(), laptop).join(server.URL)
+	u.push("Hide the introduction")
+	for _, s := range [][2]string{
+		{"Failed tests", "//testcase[failure or error]"},
+		{"Severe alerts", "/alert[status='Actual']/info/severity[.='Severe']"},
+	} {
+		u.fill("Name (optional)", s[0])
+		u.subscribe(s[1])
+	}
+	friend.subscribe("//item[price < 10]")
+	u.Drop(example("offers.xml"))
+	u.list("Published").WaitItem("offers.xml", "delivered to 1")
+	friend.Drop(example("test-report.xml"), example("siren-test.xml"), example("flood-warning.xml"))
+	u.read("flood-warning.xml", "Flood warning for the Alder River")
+	u.waitTexts("mark.line", "<severity>Severe</severity>")
+	u.waitItems("Notifications", 2)
+	u.Run(`document.querySelector(".source-text").scrollTop -= 154, document.activeElement.blur()`)
+	u.look("examples")
+}

@@ -1,0 +1,141 @@
+// Checks of pathcast.js, which module_test.go runs in a page of another origin.
+// Each has a private network of its own.
+
+function same(got, want) {
+  if (JSON.stringify(got) !== JSON.stringify(want)) {
+    throw new Error(`got ${JSON.stringify(got)?.slice(0, 300)}, want ${JSON.stringify(want).slice(0, 300)}`);
+  }
+}
+
+const failure = (promise) => promise.then(() => ({ code: "no failure" }), (error) => error);
+
+/** A handler, and a way to wait for its first notifications. */
+function collector() {
+  const got = [];
+  let wake = () => {};
+  const handler = (notification) => {
+    got.push(notification);
+    wake();
+  };
+  handler.take = async (count) => {
+    while (got.length < count) await new Promise((resolve) => (wake = resolve));
+    return got;
+  };
+  return handler;
+}
+
+window.checks = {
+  async "every form of document arrives in order"(join) {
+    const [reader, writer] = [await join(), await join()];
+    const handler = collector();
+    await reader.subscribe("/n", handler);
+    const bytes = new TextEncoder().encode("..<n>bytes</n>..").subarray(2, -2);
+    const latin1 = '<?xml version="1.0" encoding="ISO-8859-1"?>';
+    const receipts = Promise.all([
+      writer.publish(new File([latin1, "<n>", new Uint8Array([0xe9]), "</n>"], "file.xml")),
+      writer.publish("<n>string</n>", { name: "string.xml", mode: "iterative" }),
+      writer.publish(bytes),
+      writer.publish(`${latin1}<n>€</n>`),
+    ]);
+    bytes.fill(0); // the call has taken its copy
+    const [{ id, name, matched, delivered, stored, alone }] = await receipts;
+    same([name, matched, delivered, stored, alone], ["file.xml", 1, 1, 0, false]);
+    const got = await handler.take(4);
+    same(got.map((n) => n.name), ["file.xml", "string.xml", "document.xml", "document.xml"]);
+    same(got.map((n) => n.document.match(/<n>(.*)<\/n>/)[1]), ["é", "string", "bytes", "€"]);
+    same([got[0].id, got[0].from, got[0].matched, got[0].bytes.at(-5)], [id, writer.status().id, ["/n"], 0xe9]);
+    same(Math.abs(Date.parse(got[0].published) - Date.now()) < 600_000, true);
+    const { state, links, messagesSent, bytesReceived, records } = reader.status();
+    same([state, links, messagesSent > 0, bytesReceived > 0, records > 0], ["connected", 1, true, true, true]);
+  },
+
+  async "a large document goes through a Worker"(join) {
+    const network = await join();
+    const handler = collector();
+    await network.subscribe("/big[line = 'last']", handler);
+    const text = `<big>${"<line>some text</line>".repeat(100_000)}<line>last</line></big>`;
+    await network.publish(text);
+    same((await handler.take(1))[0].document === text, true);
+    same(window.workers > 0, true);
+  },
+
+  async "failures have codes and places"(join) {
+    const network = await join();
+    const { code, line, column } = await failure(network.publish("<a>\n<b></a>"));
+    same([code, line, column], ["bad-document", 2, 4]);
+    const query = await failure(network.subscribe("/a[b:c]", () => {}));
+    same([query instanceof Error, query.code, query.column], [true, "bad-query", 4]);
+    same((await failure(network.publish(new Uint8Array(2 ** 24 + 1)))).code, "limit");
+    same((await failure(network.publish(42))).code, "bad-argument");
+    same((await failure(network.subscribe("/a", "handler"))).code, "bad-argument");
+    same((await failure(network.load(99))).code, "not-found");
+    same((await network.publish("<a/>")).matched, 0);
+    same((await failure(join({ network: "ftp://127.0.0.1/" }))).code, "bad-link");
+    same((await failure(join({ network: location.origin, timeout: 1000 }))).code, "unreachable");
+    await network.leave();
+    same(network.status().state, "offline");
+    same((await failure(network.publish("<a/>"))).code, "left");
+  },
+
+  async "a notification waits for its handler"(join) {
+    const stored = { persist: true, profile: "waiting" };
+    const first = await join(stored);
+    await first.subscribe("/c:n", undefined, { namespaces: { c: "urn:c" }, label: "mine" });
+    await first.publish('<n xmlns="urn:c"/>', { name: "early.xml" });
+    await first.leave();
+
+    const apart = await join({ persist: true, profile: "another" });
+    same(apart.subscriptions(), []);
+    const again = await join(stored);
+    same(again.status().id, first.status().id);
+    same(again.subscriptions().map(({ xpath, label }) => [xpath, label]), [["/c:n", "mine"]]);
+    same((await again.inbox()).map((n) => [n.name, n.document]), [["early.xml", '<n xmlns="urn:c"/>']]);
+
+    const offers = collector();
+    let failed = false;
+    const handler = async (notification) => {
+      offers(notification);
+      if (failed) return;
+      failed = true;
+      throw new Error("failing on purpose");
+    };
+    const subscription = await again.subscribe("/c:n", handler, { namespaces: { c: "urn:c" } });
+    same((await offers.take(2)).map((n) => n.name), ["early.xml", "early.xml"]);
+    same(again.subscriptions().length, 1);
+    await subscription.cancel();
+    await subscription.cancel();
+    same((await again.publish('<n xmlns="urn:c"/>')).matched, 0);
+  },
+
+  async "status is an event"(join) {
+    const network = await join();
+    const joined = new Promise((resolve) => {
+      network.addEventListener("status", ({ detail }) => detail.links === 1 && resolve());
+    });
+    await join();
+    await joined;
+  },
+};
+
+window.workers = 0;
+window.Worker = class extends Worker {
+  constructor(...args) {
+    super(...args);
+    this.addEventListener("message", () => window.workers++);
+  }
+};
+
+window.run = async (server, name) => {
+  const { join } = await import(`${server}pathcast.js`);
+  const joined = [];
+  try {
+    await checks[name](async (options) => {
+      const network = await join({ network: `${server}#${name.replaceAll(" ", "-")}`, persist: false, ...options });
+      joined.push(network);
+      return network;
+    });
+  } finally {
+    await Promise.all(joined.map((network) => network.leave()));
+  }
+};
+undefined;
