@@ -1,9 +1,8 @@
 package e2e
 
 import (
-	"encoding/hex"
+	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,14 +64,22 @@ func (w *natWorld) start(host netns.Host, args ...string) *browsertest.Process {
 }
 
 func (w *natWorld) home(kind natRouter) netns.Host {
+	home := netns.NewHost(w.t)
+	w.putBehindRouter(home, kind, "default")
+	return home
+}
+
+func (w *natWorld) putBehindRouter(home netns.Host, kind natRouter, routes ...string) {
 	t := w.t
 	w.homes++
 	gateway, public := fmt.Sprint("198.51.100.", 4*w.homes+1), fmt.Sprint("198.51.100.", 4*w.homes+2)
 	lan := fmt.Sprintf("192.168.%d.", w.homes)
-	router, home := netns.NewHost(t), netns.NewHost(t)
+	router := netns.NewHost(t)
 	uplink := netns.Connect(t, w.internet, gateway+"/30", router, public+"/30")
 	netns.Connect(t, router, lan+"1/24", home, lan+"2/24")
-	home.Shell(t, "ip route add default via "+lan+"1")
+	for _, route := range routes {
+		home.Shell(t, "ip route replace "+route+" via "+lan+"1")
+	}
 	router.Shell(t, natForward+fmt.Sprintf(`ip route add default via %s
 nft -f - <<RULES
 table ip router {
@@ -85,7 +92,6 @@ table ip router {
 	}
 }
 RULES`, gateway, uplink, kind.masquerade, kind.forward))
-	return home
 }
 
 // cut adds rules for all that crosses the internet.
@@ -97,11 +103,9 @@ func (w *natWorld) cut(rules ...string) {
 // exchange has one home publish to another: a small document, and one of many packets.
 func (w *natWorld) exchange(from, to netns.Host) {
 	t := w.t
-	noise := make([]byte, 100<<10)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	texts, folder := []string{"small", hex.EncodeToString(noise)}, t.TempDir()
+	texts, folder := []string{"<a>small</a>", string(incompressibleXML(200 << 10))}, t.TempDir()
 	for i, text := range texts {
-		if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".xml")), []byte("<a>"+text+"</a>"), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".xml")), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -112,7 +116,8 @@ func (w *natWorld) exchange(from, to netns.Host) {
 		t.Fatalf("publish ended with %d:\n%s%s", status, publisher.Stdout(), publisher.Stderr())
 	}
 	for i, line := range subscriber.WaitLines(len(texts)) {
-		if !strings.Contains(line, texts[i]) {
+		var got struct{ Document string }
+		if err := json.Unmarshal([]byte(line), &got); err != nil || got.Document != texts[i] {
 			t.Errorf("notification %d is %.200s", i, line)
 		}
 	}
@@ -139,6 +144,21 @@ func TestDocumentsCrossNATs(t *testing.T) {
 			w.exchange(w.home(c.from), w.home(c.to))
 		})
 	}
+}
+
+func TestATabWithUDPBlockedReachesASymmetricNAT(t *testing.T) {
+	w := newNATWorld(t)
+	subscriber := w.start(w.home(symmetricNAT), "subscribe", "--network", natLink, "--json", "/a")
+	subscriber.WaitText("subscribed")
+	w.putBehindRouter(netns.Local(t), udpBlocked, "203.0.113.0/24", "198.51.100.0/24")
+	tab := browsertest.Launch(t).Open(natLink)
+	tab.Find("status", "Network").WaitText("Connected")
+	file := filepath.Join(t.TempDir(), "from-the-tab.xml")
+	if err := os.WriteFile(file, incompressibleXML(200<<10), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tab.Drop(file)
+	subscriber.WaitText("from-the-tab.xml")
 }
 
 func TestPeersThatCannotConnectTalkThroughAThird(t *testing.T) {

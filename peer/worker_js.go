@@ -58,6 +58,8 @@ const (
 	slice = 10 * time.Millisecond
 	// A Worker that ran out of memory says nothing.
 	workerTimeout = 5 * time.Minute
+	// WebAssembly's memory never shrinks, so an idle Worker is closed.
+	workerIdle = time.Minute
 	// unpackInPlace is the size up to which a Worker is not worth its start.
 	unpackInPlace = 1 << 20
 )
@@ -76,6 +78,7 @@ type executor struct {
 	listeners jsutil.Listeners
 	answers   chan js.Value
 	encoder   job.Encoder
+	idle      *time.Timer
 }
 
 func newExecutor(lane int) *executor {
@@ -118,6 +121,8 @@ func (e *executor) ask(ctx context.Context, kind int, encode func() []byte) ([]b
 	if e.inPlace {
 		return nil, errNoWorker
 	}
+	e.idle.Stop()
+	defer e.idle.Reset(workerIdle)
 	jsutil.Yield()
 	e.post(kind, encode())
 	select {
@@ -132,6 +137,7 @@ func (e *executor) ask(ctx context.Context, kind int, encode func() []byte) ([]b
 	case <-time.After(workerTimeout):
 	}
 	e.stop()
+	e.inPlace = true
 	return nil, errNoWorker
 }
 
@@ -140,7 +146,7 @@ func (e *executor) start(ctx context.Context) {
 	if e.inPlace = err != nil; e.inPlace {
 		return
 	}
-	e.port = port
+	e.port, e.encoder, e.idle = port, job.Encoder{}, time.AfterFunc(workerIdle, e.close)
 	e.listeners.On(port, "message", func(event js.Value) { e.answers <- event.Get("data") })
 	port.Call("start")
 }
@@ -154,10 +160,12 @@ func (e *executor) stop() {
 	if e.port.Truthy() {
 		e.post(requestClose, nil)
 		e.listeners.Release()
+		e.idle.Stop()
+		e.port = js.Undefined()
 	}
-	e.port, e.inPlace = js.Undefined(), true
 }
 
+// close ends the Worker, if there is one. A later request starts another.
 func (e *executor) close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
