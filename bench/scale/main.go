@@ -41,7 +41,7 @@ func measure() error {
 	if err != nil {
 		return err
 	}
-	for _, part := range []func(*runner) error{byLookAhead, byWork, underChurn, bySize} {
+	for _, part := range []func(*runner) error{underChurn, byLookAhead, byWork, bySize} {
 		if err := part(r); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func bySize(r *runner) error {
 	plot := newPlot("peers")
 	plot.Logarithmic = true
 	ideal := figures.Line{Name: "log₁₆ N"}
-	for _, peers := range []int{10, 30, 100, 300, 1000, 3000, 10_000} {
+	for _, peers := range []int{10, 30, 100, 300, 1000, 10_000} {
 		if peers > *largest {
 			break
 		}
@@ -91,7 +91,7 @@ func byLookAhead(r *runner) error {
 	s := calm()
 	s.lookAhead = 0
 	stepwise := r.run(s)
-	for s.lookAhead = range 5 {
+	for s.lookAhead = range 4 {
 		m, iterative := plot.add(r, s, float64(s.lookAhead))
 		against := func(other measurement) string {
 			return fmt.Sprintf("%.2f", float64(m.Latency.P50)/float64(other.Latency.P50))
