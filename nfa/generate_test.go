@@ -75,10 +75,11 @@ var language = grammar{
 	"Test":      {"*", "«a»", "«b»", "«c»", "node()", "text()", "p:a", "p:*", "comment()", "processing-instruction('t')", "*", "«a»"},
 	"Axis": {
 		"child", "descendant", "descendant-or-self", "self", "parent", "ancestor", "ancestor-or-self",
-		"following", "following-sibling", "preceding", "preceding-sibling",
+		"{NoAttribute}/following", "following-sibling", "{NoAttribute}/preceding", "preceding-sibling",
 	},
-	"Predicate": {"{Position}", "{Boolean}", "{Path}", "{Boolean}", "{Any}", "position() {Comparator} {Number}"},
-	"Position":  {"1", "2", "last()", "last() - 1", "position() < 3", "position() = last()", "position() mod 2 = 0"},
+	"NoAttribute": {"self::node()[count(. | ../@*) > count(../@*)]"},
+	"Predicate":   {"{Position}", "{Boolean}", "{Path}", "{Boolean}", "{Any}", "position() {Comparator} {Number}"},
+	"Position":    {"1", "2", "last()", "last() - 1", "position() < 3", "position() = last()", "position() mod 2 = 0"},
 	"Boolean": {
 		"{Path} {Comparator} {Constant}", "{Nodes} {Comparator} {Nodes}", "({Any}) {Comparator} ({Any})", "not({Any})",
 		"({Any}) and ({Any})", "({Any}) or ({Any})", "boolean({Any})", "contains({Text}, {String})",

@@ -1,5 +1,3 @@
-/* global Go, readXML */
-
 /**
  * Reads the same documents with the Go reader and with DOMParser, in turns.
  * The reader starts from bytes, and DOMParser from text that is already decoded.
@@ -7,7 +5,7 @@
  * @returns {Promise<{Reader: number[], DOMParser: number[]}>} the milliseconds of each pass
  */
 globalThis.race = async (documents) => {
-  const go = new Go();
+  const go = new globalThis.Go();
   const { instance } = await WebAssembly.instantiateStreaming(fetch("reader.wasm"), go.importObject);
   go.run(instance);
 
@@ -23,7 +21,7 @@ globalThis.race = async (documents) => {
     times.Reader.push(
       time(() => {
         for (const file of files) {
-          const result = readXML(file);
+          const result = globalThis.readXML(file);
           if (typeof result === "string") throw new Error(result);
         }
       }),
