@@ -142,7 +142,7 @@ func TestALargeDocumentGoesThroughAWorkerAndTheStore(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	tab.Run(`globalThis.stored = network.inbox().then(([n]) => n.bytes)`)
+	tab.Run(`globalThis.stored = network.inbox().then(([n]) => n.bytes); undefined`)
 	tab.WaitFor(`globalThis.sentToWorker`)
 	tab.Run(`stored.then((bytes) => network.publish(bytes))`)
 	select {

@@ -8,21 +8,18 @@ import (
 
 var errHandler = errors.New("the handler failed")
 
-// receive returns the next count entries that Receive offers.
-func receive(t *testing.T, p *Peer, count int) (got []Notification) {
+// receive returns the next entry that Receive offers.
+func receive(t *testing.T, p *Peer) Notification {
 	t.Helper()
 	ctx, cancel := context.WithCancel(patient(t))
 	defer cancel()
+	box := newMailbox()
 	check(t, p.Receive(ctx, func(n Notification) error {
-		if got = append(got, n); len(got) == count {
-			cancel()
-		}
-		return nil
+		cancel()
+		return box.handle(n)
 	}))
-	if len(got) != count {
-		t.Fatalf("got %+v, want %d entries", got, count)
-	}
-	return got
+	equal(t, len(box), "1")
+	return <-box
 }
 
 func TestANotificationWaitsForAHandlerThatSucceeds(t *testing.T) {
@@ -102,6 +99,6 @@ func TestReceiveOffersEachEntryUntilItIsHandled(t *testing.T) {
 	if !errors.Is(err, errHandler) {
 		t.Fatalf("got %v", err)
 	}
-	equal(t, receive(t, p, 1)[0].Matched, "[/a /a/b]")
-	equal(t, receive(t, p, 1)[0].Name, "last")
+	equal(t, receive(t, p).Matched, "[/a /a/b]")
+	equal(t, receive(t, p).Name, "last")
 }

@@ -39,7 +39,7 @@ func TestEveryStoredFormatOpens(t *testing.T) {
 			equal(t, fmt.Sprint(n.Name, " ", n.Read), want)
 			equal(t, []any{string(n.Document), n.Matched, n.From == p.Status().ID}, "["+sampleXML+" [/x:a] true]")
 		}
-		equal(t, receive(t, p, 1)[0].Name, "waiting")
+		equal(t, receive(t, p).Name, "waiting")
 
 		var receipts []string
 		for _, u := range p.Resumed() {
@@ -89,7 +89,7 @@ func makeSample(t *testing.T) {
 	subscribe(t, p, "/b", nil)
 	publish(t, p, "handled", sampleXML)
 	publish(t, p, "waiting", sampleXML)
-	p.MarkRead(true, receive(t, p, 1)[0].Index)
+	p.MarkRead(true, receive(t, p).Index)
 
 	absent := joined(t, Config{Link: link, Data: t.TempDir()})
 	subscribe(t, absent, "/mail", nil)

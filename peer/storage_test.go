@@ -27,7 +27,7 @@ func TestASubscriberReturnsToItsStateAndItsMail(t *testing.T) {
 	for _, name := range []string{"handled", "deleted", "waiting"} {
 		publish(t, publisher, name, xml)
 	}
-	handled := receive(t, p, 1)[0]
+	handled := receive(t, p)
 	p.MarkRead(true, handled.Index)
 	deleted := p.Inbox(handled.Index)[0]
 	p.Delete(deleted.Index)
