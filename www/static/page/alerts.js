@@ -9,7 +9,8 @@ import { link } from "./link.js";
 import { setNotice } from "./status.js";
 
 const supported = "Notification" in window && "serviceWorker" in navigator;
-const isOn = () => supported && Notification.permission === "granted" && preferences.get("alerts");
+// Asking for the permission is slow, so it comes last.
+const isOn = () => supported && preferences.get("alerts") && Notification.permission === "granted";
 const register = () => navigator.serviceWorker.register("service-worker.js");
 
 function label() {

@@ -145,6 +145,9 @@ export function breathe() {
   });
 }
 
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /**
  * Returns a function that asks for work to be done. Requests made meanwhile lead to one more run.
  * @param {() => unknown} work
@@ -160,7 +163,7 @@ export function coalesce(work, restMs = 0) {
     while (wanted) {
       wanted = false;
       await attempt(work);
-      await (restMs > 0 ? new Promise((resolve) => setTimeout(resolve, restMs)) : breathe());
+      await (restMs > 0 ? pause(restMs) : breathe());
     }
     running = false;
   };

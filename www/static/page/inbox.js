@@ -2,12 +2,18 @@
 
 /** @import { Entry, Network } from "../pathcast.js" */
 /** @import { Subscriptions } from "./subscriptions.js" */
-import { arrange, button, byId, coalesce, download, el, onClick, REDRAW_MS, setText, show } from "./dom.js";
+import { arrange, button, byId, coalesce, download, el, onClick, pause, REDRAW_MS, setText, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { Viewer } from "./viewer.js";
 import { count, gapWords, number, peerTag, size, time } from "./words.js";
 
 const PAGE_ROWS = 200;
+/** Laying out a whole page of new rows in one go would hold up input. */
+const ROWS_AT_ONCE = 60;
+/** When more than this arrive between two redraws, nobody is reading them one by one. */
+const FLOOD = 10;
+const HEADLINES_AT_ONCE = 10;
+const LARGE_BYTES = 200_000;
 
 export class Inbox {
   #network;
@@ -43,6 +49,7 @@ export class Inbox {
       this.#newest = fresh.at(-1)?.index ?? this.#newest;
       this.#entries = this.#entries.concat(fresh).filter(({ index }) => index >= inboxOldest);
       this.#render();
+      if (fresh.length > FLOOD) await pause(4 * REDRAW_MS);
     }, REDRAW_MS);
     network.addEventListener("inbox", fetchNew);
     subscriptions.addEventListener("change", () => this.#listFilters());
@@ -110,11 +117,11 @@ export class Inbox {
       if (filtered.includes(this.#open.entry)) newest.push(this.#open.entry);
       else this.#close();
     }
-    this.#rows = new Map(newest.map((entry) => [entry, this.#rows.get(entry) ?? this.#row(entry)]));
-    for (const [entry, row] of this.#rows) {
-      row.classList.toggle("unread", !entry.read);
-      if (entry.read) row.querySelector(".unseen")?.remove();
-    }
+    const later = new Set(newest.filter((entry) => !this.#rows.has(entry)).slice(ROWS_AT_ONCE));
+    if (later.size > 0) this.#renderRest();
+    const now = newest.filter((entry) => !later.has(entry));
+    this.#rows = new Map(now.map((entry) => [entry, this.#rows.get(entry) ?? this.#row(entry)]));
+    for (const [entry, row] of this.#rows) row.classList.toggle("unread", !entry.read);
     arrange(byId("notifications"), [...this.#rows.values()]);
 
     const older = filtered.length - newest.length;
@@ -131,6 +138,11 @@ export class Inbox {
       Object.assign(byId(id), { hidden: unread === 0, textContent: number(unread) });
     this.#findHeadlines();
   }
+
+  #renderRest = coalesce(async () => {
+    await pause(REDRAW_MS / 2);
+    this.#render();
+  });
 
   #emptyWords() {
     if (this.#entries.length > 0) return ["Nothing here", "Choose “Everything” above to see the rest of the inbox."];
@@ -180,19 +192,30 @@ export class Inbox {
     ];
   }
 
-  /** Reads the listed documents one by one, always the newest that has no headline yet. */
+  /** Reads the listed documents a few at a time, always the newest that have no headline yet. */
   #findHeadlines = coalesce(async () => {
-    const entry = [...this.#rows.keys()].find((each) => !each.gap && !this.#headlines.has(each));
-    if (!entry) return;
+    const batch = [...this.#rows.keys()]
+      .filter((entry) => !entry.gap && !this.#headlines.has(entry))
+      .slice(0, HEADLINES_AT_ONCE);
+    const large = batch.findIndex((entry) => entry.size > LARGE_BYTES);
+    if (large >= 0) batch.length = Math.max(1, large); // that one goes alone
+    if (batch.length === 0) return;
+    const headlines = await Promise.all(batch.map((entry) => this.#headline(entry)));
+    for (const [place, entry] of batch.entries()) {
+      this.#headlines.set(entry, headlines[place]);
+      this.#rows.get(entry)?.querySelector(".headline")?.replaceChildren(headlines[place]);
+    }
+    this.#findHeadlines();
+  }, REDRAW_MS);
+
+  /** @param {Entry} entry */
+  async #headline(entry) {
     const found = await this.#network
       .load(entry.index)
       .then(({ bytes }) => Inspected.with(bytes, (document) => document.headline(this.queries(entry))))
       .catch(() => ""); // opening it will say why
-    const headline = found || entry.name || "Untitled";
-    this.#headlines.set(entry, headline);
-    this.#rows.get(entry)?.querySelector(".headline")?.replaceChildren(headline);
-    this.#findHeadlines();
-  });
+    return found || entry.name || "Untitled";
+  }
 
   /**
    * @param {Entry} entry

@@ -8,6 +8,8 @@ import { count, number, progressWords, receiptWords } from "./words.js";
 
 /** Older receipts give way to newer ones; errors only to newer errors. */
 const KEPT_ROWS = 500;
+/** Files are listed and handed over this many at a time, not one a frame. */
+const AT_ONCE = 50;
 
 export class Publisher {
   /** @type {Receipt | undefined} */
@@ -64,15 +66,23 @@ export class Publisher {
 
   /** @param {File[]} files */
   publish(files) {
-    const split = this.#split.checked;
-    for (const file of files)
-      this.#enqueue(async () => (split && (await this.#sendItems(file))) || this.#sendFile(file));
+    if (this.#split.checked) {
+      for (const file of files) this.#enqueue(1, async () => (await this.#sendItems(file)) || this.#sendFile(file));
+      return;
+    }
+    for (let first = 0; first < files.length; first += AT_ONCE) {
+      const some = files.slice(first, first + AT_ONCE);
+      this.#enqueue(some.length, () => Promise.all(some.map((file) => this.#sendFile(file))));
+    }
   }
 
-  /** @param {() => Promise<unknown>} send resolves when what it sends has its place in the outbox */
-  #enqueue(send) {
-    this.#advance(1, 0);
-    this.#turn = this.#turn.then(() => attempt(send)).then(() => this.#advance(-1, 0));
+  /**
+   * @param {number} files how many it stands for while it waits
+   * @param {() => Promise<unknown>} send resolves when what it sends has its place in the outbox
+   */
+  #enqueue(files, send) {
+    this.#advance(files, 0);
+    this.#turn = this.#turn.then(() => attempt(send)).then(() => this.#advance(-files, 0));
   }
 
   /** @param {File} file */
@@ -109,7 +119,10 @@ export class Publisher {
       const offer = button(`Send its ${count(items, "item")} one by one`, "link", () => {
         byId("files").focus({ preventScroll: true });
         offer.remove();
-        this.#enqueue(async () => (await this.#sendItems(file)) || toast(`${file.name} has changed. Choose it again.`));
+        this.#enqueue(
+          1,
+          async () => (await this.#sendItems(file)) || toast(`${file.name} has changed. Choose it again.`),
+        );
       });
       row.element.append(offer);
     }

@@ -1,7 +1,7 @@
 // The connection's state in the header, and notices that explain trouble and what to do about it.
 
 /** @import { Network, Status } from "../pathcast.js" */
-import { button, byId, coalesce, el, explain, setText, show } from "./dom.js";
+import { button, byId, coalesce, el, explain, REDRAW_MS, setText, show } from "./dom.js";
 import { link, secret } from "./link.js";
 import { count } from "./words.js";
 
@@ -126,7 +126,7 @@ function statusWords({ state, alone, neighbours, links }) {
  * @param {() => unknown} invite
  */
 export function watchStatus(network, invite) {
-  const update = () => {
+  const update = coalesce(() => {
     const status = network.status();
     byId("status").dataset.state = status.state;
     setText(byId("status"), statusWords(status));
@@ -144,7 +144,7 @@ export function watchStatus(network, invite) {
         actions: [button("Show the link", "", invite)],
       },
     );
-  };
+  }, REDRAW_MS);
   byId("loading", HTMLProgressElement).value = 1;
   network.addEventListener("status", update);
   update();
