@@ -93,9 +93,12 @@ func (c *Core) countEarly(a *arrival, sign int) {
 }
 
 // follows reports whether there is no hole before a document. A publisher that
-// has forgotten this subscriber starts again from 1.
+// has forgotten this subscriber starts again from 1, so after a long silence a
+// number that fits may belong to a new sequence, whose start is still on its way.
 func (c *Core) follows(s *stream, a *arrival) bool {
-	return a.sequence == c.inbox.cursors[s.publisher].Sequence+1 || a.sequence == 1 ||
+	last := c.inbox.cursors[s.publisher]
+	mayBeForgotten := c.wallMS-last.UsedMS > (sentCursorDays-mailKeptDays-2)*dayMS
+	return a.sequence == 1 || a.sequence == last.Sequence+1 && (a.settled || !mayBeForgotten) ||
 		c.config.NoDuplicateSuppression && c.taken(a.envelope.ID())
 }
 

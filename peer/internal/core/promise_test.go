@@ -290,3 +290,18 @@ func TestSequenceSurvivesEitherSideForgettingTheOther(t *testing.T) {
 		subscriber.wantInbox(names...)
 	}
 }
+
+func TestRestartedSequenceKeepsItsOrder(t *testing.T) {
+	r, peers := newRig(t, 2)
+	publisher, subscriber := peers[0], peers[1]
+	subscriber.subscribe("/a")
+	publisher.publish("old", "<a/>")
+	r.sleep((sentCursorDays + 1) * day)
+	subscriber.arrived = nil
+	first, second := publisher.seal("first"), publisher.seal("second")
+	subscriber.inject(publisher, wire.Append(nil, &wire.Routed{Body: &wire.Delivery{
+		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.id, Sequence: 2}},
+	}}))
+	subscriber.inject(publisher, delivery(first, subscriber, 1))
+	subscriber.wantInbox("first", "second")
+}

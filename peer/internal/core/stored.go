@@ -103,6 +103,11 @@ func restoreCursor(cursors map[ring.ID]wire.Cursor, name string, value []byte) e
 	return err
 }
 
+const (
+	sentCursorDays     = 60
+	receivedCursorDays = 180
+)
+
 // forgetIdleCursors keeps a long-lived peer from remembering every stranger. A
 // publisher forgets a subscriber well before the subscriber forgets it, so a
 // forgotten sequence starts again from 1 and is never taken for a gap.
@@ -115,6 +120,6 @@ func (c *Core) forgetIdleCursors() {
 			}
 		}
 	}
-	forget(c.delivering.cursors, sentPrefix, 60)
-	forget(c.inbox.cursors, receivedPrefix, 180)
+	forget(c.delivering.cursors, sentPrefix, sentCursorDays)
+	forget(c.inbox.cursors, receivedPrefix, receivedCursorDays)
 }
