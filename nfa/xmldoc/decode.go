@@ -18,8 +18,7 @@ func Text(data []byte) (string, error) {
 		return "", err
 	}
 	if !utf8.ValidString(text) {
-		_, err = checkCharacters(text)
-		return "", err
+		return "", checkCharacters(text)
 	}
 	return text, nil
 }
@@ -96,23 +95,29 @@ func decodeUTF16(data []byte, order binary.ByteOrder) (string, *Error) {
 }
 
 // checkCharacters finds the first byte sequence that is not a character of XML in UTF-8.
-func checkCharacters(text string) (hasReturns bool, err *Error) {
-	for i := skipRun(text, 0, plain); i < len(text); i = skipRun(text, i, plain) {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		switch {
-		case r == '\r':
-			hasReturns = true
-		case r == utf8.RuneError && size == 1:
-			return false, errorAfter(text[:i], "the byte 0x%02X is not valid UTF-8; save the document as UTF-8, "+
-				`or declare the encoding that it has, as in <?xml version="1.0" encoding="windows-1252"?>`, text[i])
-		case r < ' ':
-			return false, errorAfter(text[:i], "the control character %U is not allowed in XML", r)
-		case !xmlchar.IsChar(r):
-			return false, errorAfter(text[:i], "the character %U is not allowed in XML", r)
-		}
-		i += size
+func checkCharacters(text string) *Error {
+	if hasOnlyCharacters(text) {
+		return nil
 	}
-	return hasReturns, nil
+	for i, r := range text {
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
+			return errorAfter(text[:i], "the byte 0x%02X is not valid UTF-8; save the document as UTF-8, "+
+				`or declare the encoding that it has, as in <?xml version="1.0" encoding="windows-1252"?>`, text[i])
+		case xmlchar.IsChar(r):
+		case r < ' ':
+			return errorAfter(text[:i], "the control character %U is not allowed in XML", r)
+		default:
+			return errorAfter(text[:i], "the character %U is not allowed in XML", r)
+		}
+	}
+	return nil
+}
+
+// hasOnlyCharacters gives the same verdict as checkCharacters, far sooner and with no place.
+func hasOnlyCharacters(text string) bool {
+	return skipRun(text, 0, notControl) == len(text) && utf8.ValidString(text) &&
+		!strings.Contains(text, "\uFFFE") && !strings.Contains(text, "\uFFFF")
 }
 
 // unifyLineEnds turns CR LF and a lone CR into LF.

@@ -49,11 +49,10 @@ type openElement struct {
 }
 
 func parse(source string, size int) (d *Document, err *Error) {
-	hasReturns, err := checkCharacters(source)
-	if err != nil {
+	if err := checkCharacters(source); err != nil {
 		return nil, err
 	}
-	if hasReturns {
+	if strings.Contains(source, "\r") {
 		source = unifyLineEnds(source)
 	}
 
@@ -198,7 +197,11 @@ func (p *parser) add(kind Kind, name uint32, value span) Node {
 	if len(d.nodes) == cap(d.nodes) {
 		p.growNodes()
 	}
-	d.nodes = append(d.nodes, node{p.parent, n + 1, value.from, value.to, name<<kindBits | uint32(kind)})
+	// Filled in place: appending a literal copies it just after writing it, which stalls the processor.
+	d.nodes = d.nodes[:n+1]
+	added := &d.nodes[n]
+	added.parent, added.end, added.label = p.parent, n+1, name<<kindBits|uint32(kind)
+	added.from, added.to = value.from, value.to
 	p.inText = kind == TextNode
 	return n
 }
