@@ -121,6 +121,7 @@ func (b *bench) fullInbox() {
 		b.click("#more-notifications")
 		b.click("#mark-read")
 		b.WaitFor(`document.title === "Pathcast"`)
+		time.Sleep(3 * time.Second) // the marks are stored in the background, which counts too
 	})
 }
 

@@ -12,8 +12,21 @@ const PAGE_ROWS = 200;
 const ROWS_AT_ONCE = 60;
 /** When more than this arrive between two redraws, nobody is reading them one by one. */
 const FLOOD = 10;
+const WRITES_AT_ONCE = 300;
 const HEADLINES_AT_ONCE = 10;
 const LARGE_BYTES = 200_000;
+
+/**
+ * Each changed entry is a write to storage, on the page's thread, so thousands go a slice at a time.
+ * @param {Entry[]} entries
+ * @param {(indexes: number[]) => void} change
+ */
+async function inSlices(entries, change) {
+  for (let first = 0; first < entries.length; first += WRITES_AT_ONCE) {
+    change(entries.slice(first, first + WRITES_AT_ONCE).map(({ index }) => index));
+    await pause(REDRAW_MS / 2);
+  }
+}
 
 export class Inbox {
   #network;
@@ -247,7 +260,7 @@ export class Inbox {
   /** @param {Entry[]} entries */
   #markRead(entries) {
     const unread = entries.filter((entry) => !entry.read);
-    this.#network.markRead(unread.map(({ index }) => index));
+    inSlices(unread, (indexes) => this.#network.markRead(indexes));
     for (const entry of unread) entry.read = true;
     this.#render();
   }
@@ -255,7 +268,7 @@ export class Inbox {
   /** @param {Entry[]} entries */
   #delete(entries) {
     const gone = new Set(entries);
-    this.#network.delete(entries.map(({ index }) => index));
+    inSlices(entries, (indexes) => this.#network.delete(indexes));
     this.#entries = this.#entries.filter((entry) => !gone.has(entry));
     byId("inbox-heading").focus({ preventScroll: true });
     this.#render();
