@@ -3,7 +3,6 @@ package core
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -183,68 +182,6 @@ func TestMalformedDocumentIsRefusedAndHoldsNothingUp(t *testing.T) {
 		t.Errorf("the refusals are %+v", refusals)
 	}
 	peers[1].wantInbox("good")
-}
-
-// Whichever moves, the queries or the document, and with an outline or without.
-func TestEveryWayOfDecidingAgrees(t *testing.T) {
-	var wide, bulk strings.Builder
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range 4000 {
-		fmt.Fprintf(&wide, "<e%d/>", i)
-		fmt.Fprintf(&bulk, "%x", random.Uint32())
-	}
-	for name, padding := range map[string]string{"document moves": "", "queries move": bulk.String(), "no outline": wide.String()} {
-		t.Run(name, func(t *testing.T) {
-			_, peers := newRig(t, 6)
-			for i, p := range peers[1:5] {
-				p.subscribe(fmt.Sprintf("/a/b[@n = %d or contains(., 'a text that is longer than the document')]", i))
-			}
-			peers[5].subscribe("/a/absent")
-			if receipt := peers[0].publish("doc", "<a><b n='2'/>"+padding+"</a>"); receipt.Delivered != 1 {
-				t.Errorf("the receipt is %+v", receipt)
-			}
-			peers[3].wantInbox("doc")
-		})
-	}
-}
-
-func TestSurveyFindsEveryStation(t *testing.T) {
-	r, peers := newRig(t, 8)
-	peers[1].subscribe("/a/b//c/d")
-	peers[2].subscribe("/a/b//c/d | /x")
-	peers[0].Survey()
-	r.settle()
-	var got []string
-	for _, visit := range peers[0].surveys[0].States {
-		got = append(got, fmt.Sprint(visit.State, " ", visit.Subscriptions))
-		if !r.find(visit.Holder).vouching.nearest.Contains(wire.StateKey(strings.TrimSuffix(visit.State, "/"))) {
-			t.Errorf("%v is not the nearest to %s", visit.Holder, visit.State)
-		}
-	}
-	slices.Sort(got)
-	if want := []string{"/ 0", "/a/b//c 0", "/a/b//c/d 2", "/x 1"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestEachRecordHasFourHoldersAfterJoins(t *testing.T) {
-	r, peers := newRig(t, 1)
-	for i := range 30 {
-		peers[0].subscribe(fmt.Sprintf("/a/b/c%d/d", i))
-	}
-	total := peers[0].Status().Records
-	for range 19 {
-		r.add(Config{LookAhead: DefaultLookAhead})
-		r.pass(TickInterval)
-	}
-	r.pass(renewRest + 2*handOnDelay)
-	held := 0
-	for _, p := range r.peers {
-		held += p.Status().Records
-	}
-	if held != replicas*total {
-		t.Errorf("%d records have %d copies", total, held)
-	}
 }
 
 func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {

@@ -51,12 +51,24 @@ func (c *Core) ban(p *contact) {
 	p.dialAfter = p.bannedUntil
 }
 
+// passOn relays another's frame. If that is for a peer that has said goodbye,
+// the sender gets the goodbye too, and need not wait for an answer.
+func (c *Core) passOn(m *wire.Relay) {
+	if len(m.Trail) >= wire.MaxRoute {
+		return
+	}
+	m.Trail = append(m.Trail, c.id)
+	if serial := c.leaves.departed[m.To].serial; !c.relay(m) && serial != 0 {
+		slices.Reverse(m.Trail)
+		c.relay(&wire.Relay{
+			From: m.To, To: m.From, Trail: m.Trail[:1], Ahead: m.Trail[1:], Frame: wire.Append(nil, &wire.Goodbye{Serial: serial}),
+		})
+	}
+}
+
 func (c *Core) onRelay(m *wire.Relay) {
 	if m.To != c.id {
-		if len(m.Trail) < wire.MaxRoute {
-			m.Trail = append(m.Trail, c.id)
-			c.relay(m)
-		}
+		c.passOn(m)
 		return
 	}
 	// A malformed frame bans nobody here: any peer on the way may have made it.
