@@ -68,10 +68,11 @@ func compare(t *testing.T) {
 				}
 			})
 		}
+		// After each work, so that an interrupted run keeps what it has.
+		must(t, works.Put(*page, "mesh-work"))
+		must(t, table.Put(*page, "mesh"))
+		must(t, starts.Put(*page, "starts"))
 	}
-	must(t, works.Put(*page, "mesh-work"))
-	must(t, table.Put(*page, "mesh"))
-	must(t, starts.Put(*page, "starts"))
 }
 
 // subtest closes the browsers that f launches, before the next starts.
