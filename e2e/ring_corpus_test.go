@@ -25,12 +25,7 @@ func TestRingOfTabsAndCommands(t *testing.T) {
 	const tabCount, commandCount = 24, 2
 	matches := corpusMatches(t)
 	answerTheRest(t, matches)
-	dealt := make([][]string, tabCount+commandCount)
-	for i, query := range shareddata.Lines(t, "corpus", "written.txt") {
-		if hand := &dealt[i%len(dealt)]; !slices.Contains(*hand, query) {
-			*hand = append(*hand, query)
-		}
-	}
+	dealt := dealRound(shareddata.Lines(t, "corpus", "written.txt"), tabCount+commandCount)
 
 	server, browser, ledger := browsertest.Serve(t), browsertest.Launch(t), newLedger(t)
 	began := time.Now()
@@ -102,6 +97,16 @@ func TestRingOfTabsAndCommands(t *testing.T) {
 	if multiHop == 0 {
 		t.Error("no message took more than one hop")
 	}
+}
+
+func dealRound(queries []string, peers int) [][]string {
+	dealt := make([][]string, peers)
+	for i, query := range queries {
+		if hand := &dealt[i%peers]; !slices.Contains(*hand, query) {
+			*hand = append(*hand, query)
+		}
+	}
+	return dealt
 }
 
 // answerTheRest asks the plain evaluator about the written queries that

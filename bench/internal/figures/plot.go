@@ -16,7 +16,7 @@ type Plot struct {
 	Panels      []Panel
 }
 
-// A Panel's vertical axis starts at zero.
+// A Panel is some lines on a vertical axis that starts at zero.
 type Panel struct {
 	Title string
 	Lines []Line
