@@ -216,8 +216,8 @@ func TestSequenceSurvivesEitherSideForgettingTheOther(t *testing.T) {
 	publisher, subscriber := peers[0], peers[1]
 	subscriber.subscribe("/a")
 	var names []string
-	for _, days := range []time.Duration{0, 0, 61, 0, 181} {
-		r.sleep(days * day)
+	for _, days := range []int{0, 0, 61, 0, 181} {
+		r.sleep(time.Duration(days) * day)
 		names = append(names, fmt.Sprint("document ", len(names)))
 		subscriber.arrived = slices.DeleteFunc(subscriber.arrived, func(a Arrived) bool { return a.Entry.Gap != nil && a.Entry.Gap.Away })
 		if len(subscriber.inbox.cursors) > 0 && days > 180 || len(publisher.delivering.cursors) > 0 && days > 60 {
