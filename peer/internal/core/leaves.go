@@ -208,7 +208,11 @@ func (c *Core) onGoodbye(p *contact, m *wire.Goodbye) {
 	}
 	p.joined = false
 	c.depart(p, m.Serial)
-	c.lostTouch(p)
+	for _, q := range c.links.ordered {
+		if q == p || !q.direct() && slices.Contains(q.route, p.id) {
+			c.lostTouch(q)
+		}
+	}
 	c.hurryPublishes()
 }
 
