@@ -7,9 +7,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/pathcast/bench/internal/figures"
 )
@@ -18,6 +20,7 @@ var (
 	shared  = flag.String("shared", "../../shared", "the folder of public test data")
 	page    = flag.String("page", "../docs/performance/network.md", "the page to update; empty only prints")
 	usual   = flag.Int("peers", 1000, "the size of network for all but the series of sizes")
+	only    = flag.String("only", "", "measure only this table: churn, look-ahead, work or sizes")
 	largest = flag.Int("largest", 10_000, "the end of the series of sizes")
 )
 
@@ -41,8 +44,15 @@ func measure() error {
 	if err != nil {
 		return err
 	}
-	for _, part := range []func(*runner) error{underChurn, byLookAhead, byWork, bySize} {
-		if err := part(r); err != nil {
+	parts := map[string]func(*runner) error{"churn": underChurn, "look-ahead": byLookAhead, "work": byWork, "sizes": bySize}
+	if *only != "" {
+		if parts[*only] == nil {
+			return fmt.Errorf("there is no table %q", *only)
+		}
+		return parts[*only](r)
+	}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if err := parts[name](r); err != nil {
 			return err
 		}
 	}
