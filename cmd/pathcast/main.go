@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"example.com/pathcast/internal/terminal"
 )
 
 // exitStatus ends a command that has already said all it has to say.
@@ -40,7 +42,7 @@ func main() {
 		os.Exit(int(status))
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "pathcast:", err)
+		fmt.Fprintln(os.Stderr, "pathcast:", terminal.Text(err.Error()))
 		os.Exit(2)
 	}
 }

@@ -121,3 +121,20 @@ func TestCtrlCEndsAPublishThatWaitsForInput(t *testing.T) {
 		t.Errorf("exit status %d", status)
 	}
 }
+
+func TestNamesInErrorsAndJSONStayText(t *testing.T) {
+	n := newNetwork(t)
+	const name = "a\x1b[2J\u009b\u202e.xml"
+	for _, args := range [][]string{
+		{"match", "--json", "-e", "/a", name},
+		{"subscribe", "--queries", name},
+		{"watch", "--opml", name},
+		{"publish", "--" + name},
+	} {
+		p := n.run(2, args...)
+		n.contains(p.Stderr(), `a\x1b[2J\u009b\u202e.xml`)
+		if output := p.Stdout() + p.Stderr(); strings.ContainsAny(output, "\x1b\u009b\u202e") {
+			t.Errorf("%q printed %q", args, output)
+		}
+	}
+}

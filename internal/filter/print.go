@@ -1,10 +1,10 @@
 package filter
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"example.com/pathcast/internal/report"
 	"example.com/pathcast/internal/terminal"
 	"example.com/pathcast/nfa"
 	"example.com/pathcast/nfa/xpath"
@@ -41,9 +41,7 @@ func (p *printer) print(name string, o outcome) error {
 		} else {
 			l.Matched, l.OverBudget = p.numbers(o.Matched), p.numbers(o.OverBudget)
 		}
-		encoder := json.NewEncoder(p.Results)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(l)
+		return report.WriteJSON(p.Results, l)
 	}
 	var text strings.Builder
 	for _, id := range o.Matched {
