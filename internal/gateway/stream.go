@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/pathcast/internal/queryfile"
 	"example.com/pathcast/internal/report"
 	"example.com/pathcast/peer"
 )
@@ -79,15 +80,8 @@ func parseQueries(rawQuery string) (xpaths []string, namespaces map[string]strin
 	if xpaths = parameters["xpath"]; len(xpaths) == 0 || len(xpaths) > maxStreamQueries {
 		return nil, nil, fmt.Errorf("give 1 to %d xpath parameters, %s", maxStreamQueries, how)
 	}
-	namespaces = map[string]string{}
-	for _, binding := range parameters["ns"] {
-		prefix, uri, ok := strings.Cut(binding, "=")
-		if !ok {
-			return nil, nil, fmt.Errorf("the ns parameter %q is not PREFIX=URI", binding)
-		}
-		namespaces[prefix] = uri
-	}
-	return xpaths, namespaces, nil
+	namespaces, err = queryfile.ParseBindings("the ns parameter", parameters["ns"])
+	return xpaths, namespaces, err
 }
 
 func (s *stream) run(ctx context.Context, lastEventID string) error {

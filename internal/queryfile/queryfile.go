@@ -44,20 +44,31 @@ type Query struct {
 }
 
 // Namespaces returns the bindings of --ns.
-func (f *Flags) Namespaces() (map[string]string, error) {
+func (f *Flags) Namespaces() (map[string]string, error) { return ParseBindings("--ns", f.Bindings) }
+
+// ParseBindings reads bindings of the form PREFIX=URI. The URI may have the quotes
+// that it has in a document. Errors call the bindings by the name of their source.
+func ParseBindings(source string, bindings []string) (map[string]string, error) {
 	namespaces := map[string]string{}
-	for _, binding := range f.Bindings {
+	for _, binding := range bindings {
 		prefix, uri, _ := strings.Cut(binding, "=")
-		prefix, uri = strings.TrimSpace(prefix), strings.TrimSpace(uri)
-		if prefix == "" || uri == "" || strings.ContainsAny(prefix, ":/ ") {
-			return nil, fmt.Errorf("--ns %q: write PREFIX=URI, as in cap=urn:oasis:names:tc:emergency:cap:1.2", binding)
+		prefix, uri = strings.TrimSpace(prefix), unquote(strings.TrimSpace(uri))
+		if prefix == "" || uri == "" || strings.ContainsAny(prefix, ":/ '\"") || strings.ContainsAny(uri, `"<>“”‘’`) || uri[0] == '\'' {
+			return nil, fmt.Errorf("%s %q: write PREFIX=URI, as in cap=urn:oasis:names:tc:emergency:cap:1.2", source, binding)
 		}
 		if earlier, ok := namespaces[prefix]; ok && earlier != uri {
-			return nil, fmt.Errorf("--ns binds %q to both %q and %q", prefix, earlier, uri)
+			return nil, fmt.Errorf("%s binds %q to both %q and %q", source, prefix, earlier, uri)
 		}
 		namespaces[prefix] = uri
 	}
 	return namespaces, nil
+}
+
+func unquote(s string) string {
+	if last := len(s) - 1; last > 0 && s[0] == s[last] && (s[0] == '"' || s[0] == '\'') {
+		return s[1:last]
+	}
+	return s
 }
 
 // Load compiles the queries of the file, which is stdin if it is named "-", and then the

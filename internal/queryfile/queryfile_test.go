@@ -66,3 +66,16 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestAURIMayHaveItsQuotes(t *testing.T) {
+	for _, binding := range []string{`p=urn:p`, `p="urn:p"`, `p='urn:p'`, ` p = "urn:p" `} {
+		if got, err := ParseBindings("--ns", []string{binding}); err != nil || got["p"] != "urn:p" {
+			t.Errorf("%s: got %q, %v", binding, got, err)
+		}
+	}
+	for _, binding := range []string{`p=""`, `p="urn:p`, `p='urn:p`, `p=“urn:p”`, `p=<urn:p>`, `'p=urn:p'`} {
+		if got, err := ParseBindings("--ns", []string{binding}); err == nil {
+			t.Errorf("%s: got %q", binding, got)
+		}
+	}
+}
