@@ -196,3 +196,22 @@ func TestAStreamIsToldWhatTheInboxDropped(t *testing.T) {
 	g.contains(stream.until("data"), `{"gap":{"reason":"overflow"`)
 	stream.expect("kept.xml")
 }
+
+func TestTheGatewayReadsRequestsAsPeopleSendThem(t *testing.T) {
+	g := newNetwork(t).gateway()
+	stream := g.stream("/a[. = 'é']", "")
+	for charset, document := range map[string]string{
+		"utf-8":      `<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>`,
+		"ISO-8859-1": "<a>\xe9</a>",
+	} {
+		g.counts(g.answer("POST", "/publish", strings.NewReader(document), 200, "Content-Type: text/xml; charset="+charset), 1, 0)
+		stream.expect("document.xml")
+	}
+	g.contains(g.answer("POST", "/publish", strings.NewReader("<a>\xe9</a>"), 400, "Content-Type: text/xml; charset=utf-8").Cause, "Content-Type")
+	g.contains(g.answer("POST", "/publish", strings.NewReader("--x"), 415, "Content-Type: multipart/form-data; boundary=x").Error, "--data-binary")
+
+	quoted := g.request("GET", "/subscribe?xpath=/p:b&ns="+url.QueryEscape(`p="urn:p"`), nil, 200)
+	defer quoted.Close()
+	g.counts(g.post("b.xml", `<b xmlns="urn:p"/>`), 1, 0)
+	g.contains(g.answer("GET", "/subscribe?xpath=/p:b&ns=p=urn:a&ns=p=urn:b", nil, 400).Error, "to both")
+}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
+	"example.com/pathcast/internal/charset"
 	"example.com/pathcast/internal/report"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer"
@@ -47,6 +49,9 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
 		return nil, http.StatusUnsupportedMediaType, errors.New("send the document itself, with no Content-Encoding")
 	}
+	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
+		return nil, http.StatusUnsupportedMediaType, errors.New("send the document itself and not a form, as in curl --data-binary @FILE")
+	}
 	select {
 	case g.uploads <- struct{}{}:
 		defer func() { <-g.uploads }()
@@ -58,6 +63,9 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 		return nil, http.StatusRequestEntityTooLarge, errTooLarge
 	} else if err != nil {
 		return nil, http.StatusBadRequest, fmt.Errorf("reading the document: %w", err)
+	}
+	if body, err = charset.Apply(body, r.Header.Get("Content-Type")); err != nil {
+		return nil, http.StatusBadRequest, err
 	}
 	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body})
 	return publication, statusOf(err, http.StatusRequestEntityTooLarge), err

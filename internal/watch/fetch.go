@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"path"
@@ -16,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/pathcast/internal/charset"
 	"example.com/pathcast/nfa/xmldoc"
 )
 
@@ -174,8 +174,7 @@ func readBody(response *http.Response) ([]byte, error) {
 	} else if len(body) > xmldoc.MaxSize {
 		return nil, tooLarge
 	}
-	_, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // a garbled header names no charset
-	return withCharset(body, parameters["charset"])
+	return charset.Apply(body, response.Header.Get("Content-Type"))
 }
 
 // retryAfter reads a number of seconds, or a date by the server's own clock.

@@ -1,9 +1,11 @@
-package watch
+// Package charset applies the charset of an HTTP header to an XML document.
+package charset
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"mime"
 	"regexp"
 	"strings"
 
@@ -12,10 +14,12 @@ import (
 
 var declaredEncoding = regexp.MustCompile(`^(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])[^"']*`)
 
-// withCharset returns a document that reads on its own as body does under the
-// charset of an HTTP header. By RFC 7303 that overrules the declaration, and is
+// Apply returns a document that reads on its own as body does under the
+// charset of contentType. By RFC 7303 that overrules the declaration, and is
 // overruled by a byte-order mark. If it changes nothing, the result is body.
-func withCharset(body []byte, charset string) ([]byte, error) {
+func Apply(body []byte, contentType string) ([]byte, error) {
+	_, parameters, _ := mime.ParseMediaType(contentType) // a garbled header names no charset
+	charset := parameters["charset"]
 	isUTF16 := bytes.IndexByte(body[:min(len(body), 4)], 0) >= 0 // which the reader sees for itself
 	if charset == "" || isUTF16 || bytes.HasPrefix(body, []byte("\uFEFF")) {
 		return body, nil
