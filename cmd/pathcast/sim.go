@@ -102,7 +102,7 @@ func (f *simFlags) loadQueries(stdin io.Reader) error {
 	for _, query := range queries {
 		f.Queries = append(f.Queries, query.String())
 	}
-	f.Namespaces, err = f.queries.Namespaces()
+	f.Namespaces, err = queryfile.SharedNamespaces(queries)
 	return err
 }
 

@@ -30,16 +30,16 @@ type Flags struct {
 
 // Register adds --queries and --ns.
 func (f *Flags) Register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.File, "queries", "", "read queries from `FILE`, one a line; blank lines and lines that start with # are skipped")
+	flags.StringVar(&f.File, "queries", "", "read queries from `FILE`, one a line; blank lines and lines that start with # are skipped; or the page's export")
 	flags.StringArrayVar(&f.Bindings, "ns", nil, "bind a prefix for the queries, as `PREFIX=URI`; may be repeated")
 }
 
 // A Query is a compiled query and where it came from.
 type Query struct {
 	*xpath.Query
-	Number int // its line in the file; arguments are numbered after the last line
+	Number int // its line in the file, or its place in an export; arguments are numbered after the last
 
-	file   string // empty for an argument
+	file   string // empty unless Number is a line
 	indent int
 }
 
@@ -86,7 +86,7 @@ func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
 	}
 	for _, text := range arguments {
 		l.number++
-		l.add(text, Query{Number: l.number})
+		l.add(text, namespaces, Query{Number: l.number})
 	}
 	return l.queries, errors.Join(l.mistakes...)
 }
@@ -108,14 +108,22 @@ func (l *loader) readFile(name string, stdin io.Reader) error {
 		defer file.Close()
 		input = file
 	}
-	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	decoded := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	start, err := decoded.Peek(decoded.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) { // as no query does
+		return l.readExport(name, decoded)
+	}
+	lines := bufio.NewScanner(decoded)
 	lines.Split(scanLines)
 	for len(l.mistakes) < mostReported && lines.Scan() {
 		l.number++
 		line := lines.Text()
 		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
 			indent, _, _ := strings.Cut(line, text)
-			l.add(text, Query{Number: l.number, file: name, indent: len([]rune(indent))})
+			l.add(text, l.namespaces, Query{Number: l.number, file: name, indent: len([]rune(indent))})
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -132,9 +140,9 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
-func (l *loader) add(text string, q Query) {
+func (l *loader) add(text string, namespaces map[string]string, q Query) {
 	var err error
-	if q.Query, err = xpath.Compile(text, l.namespaces); err == nil {
+	if q.Query, err = xpath.Compile(text, namespaces); err == nil {
 		l.queries = append(l.queries, q)
 		return
 	}
