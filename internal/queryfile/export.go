@@ -25,7 +25,7 @@ func (l *loader) readExport(name string, input io.Reader) error {
 		return fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	var export struct {
-		Pathcast      int `json:"pathcast"`
+		Pathcast      json.Number `json:"pathcast"`
 		Subscriptions []struct {
 			XPath      string            `json:"xpath"`
 			Namespaces map[string]string `json:"namespaces"`
@@ -35,7 +35,7 @@ func (l *loader) readExport(name string, input io.Reader) error {
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%s: line %d: this is not valid JSON: %w", name, 1+bytes.Count(data[:bad.Offset], []byte("\n")), err)
 	}
-	if export.Pathcast > exportVersion {
+	if version, _ := export.Pathcast.Float64(); version > exportVersion { // 0 if there is none
 		return fmt.Errorf("%s was exported by a newer version of Pathcast", name)
 	}
 	if err != nil || export.Subscriptions == nil {

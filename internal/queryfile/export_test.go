@@ -22,7 +22,7 @@ func TestThePagesExportIsRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, saved := range []string{exported, "\uFEFF\r\n" + strings.ReplaceAll(exported, "\n", "\r\n"), utf16} {
+	for _, saved := range []string{exported, "\uFEFF\r\n" + strings.ReplaceAll(exported, "\n", "\r\n"), utf16, strings.Replace(exported, "1", "1.0", 1)} {
 		queries, err := load(saved, []string{"p=urn:p", "q=urn:q"}, "/p:c")
 		var got []string
 		for _, q := range queries {
