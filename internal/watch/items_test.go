@@ -245,3 +245,10 @@ func TestReadOPML(t *testing.T) {
 		t.Error("a feed was taken for a list")
 	}
 }
+
+func TestItemsBesideTheChannelAreFound(t *testing.T) {
+	r, s := watchSite(t)
+	s.serve("<rss><channel><title>News</title></channel><item><title>a</title></item></rss>")
+	r.expect("a")
+	r.expect()
+}
