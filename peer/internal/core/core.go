@@ -13,7 +13,7 @@
 //     leaves, announce, repair, heartbeat, table, route, hop.
 //   - Records that outlive their holders: disk, stored, hold, put, replicate,
 //     ship, vouch, compare, sweep, keeper.
-//   - The automaton on the ring: subscribe, step, match.
+//   - The automaton on the ring: subscribe, step, match, decide.
 //   - Delivery, once and in order: publish, deliver, mail, inbox.
 package core
 

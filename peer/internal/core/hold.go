@@ -40,12 +40,12 @@ func (c *Core) hold(copies []wire.Record) {
 		if r.Expires <= c.today() {
 			continue
 		}
-		held := c.holding.store.Merge(r)
+		old, held := c.holding.store.Get(r.Key, r.ID), c.holding.store.Merge(r)
 		if held == nil {
 			continue
 		}
 		c.save(recordKey(&r), wire.Marshal(&held.Record))
-		if r.Kind == wire.SubscriptionRecord || r.Kind == wire.Tombstone {
+		if wasSubscription := old != nil && old.Subscription != nil; wasSubscription != (held.Subscription != nil) {
 			c.holding.queries = nil
 		}
 		if !c.vouching.claim.Contains(r.Key) && !c.config.Keeper {

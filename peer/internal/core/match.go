@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"example.com/pathcast/peer/internal/automaton"
-	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -13,19 +12,21 @@ import (
 // maxStates bounds what holders can make a publisher keep track of.
 const maxStates = 1 << 21
 
-// A run is the publisher's side of matching. Every answer names the states that
-// follow, so the publisher always knows which still owe one, whoever sent their steps.
+// A run is the publisher's side of matching. First the outline walks the
+// automaton. Every answer names the states that follow, so the publisher always
+// knows which still owe one, whoever sent their steps. Then the document goes to
+// the holders that asked for it (decide.go).
 type run struct {
-	step wire.Step // all but its states
-	body []byte
-	then func(*run)
+	step  wire.Step // all but its states
+	body  []byte
+	then  func(*run)
+	retry retry
 
 	states    map[string]*stateProgress
 	order     []*stateProgress // as they became known
 	owing     int
-	undecided int
-	sentBody  bool
-	retry     retry
+	needBody  []ring.ID // keys
+	undecided ring.Arcs // empty until the walk has ended
 
 	matched    map[ring.ID]bool
 	candidates []wire.Candidate
@@ -34,8 +35,8 @@ type run struct {
 }
 
 type stateProgress struct {
-	name                string
-	answered, undecided bool
+	name     string
+	answered bool
 }
 
 // SurveyID names a call of Survey.
@@ -70,73 +71,66 @@ func (r *run) expect(name string) (state *stateProgress, isNew bool) {
 	return state, true
 }
 
-// askAgain sends the steps that are owed. The document goes out only when all
-// have been answered, so that one message takes it to all that asked for it.
+// askAgain sends what is owed an answer.
 func (c *Core) askAgain(r *run) {
-	step := r.step
-	if r.sentBody = r.owing == 0; r.sentBody {
-		step.Outline, step.Body = nil, r.body
+	if len(r.undecided) > 0 {
+		r.retry.start(c.now, len(r.body))
+		c.route(&wire.Decide{Publication: r.step.Publication, Arcs: r.undecided, Body: r.body})
+		return
 	}
+	step := r.step
 	for _, state := range r.order {
-		if !state.answered || r.sentBody && state.undecided {
+		if !state.answered {
 			step.States = append(step.States, state.name)
 		}
 	}
-	r.retry.start(c.now, len(step.Body))
+	r.retry.start(c.now, 0)
 	c.route(&step)
 }
 
 func (c *Core) onStepped(m *wire.Stepped) {
 	r := c.outbox.runs[m.Publication.Number]
-	if r == nil || len(r.states) > maxStates {
+	if r == nil || len(r.undecided) > 0 || len(r.states) > maxStates {
 		return
-	}
-	r.alone = r.alone || c.joining.alone
-	for _, subscriber := range m.Matched {
-		r.matched[subscriber] = true
 	}
 	onward, progress := r.step, false
 	for _, visit := range m.Visits {
 		// An answer may overtake the one that names its state.
-		state, _ := r.expect(visit.State)
-		switch {
-		case m.Decided && state.undecided:
-			state.undecided = false
-			r.undecided--
-		case !m.Decided && !state.answered:
-			onward.States = append(onward.States, r.noteAnswer(state, visit, m.Holder)...)
-		default:
-			continue
+		if state, _ := r.expect(visit.State); !state.answered {
+			onward.States, progress = append(onward.States, r.noteAnswer(state, visit, m.Holder)...), true
 		}
-		progress = true
 	}
-	if !progress {
+	if !progress && !m.Crowded {
 		return
 	}
+	r.note(m.Matched, c.joining.alone)
 	r.candidates = append(r.candidates, m.Candidates...)
 	switch {
-	case r.owing == 0 && r.undecided == 0:
-		delete(c.outbox.runs, m.Publication.Number)
-		c.decideCandidates(r)
-	case r.owing == 0 && !r.sentBody:
-		r.retry.failures = 0
-		c.askAgain(r)
+	case m.Crowded && !r.step.Survey:
+		r.candidates = nil
+		c.endWalk(r, ring.Whole())
+	case r.owing == 0:
+		c.endWalk(r, ring.Points(r.needBody))
 	default:
 		r.retry.restart(c.now, 0)
-		if r.sentBody {
-			r.retry.restart(c.now, len(r.body))
-		}
 		if r.step.Iterative {
 			c.route(&onward)
 		}
 	}
 }
 
+func (r *run) note(matched []ring.ID, alone bool) {
+	r.alone = r.alone || alone
+	for _, subscriber := range matched {
+		r.matched[subscriber] = true
+	}
+}
+
 // noteAnswer returns the states that the answer is the first to name.
 func (r *run) noteAnswer(state *stateProgress, visit wire.Visit, holder ring.ID) (next []string) {
-	state.answered, state.undecided = true, visit.NeedsBody
+	state.answered = true
 	if r.owing--; visit.NeedsBody {
-		r.undecided++
+		r.needBody = append(r.needBody, wire.StateKey(visit.State))
 	}
 	r.trace = append(r.trace, Visit{automaton.Display(visit.State), holder, int(visit.Subscriptions)})
 	for _, suffix := range visit.Next {
@@ -147,27 +141,13 @@ func (r *run) noteAnswer(state *stateProgress, visit wire.Visit, holder ring.ID)
 	return next
 }
 
-// decideCandidates evaluates the queries that holders returned, but for those that would add nobody.
-func (c *Core) decideCandidates(r *run) {
-	open := slices.DeleteFunc(r.candidates, func(candidate wire.Candidate) bool {
-		return !slices.ContainsFunc(candidate.Subscribers, func(id ring.ID) bool { return !r.matched[id] })
-	})
-	if len(open) == 0 {
-		r.then(r)
-		return
+// endWalk sends the document only now, so that one message takes it to all that need it.
+func (c *Core) endWalk(r *run, undecided ring.Arcs) {
+	if r.undecided, r.retry = undecided, (retry{}); len(undecided) > 0 {
+		c.askAgain(r)
+	} else {
+		c.finishRun(r)
 	}
-	decide := job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: r.body}}
-	for _, candidate := range open {
-		decide.Queries = append(decide.Queries, candidate.Query)
-	}
-	c.run(decide, func(result job.Result) {
-		for _, i := range slices.Concat(result.Matched, result.OverBudget) {
-			for _, subscriber := range open[i].Subscribers {
-				r.matched[subscriber] = true
-			}
-		}
-		r.then(r)
-	})
 }
 
 func (c *Core) tickRuns() {

@@ -35,6 +35,31 @@ func TestEveryWayOfDecidingAgrees(t *testing.T) {
 	}
 }
 
+func TestCrowdedRingIsAskedWithoutAWalk(t *testing.T) {
+	const wanted = 3 * fewStates
+	r, peers := newRig(t, 24)
+	document := "<a>"
+	for i := range wanted {
+		peers[1+i%20].subscribe(fmt.Sprintf("/a/e%d", i))
+		document += fmt.Sprintf("<e%d/>", i)
+	}
+	peers[21].subscribe("/a/absent")
+	peers[22].subscribe("//e7[not(@n)]")
+	for _, mode := range []Mode{Recursive, Iterative} {
+		if _, err := peers[0].Publish("doc", []byte(document+"</a>"), mode); err != nil {
+			t.Fatal(err)
+		}
+		r.settle()
+	}
+	for _, receipt := range peers[0].receipts {
+		if receipt.Delivered != 21 || len(receipt.Trace) > fewStates {
+			t.Errorf("%d got it, by way of %d states", receipt.Delivered, len(receipt.Trace))
+		}
+	}
+	peers[22].wantInbox("doc", "doc")
+	peers[21].wantInbox()
+}
+
 func TestSurveyFindsEveryStation(t *testing.T) {
 	r, peers := newRig(t, 8)
 	peers[1].subscribe("/a/b//c/d")

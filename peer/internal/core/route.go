@@ -48,7 +48,7 @@ func (c *Core) dispatch(m wire.Routable, hops int) {
 
 // nextHopFor returns nil if the message ends here.
 func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
-	var spread uint64
+	var publication PublicationID
 	switch m := m.(type) {
 	case *wire.Seek:
 		return c.nextHop(key, m.Seeker)
@@ -56,7 +56,9 @@ func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
 		if m.Survey {
 			return c.nextHop(key, c.id) // the nearest holder, so that all surveys name the same one
 		}
-		spread = m.Publication.Number + binary.BigEndian.Uint64(m.Publication.Publisher[:])
+		publication = m.Publication
+	case *wire.Decide:
+		publication = m.Publication
 	case *wire.Put:
 	default:
 		return c.nextHop(key, c.id)
@@ -65,17 +67,24 @@ func (c *Core) nextHopFor(m wire.Routable, key ring.ID, hops int) *contact {
 	if c.answersFor(key) {
 		return nil
 	}
-	var holders []*contact
+	var holder *contact
 	for i, p := range c.leaves.members {
-		if c.usable(p) && c.likelyVouches(i, key) {
-			holders = append(holders, p)
+		if c.usable(p) && c.likelyVouches(i, key) && (holder == nil || rank(p, publication) < rank(holder, publication)) {
+			holder = p
 		}
 	}
-	if len(holders) == 0 || hops > maxHops/2 {
+	if holder == nil || hops > maxHops/2 {
 		return c.nextHop(key, c.id)
 	}
+	return holder
+}
+
+// rank orders the holders anew for each publication, and alike at every peer.
+// So one publication gathers on few holders, and many spread over all.
+func rank(p *contact, publication PublicationID) uint64 {
 	const mixer = 0x9e3779b97f4a7c15
-	return holders[spread*mixer>>32%uint64(len(holders))]
+	draw := (publication.Number + binary.BigEndian.Uint64(publication.Publisher[:])) * mixer
+	return (draw ^ binary.BigEndian.Uint64(p.id[8:])) * mixer
 }
 
 // likelyVouches guesses for the i-th member. Only near ones keep this peer up
@@ -149,6 +158,12 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 		return nil
 	case *wire.Step:
 		return serveWhere(m, c.answersFor, c.onStep)
+	case *wire.Decide:
+		if !slices.ContainsFunc(m.Keys(), c.answersFor) {
+			return m
+		}
+		c.onDecide(m)
+		return nil
 	case *wire.Put:
 		return serveWhere(m, c.answersFor, c.onPut)
 	case *wire.Delivery:
@@ -168,6 +183,8 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 		c.onCopyAck(m)
 	case *wire.Stepped:
 		c.onStepped(m)
+	case *wire.Decided:
+		c.onDecided(m)
 	case *wire.DeliveryAck:
 		c.onDeliveryAck(m)
 	}

@@ -1,35 +1,37 @@
 package core
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
 	"example.com/pathcast/peer/internal/automaton"
-	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
-// maxJobs bounds the jobs that other peers' steps can queue here. The publisher asks again.
-const maxJobs = 2048
+const (
+	// stateBytes is about what a state costs a publish, with its share of the messages.
+	stateBytes = 150
+	// fewStates are always visited, so that a receipt can show the way that its document took.
+	fewStates = 64
+)
 
 // onStep runs states that this peer answers for. A step reads and changes
 // nothing but the message, so it is safe to repeat at any holder.
 func (c *Core) onStep(m *wire.Step) {
-	if len(m.Body) > 0 {
-		c.decideHere(m)
-		return
-	}
 	outline, err := automaton.DecodeOutline(m.Outline)
 	if err != nil {
 		return
 	}
 	answer := stepAnswer{Stepped: &wire.Stepped{Publication: m.Publication, Holder: c.id}, bodySize: int(m.BodySize)}
-	onward := *m
+	onward, room := *m, c.crowd(int(m.BodySize))
 	onward.States = nil
 	for states := slices.Clone(m.States); len(states) > 0; states = states[1:] {
 		visit := c.visit(states[0], outline, m.Survey, &answer)
+		if room -= len(visit.Next); room < 0 && !m.Survey {
+			c.route(&wire.Stepped{Publication: m.Publication, Holder: c.id, Visits: []wire.Visit{{State: visit.State}}, Crowded: true})
+			return
+		}
 		for _, suffix := range visit.Next {
 			switch next := visit.State + suffix; {
 			case m.Iterative:
@@ -42,6 +44,14 @@ func (c *Core) onStep(m *wire.Step) {
 	}
 	c.route(answer.finish())
 	c.route(&onward)
+}
+
+// crowd returns the number of states that cost more to visit than it costs to
+// send the document to one holder of each part of the ring. That happens only
+// where few peers share many queries.
+func (c *Core) crowd(bodySize int) int {
+	holders := 1 / max(c.vouching.claim.Fraction(), 1e-6)
+	return max(fewStates, int(min(holders*float64(bodySize)/stateBytes, maxStates)))
 }
 
 func (c *Core) visit(state string, outline *automaton.Outline, survey bool, answer *stepAnswer) wire.Visit {
@@ -108,44 +118,4 @@ func (a *stepAnswer) finish() *wire.Stepped {
 func distinct(ids []ring.ID) []ring.ID {
 	slices.SortFunc(ids, ring.ID.Compare)
 	return slices.Compact(ids)
-}
-
-// decideHere matches the document against every query that this peer holds.
-// That is more than the step asks for, but one automaton does it in one pass,
-// and any match is a true one.
-func (c *Core) decideHere(m *wire.Step) {
-	if len(c.jobs) >= maxJobs {
-		return
-	}
-	queries, owners := c.heldQuerySet()
-	c.run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: m.Body}, Set: queries}, func(result job.Result) {
-		answer := &wire.Stepped{Publication: m.Publication, Holder: c.id, Decided: true}
-		for _, state := range m.States {
-			answer.Visits = append(answer.Visits, wire.Visit{State: state})
-		}
-		// A query past its budget counts as a match. Its subscriber finds out and reports it.
-		for _, i := range slices.Concat(result.Matched, result.OverBudget) {
-			answer.Matched = append(answer.Matched, owners[i])
-		}
-		answer.Matched = distinct(answer.Matched)
-		if result.Problem == nil {
-			c.route(answer)
-		}
-	})
-}
-
-func (c *Core) heldQuerySet() (*job.QuerySet, []ring.ID) {
-	h := &c.holding
-	if h.queries == nil {
-		h.queries, h.owners = &job.QuerySet{Name: heldQueries, Version: c.newNumber()}, nil
-		seen := map[uint64]bool{} // a subscription has a record for each trigger
-		for held := range h.store.In(ring.Whole()) {
-			if id, s := binary.BigEndian.Uint64(held.ID[:]), held.Subscription; s != nil && !seen[id] {
-				seen[id] = true
-				h.queries.Queries = append(h.queries.Queries, job.SetQuery{ID: id, Query: s.Query})
-				h.owners = append(h.owners, s.Subscriber)
-			}
-		}
-	}
-	return h.queries, h.owners
 }

@@ -115,7 +115,7 @@ func FuzzReceived(f *testing.F) {
 	for _, body := range []wire.Routable{
 		&wire.Seek{Seeker: to, Key: to}, &wire.Seek{Seeker: from, Key: to, Trail: []ring.ID{to}}, &wire.Probe{From: to, To: to},
 		&wire.Put{Origin: to, Writes: []wire.Write{{Record: record}}}, &wire.PutAck{To: to, Tickets: []uint64{1}},
-		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Step{States: []string{""}, Body: []byte{1}},
+		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Decide{Arcs: ring.Whole(), Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
 		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Stored},

@@ -210,7 +210,7 @@ func (c *Core) divide(span ring.Arc) (parts []sweepPart) {
 		return parts
 	}
 	// A peer that is nearer to the span knows more of it. The nearest of all is its neighbour.
-	middle, nearestID := ring.Midpoint(span.First, span.Last), c.id
+	middle, nearestID := span.Middle(), c.id
 	if !c.smallRing() && len(ring.Arcs{span}.Minus(c.leafSpan())) == 0 {
 		return nil
 	}

@@ -11,6 +11,9 @@ func (a Arc) Contains(point ID) bool {
 	return a.First.Compare(point) <= 0 && point.Compare(a.Last) <= 0
 }
 
+// Middle returns the point halfway along the arc.
+func (a Arc) Middle() ID { return Midpoint(a.First, a.Last) }
+
 // Arcs is a set of points, as arcs in ascending order that do not touch.
 // Its methods never change their operands.
 type Arcs []Arc
@@ -29,6 +32,19 @@ func Span(first, last ID) Arcs {
 		return Whole()
 	}
 	return Arcs{{Last: last}, {first, lastPoint}}
+}
+
+// Points returns the set of some points, which it sorts.
+func Points(points []ID) (s Arcs) {
+	slices.SortFunc(points, ID.Compare)
+	for _, point := range slices.Compact(points) {
+		if last := len(s) - 1; last >= 0 && s[last].Last.Next() == point {
+			s[last].Last = point
+		} else {
+			s = append(s, Arc{point, point})
+		}
+	}
+	return s
 }
 
 // Prefix returns the points that share their first digits with id.
@@ -61,6 +77,15 @@ func (s Arcs) Contains(point ID) bool {
 		}
 	}
 	return false
+}
+
+// Fraction returns how much of the ring the set covers, from 0 to 1.
+func (s Arcs) Fraction() (fraction float64) {
+	for _, arc := range s {
+		length, _ := arc.Last.Minus(arc.First).words()
+		fraction += float64(length) / (1 << 64)
+	}
+	return fraction
 }
 
 // Overlaps reports whether the sets share a point.

@@ -1,6 +1,8 @@
 package ring
 
 import (
+	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -37,6 +39,25 @@ func TestArcsAreSetsOfPoints(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPointsHoldsThoseGivenAndNoOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		given, other := rapid.SliceOfN(points, 1, 8).Draw(t, "given"), points.Draw(t, "other")
+		given = append(given, given[0], given[0].Next())
+		set := Points(slices.Clone(given))
+		for _, point := range append(given, other) {
+			if !set.Valid() || set.Contains(point) != slices.Contains(given, point) {
+				t.Fatalf("the set is %v", set)
+			}
+		}
+	})
+}
+
+func TestFraction(t *testing.T) {
+	if got := Span(ID{0xc0}, ID{0x20}).Fraction(); math.Abs(got-0.375) > 1e-9 {
+		t.Errorf("got %v, want 0.375", got)
+	}
 }
 
 func TestSpanRunsClockwise(t *testing.T) {

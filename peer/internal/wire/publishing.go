@@ -9,7 +9,7 @@ import (
 )
 
 //go:generate go tool msgp -io=false -tests=false
-//msgp:tuple Query Binding PublicationID Envelope Step Stepped Visit Candidate Delivery Recipient DeliveryAck
+//msgp:tuple Query Binding PublicationID Envelope Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
 
 // A Query is an XPath expression with the prefixes that its subscriber bound.
 type Query struct {
@@ -92,9 +92,8 @@ type Step struct {
 	States      []string
 	Outline     []byte // empty: every state is active, and every query needs the document
 	BodySize    uint32
-	Body        []byte `msg:",zerocopy"` // only once holders have asked for it
-	Iterative   bool   // the publisher sends the next steps, not the holder
-	Survey      bool   // only the states are wanted, not their subscribers
+	Iterative   bool // the publisher sends the next steps, not the holder
+	Survey      bool // only the states are wanted, not their subscribers
 }
 
 // Stepped answers a Step.
@@ -104,7 +103,7 @@ type Stepped struct {
 	Visits      []Visit
 	Matched     []ring.ID
 	Candidates  []Candidate
-	Decided     bool // the answer to a Step with a Body
+	Crowded     bool // so many states follow that the holder has not named them
 }
 
 // A Visit is one state's part of a Stepped.
@@ -119,6 +118,20 @@ type Visit struct {
 type Candidate struct {
 	Query       Query
 	Subscribers []ring.ID
+}
+
+// Decide takes a document to holders, which match it against the subscriptions at some keys.
+type Decide struct {
+	Publication PublicationID
+	Arcs        ring.Arcs
+	Body        []byte `msg:",zerocopy"`
+}
+
+// Decided is one holder's answer to a Decide.
+type Decided struct {
+	Publication PublicationID
+	Arcs        ring.Arcs // all that it vouches for, which may be more than it was asked
+	Matched     []ring.ID
 }
 
 // Delivery takes a document to its subscribers.
@@ -152,7 +165,9 @@ const (
 	Unwanted                     // the subscriber no longer has a matching subscription
 )
 
-func (m *Step) valid() bool        { return len(m.Outline) <= MaxOutline && len(m.Body) <= MaxBody }
+func (m *Step) valid() bool        { return len(m.Outline) <= MaxOutline }
+func (m *Decide) valid() bool      { return len(m.Body) <= MaxBody }
+func (m *Decided) valid() bool     { return len(m.Arcs) <= maxArcs }
 func (m *Delivery) valid() bool    { return m.Envelope.Valid() }
 func (m *DeliveryAck) valid() bool { return m.Outcome >= Delivered && m.Outcome <= Unwanted }
 

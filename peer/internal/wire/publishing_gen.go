@@ -171,6 +171,177 @@ func (z *Candidate) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Decide) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	// array header, size 2
+	o = append(o, 0x92)
+	o, err = z.Publication.Publisher.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Publisher")
+		return
+	}
+	o = msgp.AppendUint64(o, z.Publication.Number)
+	o, err = z.Arcs.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Arcs")
+		return
+	}
+	o = msgp.AppendBytes(o, z.Body)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication")
+		return
+	}
+	if zb0002 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
+		return
+	}
+	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Publisher")
+		return
+	}
+	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Number")
+		return
+	}
+	bts, err = z.Arcs.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Arcs")
+		return
+	}
+	z.Body, bts, err = msgp.ReadBytesZC(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Body")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Decide) Msgsize() (s int) {
+	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + z.Arcs.Msgsize() + msgp.BytesPrefixSize + len(z.Body)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Decided) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	// array header, size 2
+	o = append(o, 0x92)
+	o, err = z.Publication.Publisher.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Publisher")
+		return
+	}
+	o = msgp.AppendUint64(o, z.Publication.Number)
+	o, err = z.Arcs.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Arcs")
+		return
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
+	for za0001 := range z.Matched {
+		o, err = z.Matched[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Matched", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Decided) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication")
+		return
+	}
+	if zb0002 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
+		return
+	}
+	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Publisher")
+		return
+	}
+	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication", "Number")
+		return
+	}
+	bts, err = z.Arcs.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Arcs")
+		return
+	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Matched")
+		return
+	}
+	if cap(z.Matched) >= int(zb0003) {
+		z.Matched = (z.Matched)[:zb0003]
+	} else {
+		z.Matched = make([]ring.ID, zb0003)
+	}
+	for za0001 := range z.Matched {
+		bts, err = z.Matched[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Matched", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Decided) Msgsize() (s int) {
+	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + z.Arcs.Msgsize() + msgp.ArrayHeaderSize
+	for za0001 := range z.Matched {
+		s += z.Matched[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Delivery) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -615,8 +786,8 @@ func (z *Recipient) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Step) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 7
-	o = append(o, 0x97)
+	// array header, size 6
+	o = append(o, 0x96)
 	// array header, size 2
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
@@ -631,7 +802,6 @@ func (z *Step) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendBytes(o, z.Outline)
 	o = msgp.AppendUint32(o, z.BodySize)
-	o = msgp.AppendBytes(o, z.Body)
 	o = msgp.AppendBool(o, z.Iterative)
 	o = msgp.AppendBool(o, z.Survey)
 	return
@@ -645,8 +815,8 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 7 {
-		err = msgp.ArrayError{Wanted: 7, Got: zb0001}
+	if zb0001 != 6 {
+		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
 		return
 	}
 	var zb0002 uint32
@@ -697,11 +867,6 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "BodySize")
 		return
 	}
-	z.Body, bts, err = msgp.ReadBytesZC(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Body")
-		return
-	}
 	z.Iterative, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Iterative")
@@ -722,7 +887,7 @@ func (z *Step) Msgsize() (s int) {
 	for za0001 := range z.States {
 		s += msgp.StringPrefixSize + len(z.States[za0001])
 	}
-	s += msgp.BytesPrefixSize + len(z.Outline) + msgp.Uint32Size + msgp.BytesPrefixSize + len(z.Body) + msgp.BoolSize + msgp.BoolSize
+	s += msgp.BytesPrefixSize + len(z.Outline) + msgp.Uint32Size + msgp.BoolSize + msgp.BoolSize
 	return
 }
 
@@ -768,7 +933,7 @@ func (z *Stepped) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
-	o = msgp.AppendBool(o, z.Decided)
+	o = msgp.AppendBool(o, z.Crowded)
 	return
 }
 
@@ -863,9 +1028,9 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
-	z.Decided, bts, err = msgp.ReadBoolBytes(bts)
+	z.Crowded, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Decided")
+		err = msgp.WrapError(err, "Crowded")
 		return
 	}
 	o = bts

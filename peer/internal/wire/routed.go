@@ -58,7 +58,7 @@ func StateKey(state string) ring.ID { return ring.Hash([]byte(state)) }
 // Publishing reports whether a message's bytes count as a publish's, and not as upkeep.
 func Publishing(m Message) bool {
 	switch m := m.(type) {
-	case *Step, *Stepped, *Delivery, *DeliveryAck:
+	case *Step, *Stepped, *Decide, *Decided, *Delivery, *DeliveryAck:
 		return true
 	case *Routed:
 		return Publishing(m.Body)
@@ -82,6 +82,14 @@ func (m *Step) Part(indexes []int) Routable {
 	part := *m
 	part.States = pick(m.States, indexes)
 	return &part
+}
+
+// Keys implements Routable. A holder of an arc's middle passes on what lies to either side.
+func (m *Decide) Keys() []ring.ID { return keysOf(m.Arcs, ring.Arc.Middle) }
+
+// Part implements Routable.
+func (m *Decide) Part(indexes []int) Routable {
+	return &Decide{m.Publication, pick(m.Arcs, indexes), m.Body}
 }
 
 // Keys implements Routable.
@@ -110,6 +118,7 @@ func (m *PutAck) Keys() []ring.ID      { return []ring.ID{m.To} }
 func (m *Copy) Keys() []ring.ID        { return []ring.ID{m.To} }
 func (m *CopyAck) Keys() []ring.ID     { return []ring.ID{m.To} }
 func (m *Stepped) Keys() []ring.ID     { return []ring.ID{m.Publication.Publisher} }
+func (m *Decided) Keys() []ring.ID     { return []ring.ID{m.Publication.Publisher} }
 func (m *DeliveryAck) Keys() []ring.ID { return []ring.ID{m.Publication.Publisher} }
 
 func (m *Seek) Part([]int) Routable        { return m }
@@ -118,6 +127,7 @@ func (m *PutAck) Part([]int) Routable      { return m }
 func (m *Copy) Part([]int) Routable        { return m }
 func (m *CopyAck) Part([]int) Routable     { return m }
 func (m *Stepped) Part([]int) Routable     { return m }
+func (m *Decided) Part([]int) Routable     { return m }
 func (m *DeliveryAck) Part([]int) Routable { return m }
 
 func keysOf[T any](items []T, key func(T) ring.ID) []ring.ID {

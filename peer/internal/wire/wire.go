@@ -47,7 +47,7 @@ var kinds = []Message{
 	new(Compare), new(Compared), new(Sweep), new(Swept),
 	// Routed by key.
 	new(Seek), new(Probe), new(Put), new(PutAck), new(Copy), new(CopyAck),
-	new(Step), new(Stepped), new(Delivery), new(DeliveryAck),
+	new(Step), new(Stepped), new(Decide), new(Decided), new(Delivery), new(DeliveryAck),
 }
 
 var kindOf = func() map[reflect.Type]byte {
