@@ -22,6 +22,7 @@ type member struct {
 	number       int
 	attachments  map[int]*peer.Subscription   // the handles that have a handler
 	publications map[string]*peer.Publication // whose receipt may yet be asked for
+	descriptions map[description]js.Value     // of notifications that were lately offered
 	reported     uint64                       // the inbox has been searched for gaps up to here
 }
 
@@ -43,6 +44,7 @@ func open(args []js.Value) (any, error) {
 	m := &member{
 		Peer: p, number: newNumber(), reported: p.Status().InboxNewest,
 		attachments: map[int]*peer.Subscription{}, publications: map[string]*peer.Publication{},
+		descriptions: map[description]js.Value{},
 	}
 	members[m.number] = m
 	return m.number, nil

@@ -12,24 +12,57 @@ import (
 
 var errHandler = &peer.Error{Code: "handler", Message: "the handler failed, and its notification waits"}
 
-// toHandler takes a JavaScript function that returns a promise.
-func toHandler(handle js.Value) peer.Handler {
+// toHandler takes a JavaScript function of a notification, its bytes, and a
+// callback that it must call once, with whether it succeeded.
+func (m *member) toHandler(handle js.Value) peer.Handler {
 	return func(n peer.Notification) error {
 		if n.Gap != nil || len(n.Matched) == 0 { // these are events and entries, not notifications
 			return nil
 		}
-		if _, err := jsutil.Await(handle.Invoke(notificationValue(n)), nil); err != nil {
+		succeeded := make(chan bool, 1)
+		finish := js.FuncOf(func(_ js.Value, args []js.Value) any {
+			succeeded <- args[0].Bool()
+			return nil
+		})
+		defer finish.Release()
+		handle.Invoke(m.describe(n), jsutil.FromBytes(n.Document), finish)
+		if !<-succeeded {
 			return errHandler
 		}
 		return nil
 	}
 }
 
+// A description names a notification by what can change between two offers of it.
+type description struct {
+	index   uint64
+	matched int
+	read    bool
+}
+
+const maxDescriptions = 1024
+
+// describe converts a notification, less its bytes, once for all its handlers.
+// Otherwise a document that matches n subscriptions would cost n² conversions.
+func (m *member) describe(n peer.Notification) js.Value {
+	key := description{n.Index, len(n.Matched), n.Read}
+	value, known := m.descriptions[key]
+	if !known {
+		if len(m.descriptions) >= maxDescriptions {
+			clear(m.descriptions)
+		}
+		n.Document = nil
+		value = js.ValueOf(notificationValue(n))
+		m.descriptions[key] = value
+	}
+	return value
+}
+
 func (m *member) subscribe(args []js.Value) (any, error) {
 	query := peer.Query{XPath: args[0].String(), Namespaces: toBindings(args[1]), Label: args[2].String()}
 	var handler peer.Handler
 	if !args[3].IsNull() {
-		handler = toHandler(args[3])
+		handler = m.toHandler(args[3])
 	}
 	subscription, err := m.Subscribe(context.Background(), query, handler)
 	if err != nil {
@@ -80,7 +113,7 @@ func (m *member) cancel(args []js.Value) (any, error) {
 }
 
 func (m *member) receive(args []js.Value) (any, error) {
-	return nil, m.Receive(context.Background(), toHandler(args[0]))
+	return nil, m.Receive(context.Background(), m.toHandler(args[0]))
 }
 
 func (m *member) entries(args []js.Value) (any, error) {

@@ -121,15 +121,27 @@ export function checked(result) {
 }
 
 /**
- * The bytes of a document in any of the forms that publish takes.
- * @param {Blob | string | BufferSource} source
- * @returns {Blob}
+ * Takes a document in any of the forms that publish does. Bytes are copied, so
+ * the caller may reuse them, but not into a Blob: reading one is a call to another process.
+ * @param {Blob | string | BufferSource} document
+ * @returns {Blob | Uint8Array<ArrayBuffer>}
  */
-export function toBlob(source) {
-  if (source instanceof Blob) return source;
-  if (typeof source === "string") return new Blob([declareUTF8(source)]);
-  if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return new Blob([source]);
+export function toSource(document) {
+  if (document instanceof Blob) return document;
+  if (typeof document === "string") return new TextEncoder().encode(declareUTF8(document));
+  if (document instanceof ArrayBuffer) return new Uint8Array(document).slice();
+  if (ArrayBuffer.isView(document))
+    return new Uint8Array(document.buffer, document.byteOffset, document.byteLength).slice();
   throw failure("bad-argument", "a document is a File, a Blob, a string or bytes");
+}
+
+/** @param {Blob | Uint8Array} source */
+export async function bytesOf(source) {
+  if (!(source instanceof Blob)) return source;
+  const buffer = await source.arrayBuffer().catch((error) => {
+    throw failure("bad-document", `the file could not be read: ${error.message}`, error);
+  });
+  return new Uint8Array(buffer);
 }
 
 /**

@@ -4,7 +4,7 @@
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
-import { checked, failure, load, toBlob } from "./loader.js";
+import { bytesOf, checked, failure, load, toSource } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
@@ -155,15 +155,23 @@ class Network extends EventTarget {
   /** @param {api.Handler} handler */
   #adapt(handler) {
     if (typeof handler !== "function") throw failure("bad-argument", "a handler is a function");
-    return async (/** @type {api.Notification} */ loaded) => {
+    /** @type {(shared: api.Notification, bytes: api.Notification["bytes"], finish: (succeeded: boolean) => void) => void} */
+    const handle = async (shared, bytes, finish) => {
       await null; // leave Go's stack first
+      const lists = {
+        matched: [...shared.matched],
+        subscriptions: [...shared.subscriptions],
+        overBudget: [...shared.overBudget],
+      };
       try {
-        await handler(this.#notification(loaded));
+        await handler(this.#notification({ ...shared, ...lists, bytes }));
       } catch (error) {
         reportError(error);
-        throw error;
+        return finish(false);
       }
+      finish(true);
     };
+    return handle;
   }
 
   /** @type {api.Network["subscriptions"]} */
@@ -173,19 +181,16 @@ class Network extends EventTarget {
 
   /** @type {api.Network["publish"]} */
   async publish(document, { name, mode = "recursive", onProgress } = {}) {
-    const blob = toBlob(document);
-    const label = String(name ?? (blob instanceof File ? blob.name : "document.xml"));
+    const source = toSource(document);
+    const label = String(name ?? (source instanceof File ? source.name : "document.xml"));
     if (mode !== "recursive" && mode !== "iterative") {
       throw failure("bad-argument", `the mode is "recursive" or "iterative", not "${mode}"`);
     }
-    checked(this.#peer.exports.checkSize(blob.size));
+    checked(this.#peer.exports.checkSize(source instanceof Blob ? source.size : source.length));
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
-    const enqueued = this.#enqueued.then(async () => {
-      const buffer = await blob.arrayBuffer().catch((error) => {
-        throw failure("bad-document", `the file could not be read: ${error.message}`, error);
-      });
-      return this.#peer.wait("enqueue", label, new Uint8Array(buffer), mode === "iterative");
-    });
+    const enqueued = this.#enqueued.then(async () =>
+      this.#peer.wait("enqueue", label, await bytesOf(source), mode === "iterative"),
+    );
     this.#enqueued = enqueued.catch(() => {});
     const id = await enqueued;
     const receipt = this.#peer.wait("receipt", id);

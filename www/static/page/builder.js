@@ -2,7 +2,7 @@
 
 /** @import { Comparison, Condition, Place } from "./compose.js" */
 /** @import { Draft } from "./subscriptions.js" */
-import { toBlob } from "../loader.js";
+import { toSource } from "../loader.js";
 import { comparisons, compose, dateOf, suggest, test } from "./compose.js";
 import { button, byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
@@ -31,7 +31,7 @@ export class Builder {
       form.focus();
     });
     const pasted = byId("sample-text", HTMLTextAreaElement);
-    const readText = (/** @type {string} */ text) => this.read(toBlob(text), "the pasted sample");
+    const readText = (/** @type {string} */ text) => this.read(new Blob([toSource(text)]), "the pasted sample");
     onClick("open-builder", () => this.#box.showModal());
     onClick("sample-read", () => readText(pasted.value));
     onClick("sample-example", () => this.read(exampleAlert(), "example-alert.xml"));

@@ -1,6 +1,6 @@
 // The dialog for publishing pasted XML.
 
-import { toBlob } from "../loader.js";
+import { toSource } from "../loader.js";
 import { byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { count } from "./words.js";
@@ -28,7 +28,7 @@ export function startPasting(publish) {
     show(feedback);
   });
   onSubmit("paste-form", async () => {
-    const file = new File([toBlob(longPaste || field.value)], name.value.trim() || name.placeholder);
+    const file = new File([toSource(longPaste || field.value)], name.value.trim() || name.placeholder);
     try {
       await Inspected.with(file, () => {}); // a mistake is best shown while the text is still there to mend
     } catch (error) {
