@@ -30,6 +30,7 @@ var flows = []struct {
 	{"invitation", (*visit).invitation},
 	{"mistakes", (*visit).mistakes},
 	{"building", (*visit).building},
+	{"words", (*visit).words},
 	{"recipes", (*visit).recipes},
 	{"managing", (*visit).managing},
 	{"publishing", (*visit).publishing},

@@ -169,6 +169,56 @@ func (v *visit) managing() {
 	v.list("Subscriptions").WaitItem("/last", "Active")
 	v.waitItems("Subscriptions", 3)
 	v.push("Dismiss")
+
+	// A valid query that the peer refuses is not counted as imported, and a refused edit is still an edit.
+	longName := strings.Repeat("n", 2000)
+	v.pick("Import", writeFile(v.t, v.t.TempDir(), "named.json", `{"subscriptions": [{"xpath": "/a", "name": "`+longName+`"}, {"xpath": "/last"}]}`))
+	v.waitPageText("1 query in named.json could not be imported. Entry 1: The label is over the limit")
+	v.waitTexts("#toast", "Imported 1 subscription.")
+	v.push("Dismiss")
+	v.push("Edit")
+	v.fill("XPath", "/edited")
+	v.Run(`name => { document.getElementById("label").value = name }`, longName)
+	v.push("Save")
+	v.waitTexts("#toast", "The label is over the limit of 1024 bytes.")
+	v.fill("Name (optional)", "Shorter")
+	v.push("Save")
+	v.list("Subscriptions").WaitItem("Shorter", "/edited", "Active")
+	v.waitItems("Subscriptions", 3)
+}
+
+// Words as feeds write them: in HTML, in typographers' quotes, and in alphabets whose case is not English's.
+func (v *visit) words() {
+	for _, c := range []struct {
+		text, comparison, value string // no comparison: the one that a click suggests
+		want                    bool
+	}{
+		{"<p>Solar panels are on sale</p>", "word", "solar", true},
+		{"<p>Solar panels are on sale</p>", "word", "sale", true},
+		{"The county’s “flood” plan—delayed", "word", "county", true},
+		{"The county’s “flood” plan—delayed", "word", "flood", true},
+		{"The county’s “flood” plan—delayed", "word", "plan", true},
+		{"The county’s “flood” plan—delayed", "word", "lay", false},
+		{"A 'solar-powered' e-bike", "word", "solar", true},
+		{"A 'solar-powered' e-bike", "word", "e-bike", true},
+		{"İstanbul için uyarı", "text", "İstanbul", true},
+		{"ΣΕΙΣΜΟΣ ΣΤΗΝ ΚΡΗΤΗ", "word", "ΣΕΙΣΜΟΣ", true},
+		{"«Orages» sur le nord du pays", "", "", true},
+		{`<a href="x">On</a> to the #storm of May`, "", "", true},
+	} {
+		matched := bt.Eval[bool](v.Tab, `async (text, comparison, value) => {
+			const { compose, suggest } = await import("./page/compose.js");
+			const { Inspected } = await import("./page/inspector.js");
+			return Inspected.with(new Blob(["<a><![CDATA[" + text + "]]></a>"]), async (sample) => {
+				const [place] = (await sample.rows(0, 0)).rows;
+				const xpath = compose([comparison ? { place, comparison, value } : suggest(place)]);
+				const { problem, warnings, matched } = await sample.preview({ xpath, namespaces: {} });
+				if (problem ?? warnings[0]) throw new Error((problem ?? warnings[0]).message);
+				return matched;
+			});
+		}`, c.text, c.comparison, c.value)
+		equal(v.t, fmt.Sprintf("whether %q has the %s %q", c.text, c.comparison, c.value), matched, c.want)
+	}
 }
 
 // In this feed plain equality finds only three of the county's five severe alerts.

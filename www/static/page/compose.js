@@ -16,7 +16,8 @@ export const comparisons = {
   exists: "is there",
 };
 
-const PUNCTUATION = '.,;:!?()[]"/';
+/** What may touch a word: in prose, and in the HTML that feeds carry as text. */
+const PUNCTUATION = `.,;:!?()[]"'/<>&*-–—…“”„‘’«»\u00a0`;
 const NUMBER = /^-?(\d+\.?\d*|\.\d+)$/;
 
 /**
@@ -33,11 +34,17 @@ export function literal(text) {
 export const tidy = (text) => text.replace(/[ \t\r\n]+/g, " ").trim();
 
 /**
+ * As XPath's lower-case does it, each character alone and to one character. toLowerCase differs on İ and Σ.
+ * @param {string} text
+ */
+const lowerCase = (text) => [...text].map((character) => [...character.toLowerCase()][0]).join("");
+
+/**
  * A test that the context node has some text, in any case and across line breaks.
  * @param {string} text
  */
 export function containsText(text) {
-  return `contains(lower-case(normalize-space(.)), ${literal(tidy(text).toLowerCase())})`;
+  return `contains(lower-case(normalize-space(.)), ${literal(lowerCase(tidy(text)))})`;
 }
 
 /**
@@ -53,7 +60,7 @@ function containsWord(word, sample) {
     .every((code) => /\d/.test(code) && ![...separators].some((mark) => code.includes(mark)));
   if (listOfCodes && word === word.toUpperCase()) return `contains-token(., ${literal(word)})`;
   const words = `translate(lower-case(.), ${literal(separators)}, '${" ".repeat(separators.length)}')`;
-  return `contains-token(${words}, ${literal(word.toLowerCase())})`;
+  return `contains-token(${words}, ${literal(lowerCase(word))})`;
 }
 
 /**
@@ -95,7 +102,8 @@ export function suggest(place) {
     return { place, comparison: "word", value: words[0] };
   }
   if (!clipped && words.length <= 4) return { place, comparison: "equals", value };
-  const word = words.map((each) => each.replace(/^\P{L}+|\P{L}+$/gu, "")).find((each) => each.length > 3);
+  const prose = [...value.replace(/<[^>]*>?/g, " ")].map((each) => (PUNCTUATION.includes(each) ? " " : each)).join("");
+  const word = prose.split(" ").find((each) => /^[\p{L}\p{M}]{4,}$/u.test(each));
   return word ? { place, comparison: "word", value: word } : { place, comparison: "text", value: words[0] };
 }
 

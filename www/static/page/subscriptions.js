@@ -111,6 +111,7 @@ export class Subscriptions extends EventTarget {
 
   async #submit() {
     const [typed, label, replaced] = [this.field.text, this.#label.value.trim(), this.#editing];
+    const note = byId("form-note").textContent ?? "";
     const query = await this.field.validated();
     if (!query) return;
     if (this.field.text === typed) this.#fill(); // else the user has gone on to the next
@@ -123,7 +124,7 @@ export class Subscriptions extends EventTarget {
       else await replaced?.cancel();
     } catch (error) {
       if (/** @type {any} */ (error).code === "not-found") return; // cancelled while it was being confirmed
-      if (this.field.text === "") this.#fill({ ...query, label });
+      if (this.field.text === "") this.#fill({ ...query, label }, note, replaced);
       throw error;
     }
   }
@@ -133,16 +134,30 @@ export class Subscriptions extends EventTarget {
     const drafts = await fromFile(file).catch((error) => {
       throw new Error(`${file.name} could not be imported: ${error.message}`);
     });
+    /** @type {string[]} */
     const problems = [];
+    let checked = false;
+    // The peer may refuse a valid query later, and confirms none while it is offline, so the report is corrected.
+    const report = () => {
+      if (!checked) return;
+      toast(`Imported ${count(drafts.length - problems.length, "subscription")}.`);
+      const title = `${count(problems.length, "query", "queries")} in ${file.name} could not be imported.`;
+      setNotice("import", problems.length > 0 && { tone: "warn", title, text: problems.slice(0, 5).join(" ") });
+    };
+    setNotice("import", undefined); // so that one that was dismissed comes back
     for (const [index, draft] of drafts.entries()) {
+      const refuse = (/** @type {{message: string, code?: string}} */ { message, code }) => {
+        if (code === "not-found") return; // cancelled while it was being confirmed
+        problems.push(`${draft.where}: ${explain(message.replace(/^line 1, /, ""))}`);
+        report();
+      };
       const { problem } = await check(draft);
-      if (problem) problems.push(`${draft.where}: ${explain(problem.message.replace(/^line 1, /, ""))}`);
-      else this.subscribe(draft).catch((error) => toast(`${draft.where}: ${explain(error)}`));
+      if (problem) refuse(problem);
+      else this.subscribe(draft).catch(refuse);
       if (index % 50 === 49) await breathe();
     }
-    toast(`Imported ${count(drafts.length - problems.length, "subscription")}.`);
-    const title = `${count(problems.length, "query", "queries")} in ${file.name} could not be imported.`;
-    setNotice("import", problems.length > 0 && { tone: "warn", title, text: problems.slice(0, 5).join(" ") });
+    checked = true;
+    report();
   }
 
   #render() {
