@@ -80,6 +80,19 @@ func (v *visit) hostileText() {
 	equal(v.t, "whether a script ran", bt.Eval[bool](v.Tab, `"ran" in window`), false)
 }
 
+// shown is a script for the system notifications on display.
+const shown = `navigator.serviceWorker.ready.then(worker => worker.getNotifications())`
+
+func (u *user) turnAlertsOn() {
+	u.t.Helper()
+	_, err := chromedp.CallBrowser(u.Context(), browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted",
+	})
+	must(u.t, err)
+	u.push("Alert me")
+	u.Find("button", "Stop alerts")
+}
+
 func (v *visit) systemAlerts() {
 	if !bt.Eval[bool](v.Tab, "isSecureContext") {
 		v.push("Alert me")
@@ -87,12 +100,7 @@ func (v *visit) systemAlerts() {
 		v.look("needs-https")
 		return
 	}
-	_, err := chromedp.CallBrowser(v.Context(), browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted",
-	})
-	must(v.t, err)
-	v.push("Alert me")
-	v.Find("button", "Stop alerts")
+	v.turnAlertsOn()
 	v.subscribe("/news")
 	sibling := newUser(v.t, v.browser, v.setting).join(v.server.URL)
 	sibling.subscribe("/news")
@@ -105,7 +113,6 @@ func (v *visit) systemAlerts() {
 			window.announced = released.then(() => post.call(this, message));
 		};
 	}`)
-	const shown = `navigator.serviceWorker.ready.then(worker => worker.getNotifications())`
 	v.friend.publish("first.xml", "<news><title>First</title></news>", "delivered to 2")
 	v.WaitFor(shown + `.then(all => all.length === 1 && all[0].title === "First" && (all[0].close(), true))`)
 	sibling.WaitFor("'announced' in window")
@@ -124,6 +131,48 @@ func (v *visit) systemAlerts() {
 	reopened.push("Cancel")
 	reopened.waitItems("Subscriptions", 0)
 	reopened.Close()
+}
+
+func TestComingBack(t *testing.T) {
+	chromium, server := bt.Launch(t), bt.Serve(t)
+	u := newUser(t, chromium, laptop).join(server.URL)
+	friend := newUser(t, chromium.NewProfile(), laptop).join(server.URL)
+	u.turnAlertsOn()
+	u.subscribe("/news")
+	u.Navigate(server.URL + "healthz")
+	friend.waitStatus("alone")
+	folder := t.TempDir()
+	for i := range 20 {
+		writeFile(t, folder, fmt.Sprintf("%d.xml", i), fmt.Sprintf("<news><title>Story %d</title></news>", i))
+	}
+	friend.Drop(folder)
+	friend.list("Published").WaitItem("19.xml", "kept for 1")
+
+	u.join(server.URL)
+	u.waitItems("Notifications", 20)
+	bt.Eventually(t, func() error {
+		const want = "20 new documents: The latest: Story 19"
+		if got := bt.Eval[string](u.Tab, shown+`.then(all => all.map(n => n.title + ": " + n.body).join())`); got != want {
+			return fmt.Errorf("the alerts are %q, want %q", got, want)
+		}
+		return nil
+	})
+
+	// A document whose headline cannot be read is announced by its name.
+	u.Run(`import("./page/alerts.js").then(({ announce }) => announce({ id: "unreadable", name: "unreadable.xml", bytes: new Uint8Array([60]) }, []))`)
+	u.WaitFor(shown + `.then(all => all.some(n => (n.title + n.body).includes("unreadable.xml")))`)
+
+	// The tab stays open overnight. The peer's clock is left alone.
+	dated := bt.Eval[string](u.Tab, `new Date(document.querySelector("time").dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })`)
+	equal(t, "yesterday's time", bt.Eval[string](u.Tab, `{
+		const Real = Date;
+		window.Date = class extends Real {
+			constructor(...given) { super(...(given.length ? given : [Real.now() + 25 * 3600 * 1000])) }
+		};
+		dispatchEvent(new Event("focus"));
+		window.Date = Real;
+		document.querySelector("time").textContent;
+	}`), dated)
 }
 
 func TestLongLists(t *testing.T) {

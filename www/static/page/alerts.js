@@ -64,7 +64,7 @@ export function startAlerts() {
 export async function announce({ id, name, bytes }, queries) {
   if (!isOn()) return;
   if (!(await navigator.serviceWorker.getRegistration())) await register();
-  const headline = await Inspected.with(bytes, (document) => document.headline(queries));
+  const headline = await Inspected.with(bytes, (document) => document.headline(queries)).catch(() => ""); // the name will do
   const body = [name, ...queries.map(({ label, xpath }) => label || xpath)].join(" · ").slice(0, 200);
   (await navigator.serviceWorker.ready).active?.postMessage({ id, title: headline || name, body, link: link() });
 }

@@ -15,6 +15,7 @@ const FLOOD = 10;
 const WRITES_AT_ONCE = 300;
 const HEADLINES_AT_ONCE = 10;
 const LARGE_BYTES = 200_000;
+const MINUTE_MS = 60_000;
 
 /**
  * Each changed entry is a write to storage, on the page's thread, so thousands go a slice at a time.
@@ -38,6 +39,8 @@ export class Inbox {
   #entries = [];
   #newest = 0;
   #shown = PAGE_ROWS;
+  /** The day on which the rows' times were written. */
+  #today = "";
   /** @type {Map<Entry, HTMLElement>} */
   #rows = new Map();
   /** @type {WeakMap<Entry, string>} */
@@ -80,6 +83,8 @@ export class Inbox {
       if (read.length === 0) throw new Error("nothing here has been read yet");
       if (confirm(`Delete ${count(read.length, "read notification")} from this device?`)) this.#delete(read);
     });
+    setInterval(() => this.#redate(), MINUTE_MS);
+    addEventListener("focus", () => this.#redate());
     this.#listFilters();
     fetchNew();
   }
@@ -156,6 +161,17 @@ export class Inbox {
     await pause(REDRAW_MS / 2);
     this.#render();
   });
+
+  /** Today's times have no date, and in a tab left open overnight they would still pass for today's. */
+  #redate() {
+    const today = new Date().toDateString();
+    if (today === this.#today) return;
+    this.#today = today;
+    for (const [entry, row] of this.#rows) {
+      if (entry.gap) row.lastChild?.replaceWith(gapWords(entry.gap)[1]);
+      else row.querySelector("time")?.replaceChildren(time(entry.published));
+    }
+  }
 
   #emptyWords() {
     if (this.#entries.length > 0) return ["Nothing here", "Choose “Everything” above to see the rest of the inbox."];
