@@ -38,15 +38,15 @@ func TestEveryWayOfDecidingAgrees(t *testing.T) {
 func TestCrowdedRingIsAskedWithoutAWalk(t *testing.T) {
 	const wanted = 3 * fewStates
 	r, peers := newRig(t, 24)
-	document := "<a>"
+	var children strings.Builder
 	for i := range wanted {
 		peers[1+i%20].subscribe(fmt.Sprintf("/a/e%d", i))
-		document += fmt.Sprintf("<e%d/>", i)
+		fmt.Fprintf(&children, "<e%d/>", i)
 	}
 	peers[21].subscribe("/a/absent")
 	peers[22].subscribe("//e7[not(@n)]")
 	for _, mode := range []Mode{Recursive, Iterative} {
-		if _, err := peers[0].Publish("doc", []byte(document+"</a>"), mode); err != nil {
+		if _, err := peers[0].Publish("doc", []byte("<a>"+children.String()+"</a>"), mode); err != nil {
 			t.Fatal(err)
 		}
 		r.settle()
