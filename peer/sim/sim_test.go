@@ -150,7 +150,7 @@ func TestEverySizeModeAndLookAhead(t *testing.T) {
 func TestChurnLosesNothing(t *testing.T) {
 	t.Parallel()
 	cfg, _ := corpus(t, sized(60, 1000))
-	cfg.Session, cfg.Duration = 10*time.Minute, sized(5*time.Minute, 30*time.Minute)
+	cfg.Session, cfg.Duration = 10*time.Minute, 30*time.Minute
 	atMost(t, "upkeep", flawless(t, cfg).Upkeep, 900)
 }
 

@@ -103,7 +103,11 @@ func (c *Core) handOn() {
 	h.handOnAt, h.handing = 0, true
 	outside := c.vouching.claim.Complement()
 	strays := slices.Collect(h.store.In(outside))
-	c.put(c.heldIn(outside), func() {
+	put := c.putBriefly
+	if h.inherited {
+		put = c.put
+	}
+	put(c.heldIn(outside), func() {
 		h.handing, h.inherited = false, false
 		c.stir()
 		for _, held := range strays {

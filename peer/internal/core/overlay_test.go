@@ -99,6 +99,32 @@ func TestEachRecordHasFourHoldersAfterJoins(t *testing.T) {
 	}
 }
 
+func TestStrayRecordIsSentOnlyIfItsHoldersLackIt(t *testing.T) {
+	r, peers := newRig(t, 12)
+	p := peers[0]
+	stray := wire.Record{
+		Key: p.vouching.claim.Complement()[0].Middle(), Kind: wire.TransitionRecord,
+		Expires: p.today() + 2, Value: []byte(strings.Repeat("/a", 4000)),
+	}
+	handOn := func() (sent int) {
+		before := p.Counters().BytesSent
+		p.hold([]wire.Record{stray})
+		p.later(p.handOn)
+		r.settle()
+		holders := slices.DeleteFunc(slices.Clone(peers), func(q *rigPeer) bool {
+			held := q.holding.store.Get(stray.Key, stray.ID)
+			return held == nil || held.Next != string(stray.Value)
+		})
+		if len(holders) != replicas || slices.Contains(holders, p) {
+			t.Errorf("the record has %d holders; the peer that handed it on is one: %t", len(holders), slices.Contains(holders, p))
+		}
+		return int(p.Counters().BytesSent - before)
+	}
+	if first, second := handOn(), handOn(); first < len(stray.Value) || second >= len(stray.Value) {
+		t.Errorf("handing on %d bytes took %d, and %d when the holders had them", len(stray.Value), first, second)
+	}
+}
+
 func TestNewcomerDoesNotWaitForPeerThatHasLeft(t *testing.T) {
 	r, peers := newRig(t, 3)
 	peers[0].leave()

@@ -17,7 +17,7 @@ const (
 
 // A put is one record on its way to its holders, repeated until they have it.
 type put struct {
-	write   wire.Write
+	write   wire.Write // with its value, even if brief
 	waiters []*countdown
 	retry   retry
 	done    bool
@@ -37,7 +37,13 @@ type putState struct {
 }
 
 // put writes records to the ring, and calls then when all their holders have them.
-func (c *Core) put(copies []wire.Record, then func()) {
+func (c *Core) put(copies []wire.Record, then func()) { c.queuePuts(copies, false, then) }
+
+// putBriefly is put for old records. A holder that vouches for a key and has
+// the record says so, and only what it lacks is sent and replicated.
+func (c *Core) putBriefly(copies []wire.Record, then func()) { c.queuePuts(copies, true, then) }
+
+func (c *Core) queuePuts(copies []wire.Record, brief bool, then func()) {
 	if len(copies) == 0 {
 		then()
 		return
@@ -47,9 +53,11 @@ func (c *Core) put(copies []wire.Record, then func()) {
 		digest := records.Digest(&r)
 		w := s.byDigest[digest]
 		if w == nil {
-			w = &put{write: wire.Write{Ticket: c.newNumber(), Record: r}}
-			s.byDigest[digest] = w
+			w = &put{write: wire.Write{Ticket: c.newNumber(), Record: r, Brief: brief}}
 			s.queue = append(s.queue, w)
+			if !brief { // one holder's word is not enough for a new write
+				s.byDigest[digest] = w
+			}
 		}
 		w.waiters = append(w.waiters, waiter)
 	}
@@ -75,8 +83,12 @@ func (c *Core) routePuts(batch []*put) {
 		m, size := &wire.Put{Origin: c.id}, 0
 		for ; len(batch) > 0 && size < pageBytes; batch = batch[1:] {
 			batch[0].retry.start(c.now, c.puts.flyingBytes)
-			m.Writes = append(m.Writes, batch[0].write)
-			size += batch[0].write.Record.Size()
+			write := batch[0].write
+			if write.Brief {
+				write.Record.Value = nil
+			}
+			m.Writes = append(m.Writes, write)
+			size += write.Record.Size()
 		}
 		c.route(m)
 	}
@@ -91,7 +103,9 @@ func (c *Core) onPutAck(m *wire.PutAck) {
 		}
 		w.done = true
 		delete(s.byTicket, ticket)
-		delete(s.byDigest, records.Digest(&w.write.Record))
+		if digest := records.Digest(&w.write.Record); s.byDigest[digest] == w {
+			delete(s.byDigest, digest)
+		}
 		s.flyingBytes -= w.write.Record.Size()
 		for _, waiter := range w.waiters {
 			if waiter.left--; waiter.left == 0 {
@@ -99,6 +113,14 @@ func (c *Core) onPutAck(m *wire.PutAck) {
 			}
 		}
 	}
+	var whole []*put
+	for _, ticket := range m.Lacking {
+		if w := s.byTicket[ticket]; w != nil && w.write.Brief {
+			w.write.Brief = false
+			whole = append(whole, w)
+		}
+	}
+	c.routePuts(whole)
 	c.stir()
 }
 
@@ -116,13 +138,21 @@ func (c *Core) tickPuts() {
 
 // onPut makes this holder the coordinator of some writes.
 func (c *Core) onPut(m *wire.Put) {
-	ack := &wire.PutAck{To: m.Origin}
+	ack, known := &wire.PutAck{To: m.Origin}, &wire.PutAck{To: m.Origin}
 	var copies []wire.Record
 	for _, w := range m.Writes {
-		if c.roomToHold(1) || w.Record.Kind == wire.Tombstone {
+		switch {
+		case w.Brief && c.holding.store.Has(&w.Record):
+			known.Tickets = append(known.Tickets, w.Ticket)
+		case w.Brief:
+			known.Lacking = append(known.Lacking, w.Ticket)
+		case c.roomToHold(1) || w.Record.Kind == wire.Tombstone:
 			ack.Tickets = append(ack.Tickets, w.Ticket)
 			copies = append(copies, w.Record)
 		}
+	}
+	if len(known.Tickets)+len(known.Lacking) > 0 {
+		c.afterWrite(func() { c.route(known) })
 	}
 	c.replicate(copies, m, func() { c.route(ack) })
 }

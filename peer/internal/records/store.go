@@ -71,6 +71,12 @@ func (s *Store) Get(key, id ring.ID) *Held {
 	return nil
 }
 
+// Has reports whether merging a record would change nothing. It does not read the value.
+func (s *Store) Has(r *wire.Record) bool {
+	held := s.Get(r.Key, r.ID)
+	return held != nil && held.Expires >= r.Expires && (held.Kind == wire.Tombstone || r.Kind != wire.Tombstone)
+}
+
 // In yields the records whose keys are in the arcs. The store must not change meanwhile.
 func (s *Store) In(arcs ring.Arcs) iter.Seq[*Held] {
 	return func(yield func(*Held) bool) {
@@ -91,15 +97,15 @@ func (s *Store) In(arcs ring.Arcs) iter.Seq[*Held] {
 // later expiry wins. It returns the result, or nil if nothing changed. A Held
 // is never modified, so a change is a new pointer. Malformed records are ignored.
 func (s *Store) Merge(r wire.Record) *Held {
-	old := s.Get(r.Key, r.ID)
-	if old != nil {
+	if s.Has(&r) {
+		return nil
+	}
+	if old := s.Get(r.Key, r.ID); old != nil {
 		expires := max(r.Expires, old.Expires)
 		if r.Kind != wire.Tombstone {
 			r = old.Record
 		}
-		if r.Expires = expires; r.Kind == old.Kind && r.Expires == old.Expires {
-			return nil
-		}
+		r.Expires = expires
 	}
 	held := decode(r)
 	if held != nil {

@@ -51,12 +51,14 @@ type Put struct {
 type Write struct {
 	Ticket uint64
 	Record Record
+	Brief  bool // the value is left out, since the holders should have the record already
 }
 
 // PutAck says that all holders have stored the writes.
 type PutAck struct {
 	To      ring.ID
 	Tickets []uint64
+	Lacking []uint64 // the tickets of brief writes that must be sent whole
 }
 
 // Copy asks one peer to store records.

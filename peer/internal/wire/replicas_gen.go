@@ -385,14 +385,15 @@ func (z *Put) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Writes)))
 	for za0001 := range z.Writes {
-		// array header, size 2
-		o = append(o, 0x92)
+		// array header, size 3
+		o = append(o, 0x93)
 		o = msgp.AppendUint64(o, z.Writes[za0001].Ticket)
 		o, err = z.Writes[za0001].Record.MarshalMsg(o)
 		if err != nil {
 			err = msgp.WrapError(err, "Writes", za0001, "Record")
 			return
 		}
+		o = msgp.AppendBool(o, z.Writes[za0001].Brief)
 	}
 	return
 }
@@ -432,8 +433,8 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Writes", za0001)
 			return
 		}
-		if zb0003 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0003}
+		if zb0003 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
 			return
 		}
 		z.Writes[za0001].Ticket, bts, err = msgp.ReadUint64Bytes(bts)
@@ -446,6 +447,11 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Writes", za0001, "Record")
 			return
 		}
+		z.Writes[za0001].Brief, bts, err = msgp.ReadBoolBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Writes", za0001, "Brief")
+			return
+		}
 	}
 	o = bts
 	return
@@ -455,7 +461,7 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 func (z *Put) Msgsize() (s int) {
 	s = 1 + z.Origin.Msgsize() + msgp.ArrayHeaderSize
 	for za0001 := range z.Writes {
-		s += 1 + msgp.Uint64Size + z.Writes[za0001].Record.Msgsize()
+		s += 1 + msgp.Uint64Size + z.Writes[za0001].Record.Msgsize() + msgp.BoolSize
 	}
 	return
 }
@@ -463,8 +469,8 @@ func (z *Put) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *PutAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 3
+	o = append(o, 0x93)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "To")
@@ -473,6 +479,10 @@ func (z *PutAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Tickets)))
 	for za0001 := range z.Tickets {
 		o = msgp.AppendUint64(o, z.Tickets[za0001])
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Lacking)))
+	for za0002 := range z.Lacking {
+		o = msgp.AppendUint64(o, z.Lacking[za0002])
 	}
 	return
 }
@@ -485,8 +495,8 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
@@ -512,13 +522,31 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Lacking")
+		return
+	}
+	if cap(z.Lacking) >= int(zb0003) {
+		z.Lacking = (z.Lacking)[:zb0003]
+	} else {
+		z.Lacking = make([]uint64, zb0003)
+	}
+	for za0002 := range z.Lacking {
+		z.Lacking[za0002], bts, err = msgp.ReadUint64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Lacking", za0002)
+			return
+		}
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *PutAck) Msgsize() (s int) {
-	s = 1 + z.To.Msgsize() + msgp.ArrayHeaderSize + (len(z.Tickets) * (msgp.Uint64Size))
+	s = 1 + z.To.Msgsize() + msgp.ArrayHeaderSize + (len(z.Tickets) * (msgp.Uint64Size)) + msgp.ArrayHeaderSize + (len(z.Lacking) * (msgp.Uint64Size))
 	return
 }
 
@@ -813,14 +841,15 @@ func (z *Swept) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Write) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 3
+	o = append(o, 0x93)
 	o = msgp.AppendUint64(o, z.Ticket)
 	o, err = z.Record.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Record")
 		return
 	}
+	o = msgp.AppendBool(o, z.Brief)
 	return
 }
 
@@ -832,8 +861,8 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
@@ -846,12 +875,17 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Record")
 		return
 	}
+	z.Brief, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Brief")
+		return
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Write) Msgsize() (s int) {
-	s = 1 + msgp.Uint64Size + z.Record.Msgsize()
+	s = 1 + msgp.Uint64Size + z.Record.Msgsize() + msgp.BoolSize
 	return
 }
