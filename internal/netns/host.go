@@ -68,8 +68,8 @@ func Connect(tb testing.TB, a Host, addressA string, b Host, addressB string) st
 	tb.Helper()
 	name := fmt.Sprint("cable", cables.Add(1))
 	a.Shell(tb, fmt.Sprintf("ip link add %[1]s type veth peer name %[1]s netns %[2]d", name, b.pid))
-	const raise = "ip addr add %s dev %[2]s; ip link set %[2]s up"
-	a.Shell(tb, fmt.Sprintf(raise, addressA, name))
-	b.Shell(tb, fmt.Sprintf(raise, addressB, name))
+	const plug = raise + "ip addr add %s dev %[2]s; raise %[2]s"
+	a.Shell(tb, fmt.Sprintf(plug, addressA, name))
+	b.Shell(tb, fmt.Sprintf(plug, addressB, name))
 	return name
 }

@@ -28,13 +28,19 @@ const insideVariable = "PATHCAST_TEST_NAMESPACE"
 // shellPrelude finds ip and nft also for users whose PATH leaves them out.
 const shellPrelude = "PATH=$PATH:/usr/sbin:/sbin\n"
 
+// raise is a shell function that brings an interface up without IPv6, if the
+// kernel has any. A link-local address would appear a second or two later, and
+// Chromium aborts its requests when the addresses change.
+const raise = `raise() { ip link set "$1" addrgenmode none 2>/dev/null || :; ip link set "$1" up; }
+`
+
 // Browsers gather no candidates without a default route. This one leads nowhere.
-const setup = shellPrelude + `
+const setup = shellPrelude + raise + `
 ip link set lo up
 ip link add v0 type veth peer name v1
 ip addr add ` + Address + `/24 dev v0
-ip link set v0 up
-ip link set v1 up
+raise v0
+raise v1
 ip route add default dev v0
 `
 

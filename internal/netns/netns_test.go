@@ -19,6 +19,16 @@ func TestOnlyRouteLeadsNowhere(t *testing.T) {
 	}
 }
 
+func TestNoAddressIsStillToAppear(t *testing.T) {
+	other := NewHost(t)
+	Connect(t, NewHost(t), "10.1.0.1/24", other, "10.1.0.2/24")
+	for _, host := range []Host{Local(t), other} {
+		if links := host.Shell(t, "ip -details link show type veth"); strings.Contains(links, "addrgenmode eui64") {
+			t.Errorf("an interface will give itself an address:\n%s", links)
+		}
+	}
+}
+
 func TestHostsHaveTheirOwnAddresses(t *testing.T) {
 	a, b := NewHost(t), NewHost(t)
 	cable := Connect(t, a, "10.1.0.1/24", b, "10.1.0.2/24")
