@@ -24,6 +24,8 @@ func AsFeed(doc *xmldoc.Document) (feed Feed, ok bool) {
 		for _, channel := range rss.Children("channel") {
 			feed, ok = Feed{channel, append(feed.Items, channel.Own("item")...)}, true
 		}
+		// Some feeds close their channel first, as RSS 1.0 does.
+		feed.Items = append(feed.Items, rss.Own("item")...)
 	}
 	for _, rdf := range top.Children("RDF") {
 		for _, channel := range rdf.Children("channel") {

@@ -73,7 +73,8 @@ func TestAsFeed(t *testing.T) {
 	const notAFeed = -1
 	for source, want := range map[string]int{
 		`<rss><channel><item/><x:item xmlns:x="urn:x"/><item/></channel></rss>`: 2,
-		`<rss><channel/></rss>`: 0,
+		`<rss><channel/></rss>`:                                                             0,
+		`<rss><channel><item/></channel><item/></rss>`:                                      2,
 		`<a:feed xmlns:a="http://www.w3.org/2005/Atom"><a:entry/></a:feed>`:                 1,
 		`<feed xmlns="http://www.w3.org/2005/Atom"/>`:                                       0,
 		`<r:RDF xmlns:r="urn:r" xmlns="http://purl.org/rss/1.0/"><channel/><item/></r:RDF>`: 1,

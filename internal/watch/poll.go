@@ -77,7 +77,7 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 	if err := p.store.load(key, &before); err != nil {
 		return err
 	}
-	feed, isFeed := asFeed(doc)
+	feed, isFeed := split.AsFeed(doc)
 	if !isFeed && before.Feed && from.remote {
 		return sourceError{error: errors.New("the answer is no longer an RSS or Atom feed")} // likely an error page
 	}
@@ -100,17 +100,6 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 		}
 	}
 	return nil
-}
-
-// asFeed also finds the items of an RSS 2.0 feed that closes its channel first, as RSS 1.0 does.
-func asFeed(doc *xmldoc.Document) (split.Feed, bool) {
-	feed, ok := split.AsFeed(doc)
-	if ok {
-		for _, rss := range (split.Element{Doc: doc}).Children("rss") {
-			feed.Items = append(feed.Items, rss.Own("item")...)
-		}
-	}
-	return feed, ok
 }
 
 func (p *poll) consider(ctx context.Context, from origin, item split.Element) error {
