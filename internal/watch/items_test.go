@@ -236,13 +236,24 @@ func editStore(t *testing.T, dir string, edit func(*bolt.Tx) error) {
 func TestReadOPML(t *testing.T) {
 	urls, unusable, err := ReadOPML([]byte(`<opml><body><outline text="News">
 		<outline xmlUrl=" https://example.org/a?x=1&amp;y=2 "/><outline xmlurl="http://example.org/b"/>
+		<outline xmlUrl="feed://example.org/c"/><outline xmlUrl="feed:https://example.org/d"/>
 		<outline xmlUrl="/home"/><outline xmlUrl=""/>
 	</outline></body></opml>`))
-	if want := []string{"https://example.org/a?x=1&y=2", "http://example.org/b"}; err != nil || !slices.Equal(urls, want) || len(unusable) != 1 {
+	want := []string{"https://example.org/a?x=1&y=2", "http://example.org/b", "http://example.org/c", "https://example.org/d"}
+	if err != nil || !slices.Equal(urls, want) || len(unusable) != 1 {
 		t.Errorf("got %q, %v, %v", urls, unusable, err)
 	}
 	if _, _, err := ReadOPML([]byte(rss("a"))); err == nil {
 		t.Error("a feed was taken for a list")
+	}
+}
+
+func TestAMistypedPasswordIsNotShown(t *testing.T) {
+	for _, password := range []string{"secret#1", "secret/1", "secret?1", "secret%"} {
+		_, err := Sources([]string{"https://me:" + password + "@example.org/feed"})
+		if err == nil || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), "example.org/feed is malformed; in a password") {
+			t.Errorf("%s: got %v", password, err)
+		}
 	}
 }
 

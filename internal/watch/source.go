@@ -53,8 +53,15 @@ func parseSource(place string) (Source, error) {
 }
 
 func parseURL(text string) (*url.URL, error) {
-	address, err := url.Parse(text)
-	if err != nil {
+	// Feed readers write feed://host/path for HTTP, and feed:https://host/path.
+	if rest, ok := strings.CutPrefix(text, "feed://"); ok {
+		text = "http://" + rest
+	}
+	address, err := url.Parse(strings.TrimPrefix(text, "feed:"))
+	if at := strings.LastIndex(text, "@"); err != nil && at >= 0 {
+		// The parser's error would show the password.
+		return nil, fmt.Errorf("the address of %s is malformed; in a password, write # as %%23, / as %%2F, ? as %%3F and %% as %%25", text[at+1:])
+	} else if err != nil {
 		return nil, err
 	}
 	if address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
@@ -84,10 +91,10 @@ func ReadOPML(data []byte) (urls []string, unusable []error, err error) {
 	}
 	for _, attribute := range attributes {
 		text := strings.TrimSpace(doc.Value(attribute))
-		if _, err := parseURL(text); err != nil {
+		if address, err := parseURL(text); err != nil {
 			unusable = append(unusable, err)
 		} else {
-			urls = append(urls, text)
+			urls = append(urls, address.String())
 		}
 	}
 	return urls, unusable, nil
