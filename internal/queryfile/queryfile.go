@@ -46,13 +46,13 @@ type Query struct {
 // Namespaces returns the bindings of --ns.
 func (f *Flags) Namespaces() (map[string]string, error) { return ParseBindings("--ns", f.Bindings) }
 
-// ParseBindings reads bindings of the form PREFIX=URI. The URI may have the quotes
-// that it has in a document. Errors call the bindings by the name of their source.
+// ParseBindings reads bindings of the form PREFIX=URI, or as a document writes them:
+// xmlns:PREFIX="URI". Errors call the bindings by the name of their source.
 func ParseBindings(source string, bindings []string) (map[string]string, error) {
 	namespaces := map[string]string{}
 	for _, binding := range bindings {
 		prefix, uri, _ := strings.Cut(binding, "=")
-		prefix, uri = strings.TrimSpace(prefix), unquote(strings.TrimSpace(uri))
+		prefix, uri = strings.TrimPrefix(strings.TrimSpace(prefix), "xmlns:"), unquote(strings.TrimSpace(uri))
 		if prefix == "" || uri == "" || strings.ContainsAny(prefix, ":/ '\"") || strings.ContainsAny(uri, `"<>“”‘’`) || uri[0] == '\'' {
 			return nil, fmt.Errorf("%s %q: write PREFIX=URI, as in cap=urn:oasis:names:tc:emergency:cap:1.2", source, binding)
 		}

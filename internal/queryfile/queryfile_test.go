@@ -58,7 +58,7 @@ func TestRefusals(t *testing.T) {
 		{"/a\n" + strings.Repeat("a", 9000), nil, "line 2, column 1: the query is longer than the limit of 8 KiB"},
 		{"/a\n" + strings.Repeat("a", 1<<20), nil, "line 2 is longer than a query's limit of 8 KiB"},
 		{"/a", []string{"urn:p"}, "write PREFIX=URI"},
-		{"/a", []string{"xmlns:p=urn:p"}, "write PREFIX=URI"},
+		{"/a", []string{"a:p=urn:p"}, "write PREFIX=URI"},
 		{"/a", []string{"p=urn:a", "p=urn:b"}, "to both"},
 	} {
 		if _, err := load(c.file, c.bindings); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -67,8 +67,8 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestAURIMayHaveItsQuotes(t *testing.T) {
-	for _, binding := range []string{`p=urn:p`, `p="urn:p"`, `p='urn:p'`, ` p = "urn:p" `} {
+func TestABindingMayBeWrittenAsInADocument(t *testing.T) {
+	for _, binding := range []string{`p=urn:p`, `p="urn:p"`, `p='urn:p'`, ` p = "urn:p" `, `xmlns:p="urn:p"`} {
 		if got, err := ParseBindings("--ns", []string{binding}); err != nil || got["p"] != "urn:p" {
 			t.Errorf("%s: got %q, %v", binding, got, err)
 		}
