@@ -102,9 +102,16 @@ func TestTrouble(t *testing.T) {
 
 	t.Run("the program crashes", func(t *testing.T) {
 		u := stranger(t).join(server.URL + "#crash")
+		u.Run(`import("./pathcast.js").then(async ({ join }) => {
+			window.other = await join({ network: location.href, persist: false });
+			window.codes = [];
+			other.receive(() => {}).catch((error) => codes.push(error.code));
+		})`)
 		u.Run(`import("./loader.js").then(({ load }) => load()).then(({ exports }) => exports.text())`) // no argument
 		u.waitPageText("Pathcast has stopped")
 		u.waitStatus("Offline")
+		u.Run(`other.subscribe("/a").catch((error) => codes.push(error.code))`)
+		u.WaitFor(`codes.join() === "stopped,stopped"`) // the call that waited, and a later one
 	})
 
 	t.Run("the server goes away", func(t *testing.T) {

@@ -15,6 +15,8 @@ import { wasm } from "./build.js";
 let program;
 /** @type {Set<(fraction: number) => void>} */
 const watchers = new Set();
+/** Rejects each call that waits for the program. Unset once that has stopped. @type {Set<(error: Error) => void> | undefined} */
+let waiting = new Set();
 
 /**
  * @param {string} code
@@ -57,11 +59,36 @@ async function start() {
   const instance = await WebAssembly.instantiate(module, go.importObject);
   const host = { exports: {}, startWorker: async () => (await startWorker("jobs")).port };
   scope.pathcastHost = host;
-  const stopped = go.run(instance); // fills host.exports before it first returns
+  const stopped = go.run(instance).then(abandonCalls); // fills host.exports before it first returns
   delete scope.pathcastHost;
   // A blob can be started from any origin, and after the server has gone away.
   const workerURL = URL.createObjectURL(new Blob([runtime, worker], { type: "text/javascript" }));
   return { exports: host.exports, module, workerURL, stopped };
+}
+
+const stoppedError = () => failure("stopped", "Pathcast has stopped, perhaps for lack of memory: reload the page");
+
+function abandonCalls() {
+  for (const reject of waiting ?? []) reject(stoppedError());
+  waiting = undefined;
+}
+
+/**
+ * Calls an export that waits.
+ * @param {Function} exported
+ * @param {...unknown} args
+ * @returns {Promise<any>}
+ */
+export function awaited(exported, ...args) {
+  return new Promise((resolve, reject) => {
+    if (!waiting) throw stoppedError();
+    const answerBy = (/** @type {(outcome: unknown) => void} */ settle) => (/** @type {unknown} */ outcome) => {
+      waiting?.delete(reject);
+      settle(outcome);
+    };
+    waiting.add(reject);
+    exported(answerBy(resolve), answerBy(reject), ...args);
+  });
 }
 
 /** @param {string} name */

@@ -266,7 +266,8 @@ export interface PathcastError extends Error {
     | "timeout"
     | "not-found"
     | "handler"
-    | "left";
+    | "left"
+    | "stopped";
   /** The place in the query or document, from 1, where there is one. */
   line?: number;
   column?: number;

@@ -4,7 +4,7 @@
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
-import { bytesOf, checked, failure, load, toSource } from "./loader.js";
+import { awaited, bytesOf, checked, failure, load, toSource } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
@@ -57,9 +57,7 @@ class Peer {
    * @param {string} identity
    */
   async open(link, data, identity) {
-    this.#number = await new Promise((resolve, reject) => {
-      this.exports.open(resolve, reject, link, data, identity);
-    });
+    this.#number = await awaited(this.exports.open, link, data, identity);
     this.call("watch", this.onChange);
   }
 
@@ -77,9 +75,7 @@ class Peer {
    * @returns {Promise<any>}
    */
   wait(method, ...args) {
-    return new Promise((resolve, reject) => {
-      this.exports.peer[method](resolve, reject, this.#number, ...args);
-    });
+    return awaited(this.exports.peer[method], this.#number, ...args);
   }
 }
 
