@@ -130,7 +130,21 @@ func (c *Core) relay(m *wire.Relay) bool {
 			return true
 		}
 	}
-	return false
+	return c.detour(m)
+}
+
+// detour routes a frame to the next peer on its way, whose link has closed. A
+// newcomer's routes cross the ring on links of others' tables, which come and go.
+func (c *Core) detour(m *wire.Relay) bool {
+	if len(m.Ahead) == 0 || c.leafSpan().Contains(m.Ahead[0]) {
+		return false
+	}
+	next := c.nextHop(m.Ahead[0], m.From)
+	if next == nil || !next.direct() || slices.Contains(m.Trail, next.id) {
+		return false
+	}
+	c.sendOn(next.link, m)
+	return true
 }
 
 // sendOn adds a message to the link's next frame. A large message gets a frame

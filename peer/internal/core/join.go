@@ -205,8 +205,19 @@ func (c *Core) onJoinArrived(m *wire.Seek) (served bool) {
 	if !c.inRing() && (c.now-c.joining.lonelySince < foundingWait || c.linkedToRing() || c.id.Compare(m.Seeker) > 0) {
 		return false
 	}
+	if c.stillMeetingNearer(m.Seeker) {
+		return false
+	}
 	c.answerSeek(m, &wire.Found{Leaves: true, Peers: c.leafIDs(0)})
 	return true
+}
+
+// stillMeetingNearer reports whether this peer is a newcomer too, and only seems the
+// nearest to a seeker, who may belong anywhere, because its neighbours have not all answered.
+func (c *Core) stillMeetingNearer(seeker ring.ID) bool {
+	return c.now-c.joining.joinedAt < candidateWait && slices.ContainsFunc(c.leaves.candidates, func(p *contact) bool {
+		return p.id != seeker && ring.Nearer(seeker, p.id, c.id)
+	})
 }
 
 func (c *Core) answerSeek(m *wire.Seek, found *wire.Found) {

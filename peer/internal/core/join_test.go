@@ -1,0 +1,58 @@
+package core
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+func (p *rigPeer) linkedTo(other *rigPeer) bool {
+	known := p.links.contacts[other.id]
+	return known != nil && known.direct()
+}
+
+// stranger returns a peer beyond p's leaf set that has no link to it, and suits.
+func (p *rigPeer) stranger(suits func(*rigPeer) bool) *rigPeer {
+	p.rig.Helper()
+	i := slices.IndexFunc(p.rig.peers, func(q *rigPeer) bool {
+		return !p.leafSpan().Contains(q.id) && !p.linkedTo(q) && suits(q)
+	})
+	if i < 0 {
+		p.rig.Fatal("the ring has no such peer")
+	}
+	return p.rig.peers[i]
+}
+
+func TestRelayGoesRoundAClosedLink(t *testing.T) {
+	r, peers := newRig(t, 60)
+	from := peers[0]
+	between := from.stranger(func(*rigPeer) bool { return true })
+	to := from.stranger(between.linkedTo)
+	from.sendBy([]ring.ID{between.id}, to.id, &wire.Decline{})
+	r.settle()
+	if heard := to.links.contacts[from.id]; heard == nil || heard.heardAt != to.now || len(heard.route) == 0 {
+		t.Errorf("the frame has not arrived with a way back: %+v", heard)
+	}
+}
+
+func TestNewcomerDoesNotPlaceAnotherBeforeItsOwnNeighboursAnswer(t *testing.T) {
+	r, peers := newRig(t, 3)
+	newcomer := r.add(Config{LookAhead: DefaultLookAhead})
+	r.pass(time.Second)
+	seeker := newcomer.id.Next().Next()
+	silent := seeker.Next()
+	newcomer.inject(peers[0], wire.Append(nil, &wire.Found{Leaves: true, Peers: []ring.ID{silent}}))
+	waits := func() bool {
+		return slices.ContainsFunc(newcomer.routing.parked, func(w waiting) bool { return w.message.Keys()[0] == seeker })
+	}
+	newcomer.inject(peers[0], wire.Append(nil, &wire.Routed{Serial: 1, Hops: 1, Body: &wire.Seek{Seeker: seeker, Key: seeker}}))
+	if !waits() {
+		t.Error("the join was answered although a nearer peer has been named")
+	}
+	if r.pass(candidateWait); waits() {
+		t.Error("the join still waits for a peer that is silent")
+	}
+}
