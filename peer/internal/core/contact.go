@@ -75,9 +75,13 @@ func (c *Core) contact(id ring.ID) *contact {
 }
 
 func (c *Core) forgetIdleContacts() {
+	memory := contactIdle
+	if len(c.links.ordered) > maxContacts/2 {
+		memory = candidateWait // to keep room for those that matter
+	}
 	c.links.ordered = slices.DeleteFunc(c.links.ordered, func(p *contact) bool {
 		idle := p.link == nil && p.opening == nil && p.leaf == nil &&
-			c.now > max(p.usedAt+contactIdle, p.dialAfter)
+			c.now > max(p.usedAt+memory, p.dialAfter)
 		if idle {
 			delete(c.links.contacts, p.id)
 		}

@@ -56,3 +56,32 @@ func TestNewcomerDoesNotPlaceAnotherBeforeItsOwnNeighboursAnswer(t *testing.T) {
 		t.Error("the join still waits for a peer that is silent")
 	}
 }
+
+// A peer that has landed far from its place is turned away by hundreds, each
+// naming nearer ones. Those behind it must not use up its contacts.
+func TestMisplacedPeerKeepsRoomForItsRealNeighbours(t *testing.T) {
+	r, peers := newRig(t, 2)
+	p, through := peers[0], peers[1]
+	var serial uint64
+	for distance := 2 * maxContacts; distance > 0; {
+		var named []ring.ID
+		for ; len(named) < leavesASide; distance-- {
+			named = append(named, p.id.Minus(ring.ID{14: byte(distance >> 8), 15: byte(distance)}))
+		}
+		p.inject(through, wire.Append(nil, &wire.Found{Leaves: true, Peers: named}))
+		if nearest := p.links.contacts[named[len(named)-1]]; nearest == nil || nearest.leaf == nil {
+			t.Fatalf("it does not ask a peer %d places away, and has %d candidates", distance, len(p.leaves.candidates))
+		}
+		for _, asked := range slices.Clone(p.leaves.candidates) {
+			serial++
+			turnAway := wire.Append(nil, &wire.Announce{Serial: serial})
+			p.inject(through, wire.Append(nil, &wire.Relay{From: asked.id, To: p.id, Trail: []ring.ID{through.id}, Frame: turnAway}))
+		}
+		if distance%(2*leavesASide) == 0 { // two round trips a tick
+			r.pass(TickInterval)
+		}
+	}
+	if asking := len(p.leaves.candidates); asking > 2*leavesASide {
+		t.Errorf("it still asks %d peers", asking)
+	}
+}

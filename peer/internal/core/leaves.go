@@ -81,11 +81,11 @@ func (c *Core) amongNearest(id ring.ID, count int) bool {
 // nearPlace reports whether the i-th member is near enough to share keys with this peer.
 func (c *Core) nearPlace(i int) bool { return i < replicas || i >= len(c.leaves.members)-replicas }
 
-// outranked reports whether the leaf set would be full of nearer peers if all candidates became members.
-func (c *Core) outranked(id ring.ID) bool {
+// outranked reports whether the leaf set would be full of nearer peers if some candidates became members.
+func (c *Core) outranked(id ring.ID, candidates []*contact) bool {
 	before := c.place(id)
 	after, offset := len(c.leaves.members)-before, id.Minus(c.id)
-	for _, p := range c.leaves.candidates {
+	for _, p := range candidates {
 		if order := p.id.Minus(c.id).Compare(offset); order < 0 {
 			before++
 		} else if order > 0 {
@@ -103,7 +103,7 @@ func (c *Core) considerNamedBy(source *contact, peers []ring.ID) {
 		if p := c.links.contacts[id]; p != nil && p.leaf != nil {
 			continue
 		}
-		if _, dropped := c.leaves.departed[id]; dropped && id != source.id || c.outranked(id) {
+		if _, dropped := c.leaves.departed[id]; dropped && id != source.id || c.outranked(id, c.leaves.candidates) {
 			continue
 		}
 		if p := c.contact(id); p != nil && c.now >= p.bannedUntil {

@@ -10,9 +10,11 @@ import (
 func (c *Core) tickLeaves() {
 	s := &c.leaves
 	maps.DeleteFunc(s.departed, func(_ ring.ID, d departure) bool { return c.now-d.at > quarantine })
+	// Candidates that answer only to turn this peer away are alive, so the nearest of them are enough.
+	answering := slices.DeleteFunc(slices.Clone(s.candidates), func(p *contact) bool { return p.leaf.serial == 0 })
 	for _, p := range slices.Clone(s.candidates) {
 		switch {
-		case !c.amongNearest(p.id, leavesASide):
+		case !c.amongNearest(p.id, leavesASide), c.outranked(p.id, answering):
 			c.removeLeaf(p)
 		case c.now-max(p.leaf.since, p.heardAt) > candidateWait:
 			c.dropLeaf(p)
