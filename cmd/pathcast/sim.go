@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -77,6 +78,9 @@ func (f *simFlags) run(cmd *cobra.Command, paths []string) error {
 
 	if f.log || len(f.Trace) > 0 {
 		f.Log = noteWriter{console}
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // by default, collecting takes a sixth of a large run's processor time
 	}
 	result, err := sim.Run(cmd.Context(), f.Config)
 	if err != nil {

@@ -15,6 +15,8 @@ const (
 	laterDoubling               = 12 * second
 	formingLimit                = 5 * minute
 	settleLimit                 = 5 * minute
+	// tableTime lets the last to join fill their routing tables, which is not upkeep.
+	tableTime = 10 * second
 	// closingTime is when, after the faults, whatever is missing is given up.
 	closingTime = mergeTime + 30*second
 	// lingerTime lets late duplicates show.
@@ -75,6 +77,9 @@ func (w *world) form(ctx context.Context) {
 	w.runUntil(ctx, formingLimit, func() bool { return !slices.ContainsFunc(w.nodes, unready) })
 	if i := slices.IndexFunc(w.nodes, unready); i >= 0 && w.err == nil {
 		w.err = w.nodes[i].stuck()
+	}
+	if !w.cfg.Faults { // those are the harder on a ring that is still at work
+		w.runUntil(ctx, w.now+tableTime, nil)
 	}
 }
 
