@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -56,7 +57,7 @@ func (c *Core) Introduced(members []ring.ID) {
 		c.checkIntroduced(members)
 	case len(members) > 0:
 		c.noteCensus()
-		j.introduced, j.nextDial = members, c.now
+		j.introduced, j.nextDial = c.leaversLast(members), c.now
 		j.nextAsk = c.now + smallAskInterval
 		c.dialIntroduced()
 	case !c.inRing():
@@ -64,6 +65,15 @@ func (c *Core) Introduced(members []ring.ID) {
 	default:
 		c.noteCensus()
 	}
+}
+
+// leaversLast puts off those that have said goodbye. The server names them until
+// they hang up, but also when they have come back.
+func (c *Core) leaversLast(members []ring.ID) []ring.ID {
+	slices.SortStableFunc(members, func(a, b ring.ID) int {
+		return cmp.Compare(c.leaves.departed[a].serial, c.leaves.departed[b].serial)
+	})
+	return members
 }
 
 // HubLost says that the server cannot be reached. A ring goes on without it.
@@ -81,7 +91,13 @@ func (c *Core) dialIntroduced() {
 	for len(j.introduced) > 0 && c.now >= j.nextDial {
 		p := c.contact(j.introduced[0])
 		j.introduced, j.tried = j.introduced[1:], true
-		if p != nil && !p.direct() && c.now >= p.bannedUntil && c.dial(p, forIntroduction) {
+		if p == nil || p.direct() || c.now < p.bannedUntil {
+			continue
+		}
+		if l := p.opening; l != nil && !l.viaHub && (!l.dialled || !l.answered) {
+			c.hangUp(l) // its signals went by way of the ring, which is now out of reach
+		}
+		if c.dial(p, forIntroduction) {
 			j.nextDial = c.now + nextIntroduction
 		}
 	}

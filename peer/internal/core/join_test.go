@@ -85,3 +85,27 @@ func TestMisplacedPeerKeepsRoomForItsRealNeighbours(t *testing.T) {
 		t.Errorf("it still asks %d peers", asking)
 	}
 }
+
+// Such is the scene when `subscribe --count 1` ends while `publish` is still joining.
+func TestPeersMeetAgainWhenTheOneBetweenThemLeaves(t *testing.T) {
+	for _, size := range []int{2, 3, 4, 5} { // the ids, and so who dials, differ
+		r, peers := newRig(t, size)
+		r.onlyIntroductions = true
+		newcomer := r.add(Config{LookAhead: DefaultLookAhead})
+		r.pass(TickInterval)
+		between := peers[slices.IndexFunc(peers, newcomer.linkedTo)]
+		subscriber := peers[slices.IndexFunc(peers, func(p *rigPeer) bool { return !newcomer.linkedTo(p) })]
+		subscriber.subscribe("/a")
+
+		between.Leave() // and the server goes on naming it for a moment
+		r.pass(2 * TickInterval)
+		if !newcomer.linkedToRing() {
+			t.Fatalf("among %d, the newcomer has no link", size)
+		}
+		if _, err := newcomer.Publish("a.xml", []byte("<a/>"), Recursive); err != nil {
+			t.Fatal(err)
+		}
+		r.pass(doubtAfter)
+		subscriber.wantInbox("a.xml")
+	}
+}

@@ -213,6 +213,9 @@ func (c *Core) onGoodbye(p *contact, m *wire.Goodbye) {
 			c.lostTouch(q)
 		}
 	}
+	if !c.linkedToRing() {
+		c.joining.nextAsk = c.now // any neighbours that are left were reached through it
+	}
 	c.hurryPublishes()
 }
 

@@ -20,6 +20,8 @@ type rig struct {
 	now     time.Time
 	peers   []*rigPeer
 	pending []func()
+	// Links are opened only through the server while this is set; other attempts hang.
+	onlyIntroductions bool
 }
 
 type rigPeer struct {
@@ -141,6 +143,9 @@ func (r *rig) find(id ring.ID) *rigPeer {
 
 // A description is the id of the peer that made it, and its link.
 func (p *rigPeer) describe(link LinkID) {
+	if l := p.links.byID[link]; p.rig.onlyIntroductions && l != nil && !l.viaHub {
+		return
+	}
 	p.later(func() { p.Described(link, binary.BigEndian.AppendUint32(p.id[:], uint32(link))) })
 }
 
