@@ -14,7 +14,7 @@ func (c *Core) tickLeaves() {
 	answering := slices.DeleteFunc(slices.Clone(s.candidates), func(p *contact) bool { return p.leaf.serial == 0 })
 	for _, p := range slices.Clone(s.candidates) {
 		switch {
-		case !c.amongNearest(p.id, leavesASide), c.outranked(p.id, answering):
+		case c.outranked(p.id, answering):
 			c.removeLeaf(p)
 		case c.now-max(p.leaf.since, p.heardAt) > candidateWait:
 			c.dropLeaf(p)
