@@ -107,11 +107,14 @@ func TestTrouble(t *testing.T) {
 			window.codes = [];
 			other.receive(() => {}).catch((error) => codes.push(error.code));
 		})`)
-		u.Run(`import("./loader.js").then(({ load }) => load()).then(({ exports }) => exports.text())`) // no argument
+		equal(t, "the error of the call that crashes it", bt.Eval[string](u.Tab, `import("./loader.js")
+			.then(async ({ load, called }) => called((await load()).exports.text)) // with no argument
+			.catch((error) => error.code)`), "stopped")
 		u.waitPageText("Pathcast has stopped")
 		u.waitStatus("Offline")
 		u.Run(`other.subscribe("/a").catch((error) => codes.push(error.code))`)
 		u.WaitFor(`codes.join() === "stopped,stopped"`) // the call that waited, and a later one
+		equal(t, "the error of a call that does not wait", bt.Eval[string](u.Tab, `try { other.status() } catch (error) { error.code }`), "stopped")
 	})
 
 	t.Run("the server goes away", func(t *testing.T) {

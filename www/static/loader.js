@@ -59,7 +59,8 @@ async function start() {
   const instance = await WebAssembly.instantiate(module, go.importObject);
   const host = { exports: {}, startWorker: async () => (await startWorker("jobs")).port };
   scope.pathcastHost = host;
-  const stopped = go.run(instance).then(abandonCalls); // fills host.exports before it first returns
+  go.exit = abandonCalls;
+  const stopped = go.run(instance); // fills host.exports before it first returns
   delete scope.pathcastHost;
   // A blob can be started from any origin, and after the server has gone away.
   const workerURL = URL.createObjectURL(new Blob([runtime, worker], { type: "text/javascript" }));
@@ -89,6 +90,18 @@ export function awaited(exported, ...args) {
     waiting.add(reject);
     exported(answerBy(resolve), answerBy(reject), ...args);
   });
+}
+
+/**
+ * Calls an export that returns at once, and throws the Error that Go, which cannot throw, returns.
+ * @param {Function} exported
+ * @param {...unknown} args
+ */
+export function called(exported, ...args) {
+  const result = waiting && exported(...args);
+  if (!waiting) throw stoppedError(); // before this call, or in it
+  if (result instanceof Error) throw result;
+  return result;
 }
 
 /** @param {string} name */
@@ -136,15 +149,6 @@ export async function startWorker(role) {
     worker.postMessage({ module, role, port: port2 }, [port2]);
   });
   return { worker, port: port1 };
-}
-
-/**
- * Throws the Error that Go, which cannot throw, has returned.
- * @param {any} result
- */
-export function checked(result) {
-  if (result instanceof Error) throw result;
-  return result;
 }
 
 /**

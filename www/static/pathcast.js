@@ -4,7 +4,7 @@
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
-import { awaited, bytesOf, checked, failure, load, toSource } from "./loader.js";
+import { awaited, bytesOf, called, failure, load, toSource } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
@@ -66,7 +66,7 @@ class Peer {
    * @param {...unknown} args
    */
   call(method, ...args) {
-    return checked(this.exports.peer[method](this.#number, ...args));
+    return called(this.exports.peer[method], this.#number, ...args);
   }
 
   /**
@@ -182,7 +182,7 @@ class Network extends EventTarget {
     if (mode !== "recursive" && mode !== "iterative") {
       throw failure("bad-argument", `the mode is "recursive" or "iterative", not "${mode}"`);
     }
-    checked(this.#peer.exports.checkSize(source instanceof Blob ? source.size : source.length));
+    called(this.#peer.exports.checkSize, source instanceof Blob ? source.size : source.length);
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
     const enqueued = this.#enqueued.then(async () =>
       this.#peer.wait("enqueue", label, await bytesOf(source), mode === "iterative"),
@@ -248,7 +248,7 @@ class Network extends EventTarget {
     return {
       ...loaded,
       get document() {
-        document ??= /** @type {string} */ (checked(text(loaded.bytes)));
+        document ??= /** @type {string} */ (called(text, loaded.bytes));
         return document;
       },
     };

@@ -1,7 +1,7 @@
 // Reads documents for the page: trees, previews, headlines and pretty-printing.
 // The work is Go's, in a Worker, so that no document can make the page slow.
 
-import { checked, failure, load, startWorker } from "../loader.js";
+import { called, failure, load, startWorker } from "../loader.js";
 
 /** @typedef {{xpath: string, namespaces: Record<string, string>}} Query */
 /** A remark on a query, about the text from start to end. @typedef {{message: string, start: number, end: number}} Remark */
@@ -70,7 +70,7 @@ const plain = ({ xpath, namespaces }) => [xpath, Object.entries(namespaces)];
  * @returns {Promise<Verdict>}
  */
 export async function check(query) {
-  return checked((await load()).exports.check(plain(query)));
+  return called((await load()).exports.check, plain(query));
 }
 
 let lastHandle = 0;
@@ -96,7 +96,7 @@ export class Inspected {
 
   /** @param {Blob | Uint8Array} source bytes are given away */
   static async open(source) {
-    if (source instanceof Blob) checked((await load()).exports.checkSize(source.size));
+    if (source instanceof Blob) called((await load()).exports.checkSize, source.size);
     const document = new Inspected();
     await call("open", document.#handle, source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source);
     return document;

@@ -1,6 +1,6 @@
 // Shows a link with its QR code: the network's, or one that carries a subscription.
 
-import { checked, load } from "../loader.js";
+import { called, load } from "../loader.js";
 import { byId, dialog, el, onClick, show, svg, toast } from "./dom.js";
 import { link, newSecret, onlyThisDevice, secret } from "./link.js";
 
@@ -28,7 +28,7 @@ export async function showLink(heading, text, url) {
   box.showModal();
   const { exports } = await load();
   try {
-    show(byId("qr"), drawCode(checked(exports.qr(url))));
+    show(byId("qr"), drawCode(called(exports.qr, url)));
   } catch {
     show(byId("qr"), el("p", "help", "This link is too long for a QR code."));
   }
