@@ -23,8 +23,13 @@ const (
 
 // FindSource returns the folder of the module from which this program was built.
 func FindSource(ctx context.Context) (string, error) {
-	if _, file, _, _ := runtime.Caller(0); filepath.IsAbs(file) {
-		if root := filepath.Join(file, "..", "..", "..", ".."); isSource(root) {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return findSource(ctx, thisFile)
+}
+
+func findSource(ctx context.Context, thisFile string) (string, error) {
+	if filepath.IsAbs(thisFile) {
+		if root := filepath.Join(thisFile, "..", "..", "..", ".."); isSource(root) {
 			return root, nil
 		}
 	}

@@ -3,6 +3,7 @@ package bundle
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,7 +13,26 @@ import (
 	"time"
 
 	"github.com/andybalholm/brotli"
+
+	"example.com/pathcast/internal/shareddata"
 )
+
+func TestSourceIsFoundWithTrimmedPathsAndWithout(t *testing.T) {
+	checkout := shareddata.Checkout(t)
+	const file = "www/internal/bundle/build.go"
+	for _, c := range []struct{ name, compiledAs, workingFolder, want string }{
+		{"a full path, from anywhere", filepath.Join(checkout, file), t.TempDir(), checkout},
+		{"a trimmed path, in the checkout", module + "/" + file, filepath.Join(checkout, "docs"), checkout},
+		{"a trimmed path, elsewhere", module + "/" + file, t.TempDir(), ""},
+		{"a checkout that has moved", filepath.Join(t.TempDir(), file), checkout, checkout},
+	} {
+		t.Chdir(c.workingFolder)
+		got, err := findSource(t.Context(), c.compiledAs)
+		if got != c.want || c.want == "" && !strings.Contains(fmt.Sprint(err), "make install") {
+			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
+		}
+	}
+}
 
 func TestBuildIsNeverStale(t *testing.T) {
 	source := t.TempDir()
