@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,7 +15,6 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"example.com/pathcast/e2e/engine/internal/probe"
 	"example.com/pathcast/internal/browsertest"
 	"example.com/pathcast/internal/shapes"
 	"example.com/pathcast/nfa/xmldoc"
@@ -28,14 +29,16 @@ const go = new Go();
 const ready = WebAssembly.instantiateStreaming(fetch("probe.wasm"), go.importObject).then((built) => {
   go.run(built.instance);
 });
-onmessage = ({ data }) =>
-  ready.then(() => data.map((c) => answer(c.Document, c.Query))).then(postMessage, (e) => postMessage([String(e)]));`
+onmessage = ({ data: file }) =>
+  Promise.all([fetch(file).then((response) => response.json()), ready])
+    .then(([questions]) => questions.map((q) => answer(q.Document, q.Query)))
+    .then(postMessage, (e) => postMessage([String(e)]));`
 
 const page = `<!doctype html><script>
 const worker = new Worker("worker.js");
-const ask = (cases) => new Promise((resolve) => {
+const ask = (file) => new Promise((resolve) => {
   worker.onmessage = ({ data }) => resolve(data);
-  worker.postMessage(cases);
+  worker.postMessage(file);
 });
 </script>`
 
@@ -44,21 +47,23 @@ type question struct {
 	Query    string
 }
 
-func openProbe(t *testing.T) *browsertest.Tab {
-	site := t.TempDir()
-	goCommand := func(args ...string) string {
-		cmd := exec.Command("go", args...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
-		output, err := cmd.Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.TrimSpace(string(output))
+func output(t *testing.T, env []string, program string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	printed, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
 	}
-	goCommand("build", "-o", filepath.Join(site, "probe.wasm"), "./testdata/wasm")
+	return strings.TrimSpace(string(printed))
+}
+
+// openProbe serves the files of a folder to a page that runs the probe.
+func openProbe(t *testing.T, site string) *browsertest.Tab {
+	output(t, []string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", filepath.Join(site, "probe.wasm"), "./testdata/wasm")
 	routes := http.NewServeMux()
-	routes.Handle("/probe.wasm", http.FileServer(http.Dir(site)))
-	routes.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(goCommand("env", "GOROOT"), "lib", "wasm"))))
+	routes.Handle("/", http.FileServer(http.Dir(site)))
+	routes.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(output(t, nil, "go", "env", "GOROOT"), "lib", "wasm"))))
 	routes.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
 	routes.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
@@ -70,17 +75,33 @@ func openProbe(t *testing.T) *browsertest.Tab {
 }
 
 func TestBrowserAnswersAsNativeDoes(t *testing.T) {
-	tab := openProbe(t)
-	for name, questions := range map[string][]question{"encodings": encodings(t), "extremes": extremes()} {
-		answers := browsertest.Eval[[]string](tab, "ask", questions)
-		if len(answers) != len(questions) {
-			t.Fatalf("%s: %v", name, answers)
+	t.Parallel()
+	site := t.TempDir()
+	tab := openProbe(t, site)
+	// A program of its own, because the race detector slows the extremes tenfold.
+	native := filepath.Join(site, "probe")
+	output(t, nil, "go", "build", "-o", native, "./testdata/native")
+
+	compare := func(name string, questions ...question) {
+		file := filepath.Join(site, name)
+		encoded, err := json.Marshal(questions)
+		if err := errors.Join(err, os.WriteFile(file, encoded, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		got, want := browsertest.Eval[[]string](tab, "ask", name), []string{}
+		err = json.Unmarshal([]byte(output(t, nil, native, file)), &want)
+		if err != nil || len(got) != len(questions) || len(want) != len(questions) {
+			t.Fatalf("%s: %v\nbrowser %.200q\n native %.200q", name, err, got, want)
 		}
 		for i, q := range questions {
-			if want := probe.Answer(q.Document, q.Query); answers[i] != want {
-				t.Errorf("%.80q, %.40s:\nbrowser %.200s\n native %.200s", q.Document, q.Query, answers[i], want)
+			if got[i] != want[i] {
+				t.Errorf("%.80q, %.40s:\nbrowser %.200s\n native %.200s", q.Document, q.Query, got[i], want[i])
 			}
 		}
+	}
+	compare("encodings", encodings(t)...)
+	for i, q := range extremes() {
+		compare(fmt.Sprint("extreme-", i), q)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 )
 
 func TestLimitsHoldInOneGigabyte(t *testing.T) {
+	t.Parallel()
 	bomb := []byte(`<!DOCTYPE a [<!ENTITY e0 "<b/>x">`)
 	for i := range 12 {
 		bomb = fmt.Appendf(bomb, `<!ENTITY e%d "%s">`, i+1, strings.Repeat(fmt.Sprintf("&e%d;", i), 10))
