@@ -7,6 +7,7 @@ import (
 )
 
 func TestMailOutlivesItsPublisher(t *testing.T) {
+	t.Parallel()
 	server, browser := browsertest.Serve(t), browsertest.Launch(t)
 	openForm(browser.NewProfile(), server.URL) // the peer that stays
 	subscriber, publisher := openForm(browser, server.URL), openForm(browser.NewProfile(), server.URL)

@@ -43,6 +43,7 @@ func heldBytes(tab *browsertest.Tab) float64 {
 // Chromium refuses a page its 501st connection, closed ones included until they
 // are collected.
 func TestTabOutlivesSixHundredVisitors(t *testing.T) {
+	t.Parallel()
 	const visitors, warmUp = 600, 60
 	server, ledger := browsertest.Serve(t), newLedger(t)
 	resident := &scriptTab{Tab: browsertest.Launch(t).NewTab(), ledger: ledger, link: server.URL, name: "resident", queries: []string{"/hello"}}

@@ -18,6 +18,7 @@ import (
 
 // TestATabFollowsOneCountysAlerts is the walk-through of docs/feeds.md.
 func TestATabFollowsOneCountysAlerts(t *testing.T) {
+	t.Parallel()
 	manual, err := os.ReadFile(filepath.Join(shareddata.Checkout(t), "docs", "feeds.md"))
 	if err != nil {
 		t.Fatal(err)

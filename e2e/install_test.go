@@ -65,6 +65,7 @@ func (in *installation) serve(binary string, env []string) {
 }
 
 func TestReleaseNeedsNeitherGoNorCheckout(t *testing.T) {
+	t.Parallel()
 	hostProgram(t, "npm")
 	in := newInstallation(t)
 	binary := "pathcast-" + runtime.GOOS + "-" + runtime.GOARCH
@@ -81,11 +82,12 @@ func TestReleaseNeedsNeitherGoNorCheckout(t *testing.T) {
 }
 
 func TestGoInstallFromALocalRepository(t *testing.T) {
+	t.Parallel()
 	in := newInstallation(t)
 	// The dependencies come from this machine's module cache. The release's
-	// flags let Go reuse the packages that it compiled for that.
+	// flags let Go reuse the packages that it has compiled.
 	in.env = append(in.env, "GOPROXY=file://"+in.shell("go env GOMODCACHE")+"/cache/download", "GOSUMDB=off",
-		"GOMODCACHE="+in.home+"/modules", "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0")
+		"GOMODCACHE="+in.home+"/modules", "GOFLAGS=-modcacherw -trimpath "+in.shell("go env GOFLAGS"), "CGO_ENABLED=0")
 	in.shell("repository/scripts/install-from-git repository v0.7.3")
 	in.serve("bin/pathcast", in.env)
 }

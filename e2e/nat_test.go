@@ -128,6 +128,7 @@ const natNoTURN = "ip daddr " + natServer + " tcp dport 3478 drop\n" +
 	"ip daddr " + natServer + " udp dport 3478 @th,64,16 != 1 drop"
 
 func TestDocumentsCrossNATs(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		from, to natRouter
 		cut      []string
@@ -162,6 +163,7 @@ func TestATabWithUDPBlockedReachesASymmetricNAT(t *testing.T) {
 }
 
 func TestPeersThatCannotConnectTalkThroughAThird(t *testing.T) {
+	t.Parallel()
 	w := newNATWorld(t)
 	from, to, third := w.home(ordinaryNAT), w.home(ordinaryNAT), w.home(ordinaryNAT)
 	const pair = "{ 198.51.100.6, 198.51.100.10 }"

@@ -16,6 +16,7 @@ import (
 )
 
 func TestBehindNginxUnderASubPath(t *testing.T) {
+	t.Parallel()
 	server := browsertest.Serve(t, "--turn-listen", ":0")
 	shipped, err := os.ReadFile(filepath.Join(shareddata.Checkout(t), "deploy", "nginx.conf"))
 	if err != nil {

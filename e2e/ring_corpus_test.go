@@ -27,7 +27,9 @@ func TestRingOfTabsAndCommands(t *testing.T) {
 	answerTheRest(t, matches)
 	dealt := dealRound(shareddata.Lines(t, "corpus", "written.txt"), tabCount+commandCount)
 
-	server, browser, ledger := browsertest.Serve(t), browsertest.Launch(t), newLedger(t)
+	// Left to themselves, all the tabs would optimise the same WebAssembly at once.
+	browser := browsertest.Launch(t, "js-flags=--liftoff-only")
+	server, ledger := browsertest.Serve(t), newLedger(t)
 	began := time.Now()
 	var commands []*browsertest.Process
 	for _, queries := range dealt[tabCount:] {

@@ -71,6 +71,7 @@ func wantNotified(t *testing.T, tab formTab, query string, names ...string) {
 }
 
 func TestThreeTabs(t *testing.T) {
+	t.Parallel()
 	query := shareddata.Lines(t, "corpus", "written.txt")[0]
 	var alerts, severe []string
 	for file, matched := range corpusMatches(t) {
@@ -117,6 +118,7 @@ func TestThreeTabs(t *testing.T) {
 }
 
 func TestBadInputIsRefusedWhereItIsEntered(t *testing.T) {
+	t.Parallel()
 	server, browser := browsertest.Serve(t), browsertest.Launch(t)
 	subscriber, publisher := openForm(browser, server.URL), openForm(browser, server.URL)
 

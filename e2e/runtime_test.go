@@ -69,6 +69,7 @@ func incompressibleXML(size int) []byte {
 }
 
 func TestTabsNeverShareAnIdentity(t *testing.T) {
+	t.Parallel()
 	for name, host := range map[string]string{"with Web Locks": "127.0.0.1", "without": netns.Address} {
 		t.Run(name, func(t *testing.T) {
 			site := newHostSite(t, host)
@@ -116,6 +117,7 @@ func TestTabsNeverShareAnIdentity(t *testing.T) {
 }
 
 func TestALargeDocumentGoesThroughAWorkerAndTheStore(t *testing.T) {
+	t.Parallel()
 	site := newHostSite(t, "127.0.0.1")
 	tab := site.NewTab()
 	tab.OnLoad(`const post = MessagePort.prototype.postMessage;
@@ -156,6 +158,7 @@ func TestALargeDocumentGoesThroughAWorkerAndTheStore(t *testing.T) {
 }
 
 func TestClosingATabThatKeepsNothingCancelsItsSubscriptions(t *testing.T) {
+	t.Parallel()
 	site := newHostSite(t, "127.0.0.1")
 	ctx, native := site.nativePeer(t)
 	tab := site.Open(site.url)
@@ -176,6 +179,7 @@ func TestClosingATabThatKeepsNothingCancelsItsSubscriptions(t *testing.T) {
 }
 
 func TestATabRecoversFromTheBackForwardCacheAndFromFullStorage(t *testing.T) {
+	t.Parallel()
 	site := newHostSite(t, "127.0.0.1")
 	tab := site.Open(site.url)
 	browsertest.Call(tab, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: site.url, QuotaSize: new(150e3)})

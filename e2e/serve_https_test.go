@@ -58,6 +58,7 @@ func trusting(root string) *http.Client {
 func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 
 func TestServeWithCertificateFiles(t *testing.T) {
+	t.Parallel()
 	old, renewed := newPEMPair(t), newPEMPair(t)
 	certFile, keyFile := hostFile(t, "cert.pem", old.certificate), hostFile(t, "key.pem", old.key)
 	link := browsertest.Start(t, "serve", "--listen", "127.0.0.1:0", "--tls-cert", certFile, "--tls-key", keyFile).WaitLines(1)[0]
@@ -78,6 +79,7 @@ func TestServeWithCertificateFiles(t *testing.T) {
 
 // Pebble is Let's Encrypt's authority for tests. It really checks the challenge.
 func TestServeGetsACertificateByACME(t *testing.T) {
+	t.Parallel()
 	free := func() string { return browsertest.FreeAddress(t, "127.0.0.1") }
 	dns, directory, management := free(), free(), free()
 	own := newPEMPair(t)

@@ -164,6 +164,7 @@ func TestServeRefusesBadFlags(t *testing.T) {
 
 // Browsers are pickier about a TURN server than pion is.
 func TestTabsThatMayOnlyRelay(t *testing.T) {
+	t.Parallel()
 	url := browsertest.ServeOn(t, netns.Address).URL
 	// Chromium then sends no UDP at all, which leaves it TURN over TCP.
 	provePageWorks(t, browsertest.Launch(t, "force-webrtc-ip-handling-policy=disable_non_proxied_udp", "webrtc-ip-handling-policy=disable_non_proxied_udp"), url)

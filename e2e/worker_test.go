@@ -9,6 +9,7 @@ import (
 )
 
 func TestThroughTheCloudflareWorker(t *testing.T) {
+	t.Parallel()
 	worker, native := workertest.Start(t), browsertest.Serve(t)
 	provePageWorks(t, browsertest.Launch(t), worker.URL)
 

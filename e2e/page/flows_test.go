@@ -45,8 +45,10 @@ var flows = []struct {
 // TestFlows follows one visit in each setting, because tabs are slow to start.
 // Each flow begins with no subscriptions, and with the inbox that the last one left.
 func TestFlows(t *testing.T) {
+	t.Parallel()
 	for _, s := range settings {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			v := &visit{browser: bt.Launch(t), server: bt.ServeOn(t, s.host)}
 			v.user = newUser(t, v.browser, s).join(v.server.URL)
 			v.friend = newUser(t, v.browser.NewProfile(), laptop)

@@ -134,6 +134,7 @@ func (v *visit) systemAlerts() {
 }
 
 func TestComingBack(t *testing.T) {
+	t.Parallel()
 	chromium, server := bt.Launch(t), bt.Serve(t)
 	u := newUser(t, chromium, laptop).join(server.URL)
 	friend := newUser(t, chromium.NewProfile(), laptop).join(server.URL)
@@ -176,6 +177,7 @@ func TestComingBack(t *testing.T) {
 }
 
 func TestLongLists(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, bt.Launch(t), laptop).join(bt.Serve(t).URL)
 
 	var queries strings.Builder

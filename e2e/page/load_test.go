@@ -73,6 +73,7 @@ func TestWeightOnTheWire(t *testing.T) {
 
 // Firefox cannot be driven as Chromium is, so its page answers documents by itself.
 func TestFirefoxAndChromium(t *testing.T) {
+	t.Parallel()
 	firefox, err := exec.LookPath("firefox-esr")
 	if err != nil {
 		if firefox, err = exec.LookPath("firefox"); err != nil {

@@ -22,6 +22,7 @@ func serveElsewhere(t *testing.T, html string) string {
 }
 
 func TestModuleFromAnotherOrigin(t *testing.T) {
+	t.Parallel()
 	browser, server := bt.Launch(t), bt.Serve(t)
 
 	t.Run("the example page", func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 // With -screenshots this takes the README's picture, as readme-examples.png.
 func TestTheExamplesInTheReadme(t *testing.T) {
+	t.Parallel()
 	browser, server := bt.Launch(t), bt.Serve(t)
 	example := func(name string) string { return filepath.Join(shareddata.Checkout(t), "examples", name) }
 	u := newUser(t, browser, setting{name: "readme", width: 1280, height: 880, scheme: "light"}).join(server.URL)

@@ -223,6 +223,7 @@ func (v *visit) words() {
 
 // In this feed plain equality finds only three of the county's five severe alerts.
 func TestCountyRecipeOnARealFeed(t *testing.T) {
+	t.Parallel()
 	feed := shareddata.Path(t, "corpus", "docs", "atom", "nws-alerts-index.xml")
 	u := newUser(t, bt.Launch(t), laptop).join(bt.Serve(t).URL)
 	u.useSample(feed)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestTrouble(t *testing.T) {
+	t.Parallel()
 	browser, server := bt.Launch(t), bt.Serve(t)
 	stranger := func(t *testing.T) *user { return newUser(t, browser.For(t).NewProfile(), laptop) }
 

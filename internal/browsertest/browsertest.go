@@ -80,7 +80,7 @@ var build = sync.OnceValues(func() (string, error) {
 	name := fmt.Sprintf("%.12s", fmt.Sprintf("%x", sha256.Sum256([]byte(checkout))))
 	path := filepath.Join(cache, "pathcast-tests", name, "pathcast")
 	compiler := exec.Command("go", "build", "-o", path, "./cmd/pathcast")
-	compiler.Dir = checkout
+	compiler.Dir, compiler.Env = checkout, append(os.Environ(), "CGO_ENABLED=0") // as released
 	if output, err := compiler.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building pathcast: %w\n%s", err, output)
 	}

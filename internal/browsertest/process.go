@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -170,14 +171,14 @@ func ServeOn(tb testing.TB, host string, args ...string) *Server {
 	return s
 }
 
-// FreeAddress returns host with a port that nothing listens on.
+var portsGiven atomic.Int32
+
+// FreeAddress returns host with a port that no other test can take, even while
+// its server restarts: the namespace is new, and the kernel picks only higher ones.
 func FreeAddress(tb testing.TB, host string) string {
 	tb.Helper()
 	netns.Require(tb)
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
-	must(tb, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return net.JoinHostPort(host, fmt.Sprint(20000+portsGiven.Add(1)))
 }
 
 func (s *Server) start(tb testing.TB) {
@@ -193,11 +194,11 @@ func (s *Server) start(tb testing.TB) {
 			return err
 		}
 		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
 		if response.StatusCode != http.StatusOK {
-			tb.Fatalf("pathcast.wasm: %s: %s", response.Status, body)
+			reason, _ := io.ReadAll(response.Body)
+			tb.Fatalf("pathcast.wasm: %s: %s", response.Status, reason)
 		}
-		return err
+		return nil
 	})
 }
 

@@ -12,8 +12,11 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
@@ -40,6 +43,10 @@ func (b *Browser) NewTab() *Tab {
 		cancel()
 	})
 	must(b.tb, chromedp.Do(ctx))
+	// chromedp asks to hear of every request, style sheet and node, which no test reads.
+	Call(t, network.Disable, cdp.Empty{})
+	Call(t, css.Disable, cdp.Empty{})
+	Call(t, dom.Disable, cdp.Empty{})
 	console := chromedp.Console(ctx)
 	go func() {
 		for message, err := range console {
