@@ -5,9 +5,10 @@ BENCHMARKS ?= $(patsubst bench/%/main.go,%,$(wildcard bench/*/main.go))
 TESTFLAGS ?=
 
 RELEASE_FLAGS = -tags release -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
-PACK = go run ./www/internal/pack
+FOR_WASM = GOOS=js GOARCH=wasm GOFLAGS="$$(go env GOFLAGS) -race=false"
+PACK = CGO_ENABLED=0 go run ./www/internal/pack
 
-.PHONY: test sim lint generate bench release install worker embedded
+.PHONY: test sim lint generate bench release install worker wasm embedded
 .NOTPARALLEL:
 
 test: ## Run every test, after installing the browser and other tools where it can.
@@ -19,9 +20,9 @@ sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of mixed faults.
 
 lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	golangci-lint run ./...
-	GOOS=js GOARCH=wasm golangci-lint run --tests=false \
-		$$(GOOS=js GOARCH=wasm go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm ./signaling/worker)
-	cd bench && golangci-lint run ./... && GOOS=js GOARCH=wasm golangci-lint run ./*/wasm
+	$(FOR_WASM) golangci-lint run --tests=false \
+		$$($(FOR_WASM) go list -deps -f '{{if and .Module .Module.Main}}{{.Dir}}{{end}}' ./wasm ./signaling/worker)
+	cd bench && golangci-lint run ./... && $(FOR_WASM) golangci-lint run ./*/wasm
 	npx biome ci --error-on-warnings --colors=off
 	npx tsc --checkJs --project .
 	npx tsc --checkJs --project signaling/worker
@@ -29,8 +30,7 @@ lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 generate: ## Rewrite the generated code.
 	go generate ./...
 
-bench: node_modules ## Run the benchmarks, one at a time; BENCHMARKS=hub picks some.
-	$(PACK)
+bench: node_modules wasm ## Run the benchmarks, one at a time; BENCHMARKS=hub picks some.
 	if [ -f bench/package.json ]; then cd bench && npm ci --ignore-scripts; fi
 	cd bench && for name in $(BENCHMARKS); do echo "== $$name"; go run ./$$name || exit; done
 
@@ -49,7 +49,10 @@ release: embedded ## Write self-contained binaries, the npm package and checksum
 worker: ## Build the Cloudflare Worker's hub and page; wrangler calls this.
 	rm -rf signaling/worker/build
 	$(PACK) -site signaling/worker/build/site
-	GOOS=js GOARCH=wasm go build -trimpath -ldflags '-s -w' -o signaling/worker/build/hub.wasm ./signaling/worker
+	$(FOR_WASM) go build -trimpath -ldflags '-s -w' -o signaling/worker/build/hub.wasm ./signaling/worker
+
+wasm:
+	$(PACK)
 
 embedded:
 	$(PACK) -embed www/release

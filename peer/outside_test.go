@@ -33,7 +33,7 @@ func TestTheManualsProgramRunsOutsideTheModule(t *testing.T) {
 	subscribe(t, joined(t, Config{Link: link}), "/item", box.handle)
 
 	run := exec.CommandContext(t.Context(), "go", "run", ".", link)
-	run.Dir = dir
+	run.Dir, run.Env = dir, append(os.Environ(), "CGO_ENABLED=0") // as other tests have compiled it
 	output, err := run.CombinedOutput()
 	if err != nil || string(output) != "offer.xml reached 2\n" {
 		t.Fatalf("%v: %s", err, output)

@@ -5,7 +5,7 @@ package job
 
 import "example.com/pathcast/peer/internal/wire"
 
-//go:generate go tool msgp -io=false -tests=false
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple Job QuerySet SetQuery Result Problem
 
 // Kind says what a job does.

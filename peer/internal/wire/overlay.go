@@ -2,7 +2,7 @@ package wire
 
 import "example.com/pathcast/peer/internal/ring"
 
-//go:generate go tool msgp -io=false -tests=false
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple Decline Offer Answer Ping Release Relay Announce KeeperNotice Beat Goodbye Seek Found Probe HopAck
 
 // Offer asks for a link.

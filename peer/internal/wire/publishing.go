@@ -8,7 +8,7 @@ import (
 	"example.com/pathcast/peer/internal/ring"
 )
 
-//go:generate go tool msgp -io=false -tests=false
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple Query Binding PublicationID Envelope Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
 
 // A Query is an XPath expression with the prefixes that its subscriber bound.

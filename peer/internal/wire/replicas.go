@@ -2,7 +2,7 @@ package wire
 
 import "example.com/pathcast/peer/internal/ring"
 
-//go:generate go tool msgp -io=false -tests=false
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Compare Compared Sweep Swept
 
 // A Record is what peers hold for each other. Records are stored as they are

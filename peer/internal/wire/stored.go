@@ -1,6 +1,6 @@
 package wire
 
-//go:generate go tool msgp -io=false -tests=false
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false
 
 // The types of this file are only ever stored. They are MessagePack maps, so a
 // later release may add fields; it may not rename or reuse one.
