@@ -48,9 +48,8 @@ func Launch(tb testing.TB, flags ...string) *Browser {
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
-		// Even headless, each window would load two web pages for its address bar,
-		// and each new profile would waste a renderer that was started in advance.
-		chromedp.Flag("disable-features", "Translate,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI"),
+		// Even headless, each window would load two web pages for its address bar.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI"),
 	)
 	for _, flag := range flags {
 		if name, value, ok := strings.Cut(flag, "="); ok {
