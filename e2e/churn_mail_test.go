@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 func TestMailOutlivesItsPublisher(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 // Each subscriber wants the documents of one lane.

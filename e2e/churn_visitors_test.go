@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/runtime"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/peer"
 )
 

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // TestATabFollowsOneCountysAlerts is the walk-through of docs/feeds.md.

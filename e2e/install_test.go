@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // An installation is made from a repository of its own, which holds the

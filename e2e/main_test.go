@@ -9,7 +9,7 @@ import (
 	"flag"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 var long = flag.Bool("long", false, "run the long forms of the tests")

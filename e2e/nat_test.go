@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // A natRouter is a home's or a carrier's way to the internet, in nftables' words.

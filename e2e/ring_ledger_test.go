@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 // A ledger serves a page of another origin that uses pathcast.js, and keeps what

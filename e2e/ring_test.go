@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // A formTab uses the page as a person does.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/chromedp/cdproto/storage"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
 	"example.com/pathcast/peer"
 )
 

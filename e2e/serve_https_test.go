@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 // A pemPair is a self-signed certificate for localhost, and its key.

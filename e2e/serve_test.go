@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/hubtest"
-	"example.com/pathcast/internal/hubwire"
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/hubtest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // provePageWorks has two strangers exchange a document through a page.

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/workertest"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/workertest"
 )
 
 func TestThroughTheCloudflareWorker(t *testing.T) {

@@ -3,7 +3,7 @@ package peer
 import (
 	"context"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/link"
 	"example.com/pathcast/peer/internal/ring"

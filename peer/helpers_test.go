@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/servertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/servertest"
 )
 
 func TestMain(m *testing.M) { netns.Main(m) }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/peer/internal/core"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 func TestTheManualsProgramRunsOutsideTheModule(t *testing.T) {

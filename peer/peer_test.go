@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/servertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/servertest"
 	"example.com/pathcast/nfa/xpath"
 )
 

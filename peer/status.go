@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/hubclient"
 )

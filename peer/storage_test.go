@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/servertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/servertest"
 	"example.com/pathcast/peer/internal/storage"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"example.com/pathcast/internal/hubwire"
-	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/netns"
 	"example.com/pathcast/peer/internal/handshake"
 	"example.com/pathcast/peer/internal/link"
 	"example.com/pathcast/peer/internal/ring"

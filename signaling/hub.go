@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 const (

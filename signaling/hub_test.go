@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 // A bench drives a Hub on a clock of its own. The hub hibernates after every

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 // An ICEServer is a STUN or TURN server: a URL, a Username and a Credential.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 // A session is all that a Hub knows of one connection.

@@ -15,11 +15,11 @@ import (
 
 	"github.com/coder/websocket"
 
-	"example.com/pathcast/internal/hubtest"
-	"example.com/pathcast/internal/hubwire"
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/servertest"
-	"example.com/pathcast/internal/workertest"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/hubtest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/servertest"
+	"example.com/pathcast/internal/harness/workertest"
 	"example.com/pathcast/signaling"
 	"example.com/pathcast/signaling/server"
 )

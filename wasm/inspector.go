@@ -9,9 +9,9 @@ import (
 
 	"rsc.io/qr"
 
-	"example.com/pathcast/internal/inspect"
-	"example.com/pathcast/internal/jsutil"
-	"example.com/pathcast/internal/split"
+	"example.com/pathcast/internal/browser/inspect"
+	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"

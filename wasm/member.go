@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 	"example.com/pathcast/peer"
 )
 

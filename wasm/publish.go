@@ -6,7 +6,7 @@ import (
 	"context"
 	"syscall/js"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 	"example.com/pathcast/peer"
 )
 

@@ -5,7 +5,7 @@ package main
 import (
 	"time"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 	"example.com/pathcast/peer"
 )
 

@@ -18,8 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/pathcast/internal/hubtest"
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/hubtest"
 )
 
 const (

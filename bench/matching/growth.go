@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.com/pathcast/bench/internal/cputime"
-	"example.com/pathcast/internal/shapes"
+	"example.com/pathcast/internal/harness/shapes"
 	"example.com/pathcast/nfa"
 	"example.com/pathcast/nfa/xmldoc"
 )

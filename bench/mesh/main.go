@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"example.com/pathcast/bench/internal/figures"
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"example.com/pathcast/bench/internal/figures"
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

@@ -22,8 +22,8 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"example.com/pathcast/bench/internal/cputime"
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/dot"
+	"example.com/pathcast/internal/command/dot"
 	"example.com/pathcast/peer"
 )
 

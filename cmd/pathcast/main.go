@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/internal/command/terminal"
 )
 
 // exitStatus ends a command that has already said all it has to say.

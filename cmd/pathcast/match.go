@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/filter"
-	"example.com/pathcast/internal/queryfile"
+	"example.com/pathcast/internal/command/filter"
+	"example.com/pathcast/internal/command/queryfile"
 )
 
 func newMatchCommand() *cobra.Command {

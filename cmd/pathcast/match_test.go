@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 type matchRun struct {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/peer"
 )
 

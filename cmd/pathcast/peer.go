@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/gateway"
+	"example.com/pathcast/internal/command/gateway"
 	"example.com/pathcast/peer"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/publisher"
-	"example.com/pathcast/internal/queryfile"
-	"example.com/pathcast/internal/report"
-	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/internal/command/publisher"
+	"example.com/pathcast/internal/command/queryfile"
+	"example.com/pathcast/internal/command/report"
+	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"
 )

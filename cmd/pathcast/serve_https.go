@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/certificate"
+	"example.com/pathcast/internal/command/certificate"
 )
 
 type httpsOptions struct {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/folder"
-	"example.com/pathcast/internal/queryfile"
-	"example.com/pathcast/internal/terminal"
+	"example.com/pathcast/internal/command/folder"
+	"example.com/pathcast/internal/command/queryfile"
+	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/sim"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/queryfile"
-	"example.com/pathcast/internal/sink"
-	"example.com/pathcast/internal/subscriber"
+	"example.com/pathcast/internal/command/queryfile"
+	"example.com/pathcast/internal/command/sink"
+	"example.com/pathcast/internal/command/subscriber"
 	"example.com/pathcast/peer"
 )
 

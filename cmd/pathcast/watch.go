@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/pathcast/internal/publisher"
-	"example.com/pathcast/internal/terminal"
-	"example.com/pathcast/internal/watch"
+	"example.com/pathcast/internal/command/publisher"
+	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/internal/command/watch"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 func TestAKilledSubscriberGetsWhatWasPublishedMeanwhile(t *testing.T) {

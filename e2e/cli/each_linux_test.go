@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 var feedBytes = flag.Int("feed-bytes", 1e9, "the size of BenchmarkEach's feed")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
-	"example.com/pathcast/internal/servertest"
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/servertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 func TestMain(m *testing.M) {

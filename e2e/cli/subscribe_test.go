@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/browsertest"
+	"example.com/pathcast/internal/harness/browsertest"
 )
 
 func TestANotificationHasAllItsFields(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shapes"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shapes"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

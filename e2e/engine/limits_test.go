@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shapes"
+	"example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shapes"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

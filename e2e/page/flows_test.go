@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/netns"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/netns"
 )
 
 // Every flow runs twice: in the easiest setting, and in the hardest on every count.

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
-	bt "example.com/pathcast/internal/browsertest"
+	bt "example.com/pathcast/internal/harness/browsertest"
 )
 
 // read opens a notification, and waits for its document.

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // A meter counts the bytes that a listener's connections send.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
+	bt "example.com/pathcast/internal/harness/browsertest"
 )
 
 func TestMapOfMoreThanOneLeafSet(t *testing.T) {

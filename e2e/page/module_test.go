@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // serveElsewhere serves one page from an origin of its own.

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 // With -screenshots this takes the README's picture, as readme-examples.png.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 func (v *visit) mistakes() {

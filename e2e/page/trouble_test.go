@@ -3,7 +3,7 @@ package page
 import (
 	"testing"
 
-	bt "example.com/pathcast/internal/browsertest"
+	bt "example.com/pathcast/internal/harness/browsertest"
 )
 
 func TestTrouble(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	bt "example.com/pathcast/internal/browsertest"
-	"example.com/pathcast/internal/shareddata"
+	bt "example.com/pathcast/internal/harness/browsertest"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of every state that the tests look at in this `folder`")

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

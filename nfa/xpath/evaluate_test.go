@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/pathcast/internal/shapes"
+	"example.com/pathcast/internal/harness/shapes"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/peer/internal/core"
 )
 

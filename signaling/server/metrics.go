@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/time/rate"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/signaling"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/signaling"
 )
 

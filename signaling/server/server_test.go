@@ -12,8 +12,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"example.com/pathcast/internal/hubtest"
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/hubtest"
 	"example.com/pathcast/signaling"
 )
 

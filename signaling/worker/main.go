@@ -11,7 +11,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/signaling"
 )
 

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 const (

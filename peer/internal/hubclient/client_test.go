@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/hubwire"
-	"example.com/pathcast/internal/servertest"
+	"example.com/pathcast/internal/codec/hubwire"
+	"example.com/pathcast/internal/harness/servertest"
 )
 
 // A running client reports messages and errors in one stream.

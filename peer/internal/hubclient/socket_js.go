@@ -5,8 +5,8 @@ import (
 	"errors"
 	"syscall/js"
 
-	"example.com/pathcast/internal/hubwire"
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 // A browser tells scripts nothing of the cause.

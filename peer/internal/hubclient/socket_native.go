@@ -11,7 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"example.com/pathcast/internal/hubwire"
+	"example.com/pathcast/internal/codec/hubwire"
 )
 
 type socket struct{ conn *websocket.Conn }

@@ -6,7 +6,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 )
 
 type connection struct {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/internal/harness/netns"
 )
 
 func TestMain(m *testing.M) { netns.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 )
 
 const summaryKey = "summary"

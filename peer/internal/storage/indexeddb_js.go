@@ -4,7 +4,7 @@ import (
 	"errors"
 	"syscall/js"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 )
 
 const objectStore = "entries"

@@ -5,7 +5,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"example.com/pathcast/internal/jsutil"
+	"example.com/pathcast/internal/browser/jsutil"
 )
 
 // A locker gives names to one tab at a time. The browser takes a lock back

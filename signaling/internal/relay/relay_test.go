@@ -13,7 +13,7 @@ import (
 	"github.com/pion/stun/v4"
 	"github.com/pion/turn/v5"
 
-	"example.com/pathcast/internal/netns"
+	"example.com/pathcast/internal/harness/netns"
 	"example.com/pathcast/signaling"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
-	"example.com/pathcast/internal/shareddata"
+	"example.com/pathcast/internal/harness/shareddata"
 )
 
 func TestSourceIsFoundWithTrimmedPathsAndWithout(t *testing.T) {

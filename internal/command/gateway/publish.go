@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"example.com/pathcast/internal/codec/charset"
+	"example.com/pathcast/internal/command/report"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/peer"
+)
+
+var errTooLarge = fmt.Errorf("the document is over the limit of %d MiB", xmldoc.MaxSize>>20)
+
+func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
+	name := cmp.Or(r.URL.Query().Get("name"), "document.xml")
+	ctx, cancel := context.WithTimeout(r.Context(), g.Timeout)
+	defer cancel()
+	publication, status, err := g.enqueue(ctx, w, r, name)
+	if err != nil {
+		answer(w, status, report.NewFailure(name, err))
+		return
+	}
+	receipt, err := publication.Wait(ctx)
+	switch {
+	case err == nil:
+		answer(w, http.StatusOK, report.NewReceipt(receipt))
+	case errors.Is(err, context.DeadlineExceeded):
+		answer(w, http.StatusGatewayTimeout, report.Failure{
+			Name:  name,
+			Error: fmt.Sprintf("no receipt within %v; the peer keeps trying to publish it as %s, so do not send it again", g.Timeout, publication.ID),
+		})
+	default:
+		answer(w, statusOf(err, http.StatusRequestEntityTooLarge), report.NewFailure(name, err))
+	}
+}
+
+// enqueue reads the body into the peer's outbox, or says with which status to fail.
+func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Request, name string) (*peer.Publication, int, error) {
+	if r.ContentLength > xmldoc.MaxSize {
+		return nil, http.StatusRequestEntityTooLarge, errTooLarge
+	}
+	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
+		return nil, http.StatusUnsupportedMediaType, errors.New("send the document itself, with no Content-Encoding")
+	}
+	if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
+		return nil, http.StatusUnsupportedMediaType, errors.New("send the document itself and not a form, as in curl --data-binary @FILE")
+	}
+	select {
+	case g.uploads <- struct{}{}:
+		defer func() { <-g.uploads }()
+	case <-ctx.Done():
+		return nil, http.StatusServiceUnavailable, errors.New("too many documents are being uploaded at once")
+	}
+	body, err := readBody(ctx, w, r)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, http.StatusRequestEntityTooLarge, errTooLarge
+	} else if err != nil {
+		return nil, http.StatusBadRequest, fmt.Errorf("reading the document: %w", err)
+	}
+	if body, err = charset.Apply(body, r.Header.Get("Content-Type")); err != nil {
+		return nil, http.StatusBadRequest, err
+	}
+	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body})
+	return publication, statusOf(err, http.StatusRequestEntityTooLarge), err
+}
+
+func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	controller := http.NewResponseController(w)
+	deadline, _ := ctx.Deadline()
+	if err := controller.SetReadDeadline(deadline); err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, xmldoc.MaxSize))
+	if err != nil {
+		return nil, err
+	}
+	return body, controller.SetReadDeadline(time.Time{}) // or its passing would look like the client's leaving
+}

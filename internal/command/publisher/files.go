@@ -1,0 +1,125 @@
+package publisher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"example.com/pathcast/internal/codec/split/stream"
+	"example.com/pathcast/internal/command/folder"
+	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/nfa/xpath"
+)
+
+// Files publishes files, folders and standard input.
+type Files struct {
+	Publisher *Publisher
+	Each      *xpath.Query // if set, selects the elements to publish in place of each file
+	Stdin     io.Reader
+	StdinName string
+	Console   *terminal.Console
+}
+
+// Publish publishes what path names. A bad file is reported; an error means
+// that no more can be published.
+func (f Files) Publish(ctx context.Context, path string) error {
+	if path == "-" {
+		return f.publishFrom(ctx, f.StdinName, interruptible(ctx, f.Stdin), 0)
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return f.publishFile(ctx, path)
+	}
+	entries, err := folder.List(path)
+	if err != nil {
+		f.Publisher.Refuse(filepath.Base(path), err)
+		return nil
+	}
+	skipped := 0
+	for _, entry := range entries {
+		if entry.Err != nil {
+			f.Publisher.Refuse(filepath.Base(entry.Path), entry.Err)
+		} else if !folder.MeantAsXML(entry.Path) {
+			skipped++
+			f.Console.Notef("%s: skipped, since it is not XML", entry.Path)
+		} else if err := f.publishFile(ctx, entry.Path); err != nil {
+			return err
+		}
+	}
+	if skipped == len(entries) {
+		f.Publisher.Refuse(filepath.Base(path), errors.New("the folder holds no XML file"))
+	}
+	return nil
+}
+
+func (f Files) publishFile(ctx context.Context, path string) error {
+	name := filepath.Base(path)
+	file, err := os.Open(path)
+	if err != nil {
+		f.Publisher.Refuse(name, err)
+		return nil
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return f.publishFrom(ctx, name, file, info.Size())
+	}
+	return f.publishFrom(ctx, name, interruptible(ctx, file), 0)
+}
+
+// publishFrom takes a size of 0 as unknown.
+func (f Files) publishFrom(ctx context.Context, name string, r io.Reader, size int64) error {
+	if f.Each != nil {
+		metered := f.Console.Meter(name, r, size)
+		defer metered.Close()
+		return f.publishEach(ctx, name, metered)
+	}
+	document, err := io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(document) > xmldoc.MaxSize {
+		err = fmt.Errorf("the document is over the limit of %d MiB; --each publishes a large file element by element", xmldoc.MaxSize>>20)
+	}
+	if err != nil {
+		f.Publisher.Refuse(name, err)
+		return nil
+	}
+	return f.Publisher.Publish(ctx, name, document)
+}
+
+func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error {
+	published, failed := 0, false
+	for element, err := range stream.Elements(r, f.Each) {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			failed = true
+			f.Publisher.Refuse(name, err)
+			continue
+		}
+		if err := f.Publisher.Publish(ctx, name, element.Document()); err != nil {
+			return err
+		}
+		published++
+	}
+	if published == 0 && !failed {
+		f.Publisher.Refuse(name, fmt.Errorf("--each %s selects no element", f.Each))
+	}
+	return nil
+}
+
+// interruptible lets ctx end a read from a pipe or a keyboard, which could wait for ever.
+func interruptible(ctx context.Context, r io.Reader) io.Reader {
+	out, in := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(in, r)
+		in.CloseWithError(err)
+	}()
+	return out
+}

@@ -1,0 +1,199 @@
+// Package queryfile reads the queries that a command is given: --queries, --ns and arguments.
+package queryfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/width"
+
+	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/nfa/xpath"
+)
+
+// mostReported bounds the mistakes, and the warnings, that one run prints.
+const mostReported = 20
+
+// Flags are the flags that every command with queries shares.
+type Flags struct {
+	File     string
+	Bindings []string
+}
+
+// Register adds --queries and --ns.
+func (f *Flags) Register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.File, "queries", "", "read queries from `FILE`, one a line; blank lines and lines that start with # are skipped; or the page's export")
+	flags.StringArrayVar(&f.Bindings, "ns", nil, "bind a prefix for the queries, as `PREFIX=URI`; may be repeated")
+}
+
+// A Query is a compiled query and where it came from.
+type Query struct {
+	*xpath.Query
+	Number int // its line in the file, or its place in an export; arguments are numbered after the last
+
+	file   string // empty unless Number is a line
+	indent int
+}
+
+// Namespaces returns the bindings of --ns.
+func (f *Flags) Namespaces() (map[string]string, error) { return ParseBindings("--ns", f.Bindings) }
+
+// ParseBindings reads bindings of the form PREFIX=URI, or as a document writes them:
+// xmlns:PREFIX="URI". Errors call the bindings by the name of their source.
+func ParseBindings(source string, bindings []string) (map[string]string, error) {
+	namespaces := map[string]string{}
+	for _, binding := range bindings {
+		prefix, uri, _ := strings.Cut(binding, "=")
+		prefix, uri = strings.TrimPrefix(strings.TrimSpace(prefix), "xmlns:"), unquote(strings.TrimSpace(uri))
+		if prefix == "" || uri == "" || strings.ContainsAny(prefix, ":/ '\"") || strings.ContainsAny(uri, `"<>“”‘’`) || uri[0] == '\'' {
+			return nil, fmt.Errorf("%s %q: write PREFIX=URI, as in cap=urn:oasis:names:tc:emergency:cap:1.2", source, binding)
+		}
+		if earlier, ok := namespaces[prefix]; ok && earlier != uri {
+			return nil, fmt.Errorf("%s binds %q to both %q and %q", source, prefix, earlier, uri)
+		}
+		namespaces[prefix] = uri
+	}
+	return namespaces, nil
+}
+
+func unquote(s string) string {
+	if last := len(s) - 1; last > 0 && s[0] == s[last] && (s[0] == '"' || s[0] == '\'') {
+		return s[1:last]
+	}
+	return s
+}
+
+// Load compiles the queries of the file, which is stdin if it is named "-", and then the
+// arguments. Its error, which is safe to print on a terminal, shows each mistake at its place.
+func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
+	namespaces, err := f.Namespaces()
+	if err != nil {
+		return nil, err
+	}
+	l := loader{namespaces: namespaces}
+	if f.File != "" {
+		if err := l.readFile(f.File, stdin); err != nil {
+			return nil, err
+		}
+	}
+	for _, text := range arguments {
+		l.number++
+		l.add(text, namespaces, Query{Number: l.number})
+	}
+	return l.queries, errors.Join(l.mistakes...)
+}
+
+type loader struct {
+	namespaces map[string]string
+	number     int
+	queries    []Query
+	mistakes   []error
+}
+
+func (l *loader) readFile(name string, stdin io.Reader) error {
+	input := stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		input = file
+	}
+	decoded := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	start, err := decoded.Peek(decoded.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) { // as no query does
+		return l.readExport(name, decoded)
+	}
+	lines := bufio.NewScanner(decoded)
+	lines.Split(scanLines)
+	for len(l.mistakes) < mostReported && lines.Scan() {
+		l.number++
+		line := lines.Text()
+		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
+			indent, _, _ := strings.Cut(line, text)
+			l.add(text, l.namespaces, Query{Number: l.number, file: name, indent: len([]rune(indent))})
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s: line %d is longer than a query's limit of %d KiB", name, l.number+1, xpath.MaxLength>>10)
+	}
+	return lines.Err()
+}
+
+// scanLines is bufio.ScanLines for lines that may also end in a lone CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+func (l *loader) add(text string, namespaces map[string]string, q Query) {
+	var err error
+	if q.Query, err = xpath.Compile(text, namespaces); err == nil {
+		l.queries = append(l.queries, q)
+		return
+	}
+	if e, ok := errors.AsType[*xpath.Error](err); ok {
+		err = errors.New(q.show(text, xpath.Warning{Line: e.Line, Column: e.Column, Length: e.Length, Cause: e.Cause}))
+	}
+	l.mistakes = append(l.mistakes, err)
+}
+
+// Warn prints the warnings that the queries have on any document.
+func Warn(w io.Writer, queries []Query) {
+	printed := 0
+	for _, q := range queries {
+		for _, warning := range q.Warnings(nil) {
+			if printed++; printed > mostReported {
+				fmt.Fprintln(w, "warning: there are more warnings than these")
+				return
+			}
+			fmt.Fprintln(w, "warning:", q.Show(warning))
+		}
+	}
+}
+
+// Show returns a remark with the query's line under it and its place marked, safe for a terminal.
+func (q Query) Show(remark xpath.Warning) string { return q.show(q.String(), remark) }
+
+func (q Query) show(text string, remark xpath.Warning) string {
+	place := fmt.Sprintf("query %d: line %d, column %d", q.Number, remark.Line, remark.Column)
+	if q.file != "" {
+		place = fmt.Sprintf("%s: line %d, column %d", q.file, q.Number, q.indent+remark.Column)
+	}
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(text), "\n")
+	return terminal.Line(place+": "+remark.Cause) + "\n" + underline([]rune(lines[remark.Line-1]), remark.Column-1, remark.Length)
+}
+
+// underline shows the part of a line around a place, with marks below the place.
+func underline(line []rune, start, length int) string {
+	const margin = 50
+	end := min(start+min(length, margin), len(line))
+	before, marked, after := line[max(start-margin, 0):start], line[start:end], line[end:min(end+margin, len(line))]
+	return "  " + terminal.Line(string(before)+string(marked)+string(after)) + "\n" +
+		"  " + strings.Repeat(" ", cells(before)) + strings.Repeat("^", max(cells(marked), 1))
+}
+
+// cells returns how many columns of a terminal the text takes.
+func cells(text []rune) (n int) {
+	for _, r := range terminal.Line(string(text)) {
+		n++
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			n++
+		}
+	}
+	return n
+}

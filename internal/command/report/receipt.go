@@ -1,0 +1,62 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/peer"
+)
+
+// A Receipt says what became of a published document.
+type Receipt struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Matched   int    `json:"matched"`
+	Delivered int    `json:"delivered"`
+	Stored    int    `json:"stored"`
+	Alone     bool   `json:"alone"`
+}
+
+// NewReceipt leaves out r's trace.
+func NewReceipt(r peer.Receipt) Receipt {
+	return Receipt{ID: r.ID, Name: r.Name, Matched: r.Matched, Delivered: r.Delivered, Stored: r.Stored, Alone: r.Alone}
+}
+
+func (r Receipt) String() string {
+	var outcome string
+	switch {
+	case r.Matched == 0:
+		outcome = "nobody is subscribed to this"
+	case r.Stored == 0:
+		outcome = fmt.Sprintf("delivered to %d", r.Delivered)
+	default:
+		outcome = fmt.Sprintf("delivered to %d, kept for %d away", r.Delivered, r.Stored)
+	}
+	if r.Alone {
+		outcome += " (alone in the network)"
+	}
+	return terminal.Line(r.Name) + ": " + outcome
+}
+
+// A Failure stands in for the receipt of a document that has none.
+type Failure struct {
+	Name  string `json:"name,omitempty"`
+	Error string `json:"error"`
+	// Where the error has a place, these repeat it for programs.
+	Line   int    `json:"line,omitzero"`
+	Column int    `json:"column,omitzero"`
+	Cause  string `json:"cause,omitempty"`
+}
+
+// NewFailure describes why the document of that name was not published.
+func NewFailure(name string, err error) Failure {
+	failure := Failure{Name: name, Error: err.Error()}
+	if e, ok := errors.AsType[*peer.Error](err); ok && e.Line > 0 {
+		failure.Line, failure.Column, failure.Cause = e.Line, e.Column, e.Message
+	} else if e, ok := errors.AsType[*xmldoc.Error](err); ok && e.Line > 0 {
+		failure.Line, failure.Column, failure.Cause = e.Line, e.Column, e.Cause
+	}
+	return failure
+}

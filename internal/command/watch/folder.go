@@ -1,0 +1,117 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"example.com/pathcast/internal/command/folder"
+)
+
+// A folderSource is a folder, or a single file.
+type folderSource struct {
+	given, path string
+	// The files as they were when last dealt with, so that a poll opens no others.
+	known map[string]fs.FileInfo
+	// The last error of each path, which is not worth repeating at every poll.
+	reported map[string]string
+}
+
+func (s *folderSource) String() string { return s.given }
+func (s *folderSource) key() string    { return s.path }
+func (s *folderSource) public() string { return filepath.Base(s.path) }
+
+func (s *folderSource) poll(ctx context.Context, p *poll) error {
+	entries, err := s.list()
+	if err != nil {
+		return err
+	}
+	var changed []folder.Entry
+	known, earlier := map[string]fs.FileInfo{}, s.reported
+	s.reported = map[string]string{}
+	complain := func(path string, err error) {
+		if s.reported[path] = err.Error(); earlier[path] != err.Error() {
+			p.Notef("%s: %v", filepath.Join(s.given, strings.TrimPrefix(path, s.path)), withoutPath(err))
+		}
+	}
+	for _, entry := range entries {
+		switch {
+		case entry.Err != nil:
+			complain(entry.Path, entry.Err)
+		case unchanged(s.known[entry.Path], entry.Info):
+			known[entry.Path] = entry.Info
+		default:
+			changed = append(changed, entry)
+		}
+	}
+	s.known = known
+	if len(changed) == 0 {
+		return nil
+	}
+
+	if err := sleep(ctx, p.Settle); err != nil {
+		return err
+	}
+	for _, entry := range changed {
+		if now, err := os.Stat(entry.Path); err != nil || !unchanged(entry.Info, now) {
+			continue // still being written
+		}
+		err := s.readFile(ctx, p, entry.Path, entry.Info.Size())
+		if _, badFile := errors.AsType[sourceError](err); badFile {
+			complain(entry.Path, err)
+		} else if err != nil {
+			return err
+		}
+		if _, unreadable := errors.AsType[*fs.PathError](err); !unreadable {
+			known[entry.Path] = entry.Info
+		}
+	}
+	return nil
+}
+
+func (s *folderSource) list() ([]folder.Entry, error) {
+	info, err := os.Stat(s.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, sourceError{error: errors.New("there is no such folder (a URL begins with http:// or https://)")}
+	}
+	entries := []folder.Entry{{Path: s.path, Info: info}}
+	if err == nil && !info.Mode().IsRegular() {
+		entries, err = folder.List(s.path)
+	}
+	if err != nil {
+		return nil, sourceError{error: withoutPath(err)}
+	}
+	return entries, nil
+}
+
+func (s *folderSource) readFile(ctx context.Context, p *poll, path string, size int64) error {
+	if path != s.path && !folder.MeantAsXML(path) {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return sourceError{error: err}
+	}
+	defer file.Close()
+	from := origin{name: filepath.Base(path), path: filepath.ToSlash(strings.TrimPrefix(path, s.path))}
+	if p.Each == nil || p.Meter == nil {
+		return p.read(ctx, from, file)
+	}
+	metered := p.Meter(from.name, file, size)
+	defer metered.Close()
+	return p.read(ctx, from, metered)
+}
+
+func unchanged(before, now fs.FileInfo) bool {
+	return before != nil && os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime())
+}
+
+func withoutPath(err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return withPath.Err
+	}
+	return err
+}

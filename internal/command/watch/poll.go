@@ -1,0 +1,162 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"example.com/pathcast/internal/codec/split"
+	"example.com/pathcast/internal/codec/split/stream"
+	"example.com/pathcast/nfa/xmldoc"
+)
+
+// A poll that finds more than this commits it in parts.
+const maxBatchChanges, maxBatchBytes = 2000, 4 << 20
+
+// A poll is one look at a source.
+type poll struct {
+	*watcher
+	scope   string
+	source  *sourceState
+	quiet   bool // note what is there, and publish none of it
+	skipped int
+
+	// What the next commit stores and publishes.
+	changes   map[string]any
+	documents []queuedDocument
+	bytes     int
+}
+
+// An origin is a URL or one file of a folder.
+type origin struct {
+	name   string // what its documents are published as
+	path   string // within the folder
+	remote bool
+}
+
+// documentState is what is kept of an origin. Its JSON is a stored format.
+type documentState struct {
+	Feed   bool   `json:"feed,omitzero"`
+	Digest string `json:"digest,omitempty"` // of the content, unless it is a feed
+}
+
+func newPoll(w *watcher, scope string, source *sourceState) *poll {
+	return &poll{watcher: w, scope: scope, source: source, quiet: !source.Polled && !w.Backlog, changes: map[string]any{}}
+}
+
+// read finds what is new in one document.
+func (p *poll) read(ctx context.Context, from origin, r io.Reader) error {
+	if p.Each == nil {
+		return p.readWhole(ctx, from, r)
+	}
+	for item, err := range stream.Elements(r, p.Each) {
+		if err != nil {
+			return sourceError{error: err}
+		}
+		if err := p.consider(ctx, from, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1))
+	if err != nil {
+		return sourceError{error: err}
+	} else if len(data) > xmldoc.MaxSize {
+		return sourceError{error: fmt.Errorf("it is over the limit of %d MiB; --each publishes a large file element by element", xmldoc.MaxSize>>20)}
+	}
+	doc, err := xmldoc.Parse(data)
+	if err != nil {
+		return sourceError{error: err}
+	}
+	key := documentKey(p.scope, from.path)
+	var before documentState
+	if err := p.store.load(key, &before); err != nil {
+		return err
+	}
+	feed, isFeed := split.AsFeed(doc)
+	if !isFeed && before.Feed && from.remote {
+		return sourceError{error: errors.New("the answer is no longer an RSS or Atom feed")} // likely an error page
+	}
+	now := documentState{Feed: isFeed}
+	if !isFeed {
+		now.Digest = digest(string(data))
+	}
+	if now != before {
+		p.set(key, now)
+		if !isFeed {
+			return p.found(ctx, from.name, func() []byte { return data })
+		}
+	}
+	if isFeed && from.remote {
+		p.source.Title = firstValue(feed.Channel.Own("title"))
+	}
+	for _, item := range feed.Items {
+		if err := p.consider(ctx, from, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *poll) consider(ctx context.Context, from origin, item split.Element) error {
+	id := identity(item)
+	isNew, err := p.see(itemKey(p.scope, from.path, id))
+	if err != nil {
+		return err
+	}
+	// Noted also without --updates, so that adding the flag announces nothing old.
+	if updated := updateTime(item); updated != "" {
+		isUpdate, err := p.see(itemKey(p.scope, from.path, id, updated))
+		if err != nil {
+			return err
+		}
+		isNew = isNew || isUpdate && p.Updates
+	}
+	if !isNew {
+		return p.commitIfFull(ctx)
+	}
+	return p.found(ctx, from.name, item.Document)
+}
+
+// see marks key as seen, and tells whether it was new.
+func (p *poll) see(key string) (bool, error) {
+	_, seen := p.changes[key]
+	if err := p.store.load(key, &seen); seen || err != nil {
+		return false, err
+	}
+	p.set(key, true)
+	return true, nil
+}
+
+func (p *poll) found(ctx context.Context, name string, document func() []byte) error {
+	if p.quiet {
+		p.skipped++
+	} else {
+		p.queue(name, document())
+	}
+	return p.commitIfFull(ctx)
+}
+
+func (p *poll) set(key string, value any) { p.changes[key] = value }
+
+func (p *poll) queue(name string, document []byte) {
+	p.documents = append(p.documents, queuedDocument{Name: name, Bytes: document})
+	p.bytes += len(document)
+}
+
+func (p *poll) commitIfFull(ctx context.Context) error {
+	if len(p.changes) < maxBatchChanges && p.bytes < maxBatchBytes {
+		return ctx.Err()
+	}
+	return p.commit(ctx)
+}
+
+func (p *poll) commit(ctx context.Context) error {
+	err := p.announce(ctx, p.changes, p.documents)
+	p.changes, p.documents, p.bytes = map[string]any{}, nil, 0
+	return err
+}
