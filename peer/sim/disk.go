@@ -15,6 +15,7 @@ var errDiskFull = errors.New("the simulated disk is full")
 // A disk keeps what was written to it through crashes.
 type disk struct {
 	values  map[string][]byte
+	records map[recordName]record // those among the values
 	failing bool
 	slow    bool
 }
@@ -52,6 +53,12 @@ func (n *node) commit(entries []core.Entry) {
 	values := n.disk.values
 	var inbox []string
 	for _, entry := range entries {
+		if name, _, ok := readRecord(values[entry.Key], entry.Key); ok {
+			delete(n.disk.records, name)
+		}
+		if name, r, ok := readRecord(entry.Value, entry.Key); ok {
+			n.disk.records[name] = r
+		}
 		if entry.Value == nil {
 			delete(values, entry.Key)
 			continue

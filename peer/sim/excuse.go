@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
@@ -113,21 +114,20 @@ func (c *checker) lookForCopiesOf(p *publication) {
 }
 
 // outOfReach reports whether some record of a subscription was copied as often
-// as it should be, and yet has no copy on a steady peer. A peer that has stopped
-// is asked as it was then.
+// as it should be, and yet has no copy on a steady peer.
 func (c *checker) outOfReach(subscriber *node, s *subscription) bool {
 	now := span{c.world.now, c.world.now}
-	copiesAt, err := subscriber.process.core.CopyFinder(s.id, c.oracle.queries[s.query])
-	if err != nil {
-		c.world.err = err
-		return false
-	}
+	needed := c.oracle.recordsOf(subscriber.id, s)
 	type census struct{ all, steady int }
 	var records []census
 	count := func(nodes []*node) (holders []*node) {
 		records = nil
 		for _, n := range nodes {
-			held := copiesAt(n.process.core)
+			var held []bool
+			for _, name := range needed {
+				r, ok := n.disk.records[name]
+				held = append(held, ok && r.kind != wire.Tombstone)
+			}
 			if records == nil {
 				records = make([]census, len(held))
 			}

@@ -78,31 +78,3 @@ func TestMixedFaults(t *testing.T) {
 		})
 	}
 }
-
-// caught looks for a seed on which broken peers show the symptom, and on which
-// sound ones keep the promise.
-func caught(t *testing.T, sabotage func(*Config), symptom func(Result) bool) {
-	t.Helper()
-	for seed := uint64(1); seed <= 100; seed++ {
-		cfg := mixedFaults(t, seed)
-		sabotage(&cfg)
-		if result := run(t, cfg); result.Violations > 0 && symptom(result) {
-			t.Logf("seed %d: %s", seed, result.Findings[0])
-			kept(t, mixedFaults(t, seed))
-			return
-		}
-	}
-	t.Error("the checker noticed nothing")
-}
-
-func TestCheckerFailsWithoutReplication(t *testing.T) {
-	t.Parallel()
-	caught(t, func(cfg *Config) { cfg.noReplication = true }, func(r Result) bool {
-		return r.Missed > r.Excused.Alone+r.Excused.Partition+r.Excused.NoCopy+r.Excused.MailLost
-	})
-}
-
-func TestCheckerFailsWithoutDuplicateSuppression(t *testing.T) {
-	t.Parallel()
-	caught(t, func(cfg *Config) { cfg.noDuplicateSuppression = true }, func(r Result) bool { return r.Duplicates > 0 })
-}

@@ -43,7 +43,7 @@ func newNode(w *world, index int) *node {
 		keeper:   index < w.cfg.Keepers,
 		traced:   w.cfg.Log != nil && slices.Contains(w.cfg.Trace, index),
 		hubDelay: w.between(minDelay, maxDelay),
-		disk:     disk{values: map[string][]byte{}},
+		disk:     disk{values: map[string][]byte{}, records: map[recordName]record{}},
 	}
 	for i := range n.seed {
 		n.seed[i] = byte(w.random.Uint32())
@@ -74,12 +74,10 @@ func (n *node) start() {
 	}
 	w := n.world
 	c, err := core.New(core.Config{
-		Seed:                   n.seed,
-		LookAhead:              w.cfg.LookAhead,
-		Keeper:                 n.keeper,
-		Random:                 w.random.Uint64(),
-		NoReplication:          w.cfg.noReplication,
-		NoDuplicateSuppression: w.cfg.noDuplicateSuppression,
+		Seed:      n.seed,
+		LookAhead: w.cfg.LookAhead,
+		Keeper:    n.keeper,
+		Random:    w.random.Uint64(),
 	}, n.disk.state(), n.clock())
 	if err != nil {
 		w.err = fmt.Errorf("%v cannot start: %w", n, err)

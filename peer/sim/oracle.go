@@ -8,6 +8,7 @@ import (
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -15,6 +16,7 @@ import (
 // its own, and so shares nothing with the peers' automaton, triggers or outlines.
 type oracle struct {
 	queries   []wire.Query
+	ways      [][][]ring.ID // by query and trigger: the keys of the states at which a publish stops
 	documents []*document
 }
 
@@ -41,6 +43,7 @@ func newOracle(ctx context.Context, cfg Config) (*oracle, error) {
 			return nil, fmt.Errorf("query %d: %w", i+1, err)
 		}
 		o.queries = append(o.queries, wire.NewQuery(text, cfg.Namespaces))
+		o.ways = append(o.ways, waysTo(compiled[i], cfg.LookAhead))
 	}
 	for _, source := range cfg.Documents {
 		if err := ctx.Err(); err != nil {

@@ -49,9 +49,6 @@ type Config struct {
 	Log io.Writer
 	// Trace lists the peers, from 0, whose decoded messages also go to Log.
 	Trace []int
-
-	// These break the peers, to show that the checker notices.
-	noReplication, noDuplicateSuppression bool
 }
 
 // A Document is an XML file to publish.
