@@ -66,7 +66,7 @@ func (p *Peer) receiveOne(item *inbox.Item, h Handler) error {
 	return p.flush()
 }
 
-// loadToOffer names only the queries that are still subscribed. It returns nil
+// loadToOffer leaves out the queries that have been cancelled. It returns nil
 // for an item that has gone meanwhile.
 func (p *Peer) loadToOffer(item *inbox.Item) (*Notification, error) {
 	n, err := p.Load(item.Index)
@@ -78,7 +78,7 @@ func (p *Peer) loadToOffer(item *inbox.Item) (*Notification, error) {
 	if err != nil {
 		return nil, err
 	}
-	ended := func(id uint64) bool { return p.subscriptions[id] == nil }
+	ended := func(id uint64) bool { return p.subscriptions[id] == nil && !item.WaitsFor(id) }
 	if texts, ids := n.Matched, n.Subscriptions; slices.ContainsFunc(ids, ended) {
 		n.Matched, n.Subscriptions = nil, nil
 		for i, id := range ids {

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -107,15 +108,17 @@ func (p *Peer) restoreInbox() (err error) {
 	if p.place.Data == "" {
 		limits = fleetingInbox
 	}
-	p.inbox, err = inbox.Restore(p.store, limits, func(id uint64) bool { return p.subscriptions[id] != nil })
+	p.inbox, err = inbox.Restore(p.store, limits)
 	return err
 }
 
 func (p *Peer) arrive(o core.Arrived) {
 	p.inbox.Add(o.Index, o.Entry, o.Document)
 	for _, id := range o.Entry.Matched {
-		if s := p.subscriptions[id]; s != nil {
+		if s := cmp.Or(p.subscriptions[id], p.retired[id]); s != nil {
 			p.offer(s)
+		} else if d := p.dropping[id]; d != nil && !d.retired {
+			p.inbox.Abandon(id) // it was cancelled while the entry was being written
 		}
 	}
 	p.inboxChanged()

@@ -39,6 +39,13 @@ type Config struct {
 	Identity string
 	// Keeper makes the peer hold a copy of all the network's subscriptions and mail.
 	Keeper bool
+	// Guest is for a peer that is only here to publish. Until it has met a member
+	// it does not count as one, so two publishers with one mistyped secret do not
+	// satisfy each other's [Peer.WaitForMember].
+	Guest bool
+	// NotAlone keeps publications pending, those of earlier runs too, whenever
+	// [Peer.WaitForMember] would wait. No receipt then says Alone.
+	NotAlone bool
 }
 
 // A Peer is one member of a network.
@@ -69,7 +76,8 @@ type Peer struct {
 	writes        writes
 	inbox         *inbox.Inbox
 	subscriptions map[uint64]*subscription
-	dropping      map[uint64]chan struct{} // cancelled subscriptions that the network still has
+	retired       map[uint64]*subscription // those that still have a handler
+	dropping      map[uint64]*drop         // ended subscriptions that the network still has
 	handling      int                      // goroutines that are offering notifications
 	receiving     bool
 	publications  map[core.PublicationID]*Publication
@@ -116,12 +124,16 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		links:         map[core.LinkID]*attempt{},
 		writes:        writes{own: map[string][]byte{}, wake: newSignal()},
 		subscriptions: map[uint64]*subscription{},
-		dropping:      map[uint64]chan struct{}{},
+		retired:       map[uint64]*subscription{},
+		dropping:      map[uint64]*drop{},
 		publications:  map[core.PublicationID]*Publication{},
 		surveys:       map[core.SurveyID]*survey{},
 		news:          news{readers: map[*Change]struct{}{}},
 	}
-	err = p.restore(core.Config{Seed: seed, Network: network, LookAhead: address.lookAhead, Keeper: cfg.Keeper, Random: rand.Uint64()})
+	err = p.restore(core.Config{
+		Seed: seed, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
+		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone,
+	})
 	if err != nil {
 		_ = store.Close()
 		return nil, storageError(place, err)
@@ -150,31 +162,51 @@ func (p *Peer) restore(cfg core.Config) error {
 	return p.restoreInbox()
 }
 
-// farewell bounds each of Leave's waits for others.
-const farewell = 2 * time.Second
+const (
+	// handlerGrace is how long Leave waits for handlers that are running.
+	handlerGrace = 2 * time.Second
+	// dropPatience outlasts the dropping of a silent holder, for which all cancellations wait.
+	dropPatience = 15 * time.Second
+)
 
-// Leave says goodbye to the network and closes the store. It first lets running
-// handlers finish and, without [Config.Data], cancels the subscriptions: it
-// waits for each of these for 2 s at most, or until ctx ends. Afterwards calls
-// fail with [CodeLeft]. Only the first call of Leave can return an error.
+// Leave says goodbye to the network and closes the store. It first gives running
+// handlers 2 s to finish. Without [Config.Data] it then cancels the
+// subscriptions, and waits until the network has dropped them all, or none for
+// 15 s. Both waits end with ctx. Afterwards calls fail with [CodeLeft]. Only the
+// first call of Leave can return an error.
 func (p *Peer) Leave(ctx context.Context) (err error) {
 	p.leave.Do(func() {
-		briefly := func(done func() bool) {
-			ctx, cancel := context.WithTimeout(ctx, farewell)
-			defer cancel()
-			_ = p.await(ctx, done) // leaving goes on regardless
-		}
 		p.input(func() { p.leaving = true })
-		briefly(func() bool { return p.handling == 0 })
+		p.awaitWithin(ctx, handlerGrace, func() bool { return p.handling == 0 })
 		if p.place.Data == "" {
 			p.input(p.endAllSubscriptions)
-			briefly(func() bool { return len(p.dropping) == 0 || p.core.Status().State != core.Connected })
+			p.awaitDrops(ctx)
 		}
 		p.input(p.sayGoodbye)
 		p.tasks.Wait()
 		err = p.closeStore()
 	})
 	return err
+}
+
+func (p *Peer) awaitWithin(ctx context.Context, patience time.Duration, done func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return p.await(ctx, done) == nil
+}
+
+// awaitDrops waits for as long as the network goes on dropping subscriptions.
+func (p *Peer) awaitDrops(ctx context.Context) {
+	remaining := -1
+	progress := func() bool {
+		before := remaining
+		if remaining = len(p.dropping); p.core.Status().State != core.Connected {
+			remaining = 0 // nobody can be told
+		}
+		return remaining != before
+	}
+	for remaining != 0 && p.awaitWithin(ctx, dropPatience, progress) {
+	}
 }
 
 // sayGoodbye is the last input that the core gets from outside.

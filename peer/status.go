@@ -22,10 +22,13 @@ const (
 
 // Status describes a peer at one moment.
 type Status struct {
-	State  State
-	ID     string // 32 hexadecimal digits
-	Alone  bool   // it knows no other member
-	Server bool   // it is connected to the server, which only newcomers need
+	State State
+	ID    string // 32 hexadecimal digits
+	Alone bool   // it knows no other member
+	// Met says that the link is right: this peer has met a member that is not a
+	// [Config.Guest], also in an earlier run, or is a subscriber itself.
+	Met    bool
+	Server bool // it is connected to the server, which only newcomers need
 
 	Links         int // open connections to other members
 	Neighbours    int // members in its leaf set
@@ -75,7 +78,7 @@ func (p *Peer) status() Status {
 	c := p.core.Status()
 	s := Status{
 		InboxDropped: p.inbox.Dropped(),
-		State:        Offline, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
+		State:        Offline, Met: c.Met, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
 	}
 	if items := p.inbox.After(0); len(items) > 0 {
 		s.Inbox, s.Unread = len(items), p.inbox.Unread()
@@ -126,16 +129,18 @@ func (p *Peer) WaitConnected(ctx context.Context) error {
 	return p.waitForStatus(ctx, func(s Status) bool { return s.State == Connected })
 }
 
-// WaitForMember is WaitConnected, but also waits for another member. Publishers
-// use it so that a mistyped secret is an error, and not a silent success.
+// WaitForMember is WaitConnected, but also waits for a neighbour and for
+// [Status.Met]. Publishers use it, as guests, so that a mistyped secret is an
+// error and not a silent success.
 func (p *Peer) WaitForMember(ctx context.Context) error {
-	return p.waitForStatus(ctx, func(s Status) bool { return s.State == Connected && !s.Alone })
+	return p.waitForStatus(ctx, func(s Status) bool { return s.State == Connected && !s.Alone && s.Met })
 }
 
 func (p *Peer) waitForStatus(ctx context.Context, good func(Status) bool) error {
 	var s Status
+	var unanswered bool
 	err := p.await(ctx, func() bool {
-		s = p.status()
+		s, unanswered = p.status(), p.core.Status().Unanswered
 		return good(s) || s.Trouble == CodeVersion || s.Trouble == CodeLookAhead || s.Trouble == CodeInUse
 	})
 	switch {
@@ -143,6 +148,8 @@ func (p *Peer) waitForStatus(ctx context.Context, good func(Status) bool) error 
 		return err
 	case s.Trouble != "":
 		return &Error{Code: s.Trouble, Message: s.Detail, cause: ctx.Err()}
+	case unanswered:
+		return &Error{Code: CodeNoLink, Message: "the network has members, but none answers: they may be asleep", cause: ctx.Err()}
 	case s.State == Connected:
 		return &Error{Code: CodeAlone, Message: "no other member is in the network: check its link and secret", cause: ctx.Err()}
 	case !s.Server:

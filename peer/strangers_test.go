@@ -134,7 +134,7 @@ func TestStrangersGetNoAnswer(t *testing.T) {
 		newcomers[name] = opened(t, Config{Link: c.hub.url + "#" + c.secret})
 	}
 	for name, c := range cases {
-		waitUntil(t, newcomers[name], func(s Status) bool { return s.Trouble == CodeNoLink || s.Links > 0 })
+		waitUntil(t, newcomers[name], func(s Status) bool { return s.State == Connected || s.Links > 0 })
 		c.hub.mu.Lock()
 		if links := members[name].Status().Links; c.hub.offers == 0 || c.hub.answers > 0 || links > 0 {
 			t.Errorf("%s: %d offers, %d answers, %d links", name, c.hub.offers, c.hub.answers, links)

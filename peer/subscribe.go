@@ -165,17 +165,34 @@ func (s *Subscription) Detach() { s.peer.input(s.detach) }
 
 func (s *Subscription) detach() {
 	s.stored.attached = slices.DeleteFunc(s.stored.attached, func(other *Subscription) bool { return other == s })
+	if len(s.stored.attached) == 0 {
+		delete(s.peer.retired, s.stored.id)
+	}
 }
 
 // Cancel ends the subscription here at once, and waits until the network has
 // dropped it, which goes on if ctx ends first. But if both this handle and
 // another have a handler, Cancel only detaches: the last of them ends it.
 func (s *Subscription) Cancel(ctx context.Context) error {
-	var dropped chan struct{}
-	present := s.peer.input(func() {
+	return s.endBy(ctx, func() {
 		if s.detach(); s.handler == nil || len(s.stored.attached) == 0 {
 			s.peer.end(s.stored)
 		}
+	})
+}
+
+// Retire ends a subscription that another replaces, and waits as Cancel does.
+// What was published while it was active still arrives, in later runs too, and
+// stays unhandled until its handlers or [Peer.Receive] have taken it. To miss
+// nothing in between, retire a subscription after its successor is confirmed.
+func (s *Subscription) Retire(ctx context.Context) error {
+	return s.endBy(ctx, func() { s.peer.retire(s.stored) })
+}
+
+func (s *Subscription) endBy(ctx context.Context, end func()) error {
+	var dropped *drop
+	present := s.peer.input(func() {
+		end()
 		dropped = s.peer.dropping[s.stored.id]
 	})
 	if !present {
@@ -184,7 +201,7 @@ func (s *Subscription) Cancel(ctx context.Context) error {
 	if dropped == nil {
 		return nil
 	}
-	return waitingFor("the network to drop the subscription", s.peer.wait(ctx, dropped))
+	return waitingFor("the network to drop the subscription", s.peer.wait(ctx, dropped.done))
 }
 
 func (p *Peer) register(id core.SubscriptionID, query wire.Query) *subscription {
@@ -221,21 +238,38 @@ func (p *Peer) confirm(id uint64) {
 	}
 }
 
+// A drop is the network's forgetting of a subscription.
+type drop struct {
+	done    chan struct{}
+	retired bool
+}
+
 func (p *Peer) end(s *subscription) {
-	if p.subscriptions[s.id] == nil {
-		return
-	}
 	if p.core.Unsubscribe(core.SubscriptionID(s.id)) {
-		p.dropping[s.id] = make(chan struct{})
+		p.unregister(s, false)
+		s.attached = nil
+		p.inbox.Abandon(s.id)
+		p.inboxChanged()
 	}
+}
+
+func (p *Peer) retire(s *subscription) {
+	if p.core.Retire(core.SubscriptionID(s.id)) {
+		p.unregister(s, true)
+		if len(s.attached) > 0 {
+			p.retired[s.id] = s
+		}
+	}
+}
+
+func (p *Peer) unregister(s *subscription, retired bool) {
+	p.dropping[s.id] = &drop{make(chan struct{}), retired}
 	if !s.confirmed {
 		close(s.settled)
 	}
-	s.confirmed, s.attached = false, nil
+	s.confirmed = false
 	delete(p.subscriptions, s.id)
 	p.setLabel(s, "")
-	p.inbox.Abandon(s.id)
-	p.inboxChanged()
 	p.news.add(SubscriptionsChanged)
 }
 
@@ -246,8 +280,8 @@ func (p *Peer) endAllSubscriptions() {
 }
 
 func (p *Peer) dropped(id uint64) {
-	if done := p.dropping[id]; done != nil {
-		close(done)
+	if d := p.dropping[id]; d != nil {
+		close(d.done)
 		delete(p.dropping, id)
 		p.news.add(0)
 	}

@@ -87,9 +87,10 @@ func newExecutor(lane int) *executor {
 
 func (e *executor) run(ctx context.Context, j job.Job) job.Result {
 	if answer, err := e.ask(ctx, requestRun, func() []byte { return e.encoder.Encode(j) }); err == nil {
-		if result, err := job.DecodeResult(answer); err == nil {
+		if result, err := job.DecodeResult(answer); err == nil && !result.Failed {
 			return result
 		}
+		e.close() // the next job starts a Worker afresh, and sends it whole sets
 	}
 	if ctx.Err() != nil {
 		return job.Result{} // nobody reads it

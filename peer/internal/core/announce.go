@@ -50,7 +50,7 @@ func (c *Core) announceFor(p *contact) wire.Announce {
 	l := p.leaf
 	m := wire.Announce{
 		Serial: c.newNumber(), Session: l.ownSession, Claim: c.vouching.claim, Vouched: c.vouching.vouched,
-		Asks: l.toAsk || !l.member, Clash: l.clash,
+		Asks: l.toAsk || !l.member, Clash: l.clash, Guest: c.asGuest(),
 	}
 	if l.toTellAll {
 		m.Leaves, m.Keepers = c.leafIDs(0), c.keeperNotices()

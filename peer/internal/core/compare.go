@@ -62,7 +62,7 @@ func (c *Core) voidComparison(p *contact) {
 	}
 	asked := round.asked[p.id]
 	delete(round.asked, p.id)
-	mattered := p.member() && p.leaf.duty.Overlaps(round.arcs) || !p.member() && c.amongNearest(p.id, c.replicaCount())
+	mattered := p.member() && p.leaf.duty.Overlaps(round.arcs) || !p.member() && c.amongNearest(p.id, replicas)
 	if (asked == nil || !asked.answered) && mattered {
 		c.vouching.comparison = nil
 	}

@@ -25,7 +25,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -43,10 +42,9 @@ type Config struct {
 	Network   [32]byte // names the network in signatures
 	LookAhead int      // 0 to 255
 	Keeper    bool     // it holds every record, not only its share
+	Guest     bool     // it is only here to publish, so its presence proves nothing
+	NotAlone  bool     // its publishes wait until it has met a member and has a neighbour
 	Random    uint64   // seeds its random choices
-
-	// These break the promise, to show that the simulator's checker notices.
-	NoReplication, NoDuplicateSuppression bool
 }
 
 // Core is one peer.
@@ -65,7 +63,9 @@ type Core struct {
 	day        wire.Day // of the last tick
 	lastNumber uint64
 
-	jobs map[uint64]func(job.Result)
+	jobs       map[uint64]*pendingJob
+	failedJobs []*pendingJob
+	host       ring.ID // a member that this peer has met; zero if there is none
 
 	links      linkState
 	joining    joinState
@@ -97,7 +97,7 @@ func New(config Config, stored []Entry, now time.Time) (*Core, error) {
 		publicKey: publicKey,
 		random:    rand.New(rand.NewPCG(config.Random, binary.BigEndian.Uint64(id[:]))), //nolint:gosec // replayable on purpose
 		wallMS:    now.UnixMilli(),
-		jobs:      map[uint64]func(job.Result){},
+		jobs:      map[uint64]*pendingJob{},
 
 		links:      linkState{contacts: map[ring.ID]*contact{}, byID: map[LinkID]*link{}},
 		leaves:     leafState{departed: map[ring.ID]departure{}},
@@ -105,7 +105,7 @@ func New(config Config, stored []Entry, now time.Time) (*Core, error) {
 		disk:       diskState{changes: map[string][]byte{}},
 		puts:       putState{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
 		copying:    copyState{onAck: map[uint64]func(){}},
-		subscribed: subscribeState{byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}},
+		subscribed: subscribeState{byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}, retired: map[SubscriptionID]*subscription{}},
 		outbox:     outboxState{runs: map[uint64]*run{}},
 		delivering: deliverState{lanes: map[ring.ID]*lane{}, cursors: map[ring.ID]wire.Cursor{}},
 		mailing:    mailState{lastStored: map[correspondents]uint64{}},
@@ -154,6 +154,7 @@ func (c *Core) Drain() []Output {
 
 func (c *Core) tick() {
 	c.tickDisk()
+	c.tickJobs()
 	c.tickLinks()
 	if c.joining.out {
 		return
@@ -162,6 +163,7 @@ func (c *Core) tick() {
 		c.day = c.today()
 		c.discardExpired()
 		c.forgetIdleCursors()
+		c.forgetOldRetired()
 		c.renewSoon()
 	}
 	c.tickHeartbeats()
@@ -213,21 +215,6 @@ func (c *Core) newNumber() uint64 {
 const dayMS = int64(24 * time.Hour / time.Millisecond)
 
 func (c *Core) today() wire.Day { return wire.Day(c.wallMS / dayMS) }
-
-// run hands out a job, and calls then with its result.
-func (c *Core) run(j job.Job, then func(job.Result)) {
-	j.ID, j.Network = c.newNumber(), c.config.Network
-	c.jobs[j.ID] = then
-	c.emit(Run{j})
-}
-
-// Finished takes the result of a Run.
-func (c *Core) Finished(result job.Result) {
-	if then := c.jobs[result.ID]; then != nil {
-		delete(c.jobs, result.ID)
-		then(result)
-	}
-}
 
 // sortedIDs is how a map by peer is walked.
 func sortedIDs[V any](m map[ring.ID]V) []ring.ID {

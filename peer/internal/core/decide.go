@@ -22,16 +22,26 @@ func (c *Core) onDecide(m *wire.Decide) {
 	answer := &wire.Decided{Publication: m.Publication, Arcs: c.vouching.vouched}
 	queries, owners := c.heldQuerySet()
 	c.run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: m.Body}, Set: queries}, func(result job.Result) {
-		// A query past its budget counts as a match. Its subscriber finds out and reports it.
-		for _, i := range slices.Concat(result.Matched, result.OverBudget) {
+		for _, i := range mayMatch(result, len(owners)) {
 			answer.Matched = append(answer.Matched, owners[i])
 		}
 		answer.Matched = distinct(answer.Matched)
-		if result.Problem == nil {
-			c.route(answer)
-		}
+		c.route(answer)
 	})
 	c.route(&wire.Decide{Publication: m.Publication, Arcs: m.Arcs.Minus(answer.Arcs), Body: m.Body})
+}
+
+// mayMatch returns the queries that a result does not rule out: those past their
+// budget too, and all if the document cannot be read here. Subscribers decide for themselves.
+func mayMatch(result job.Result, queries int) []int {
+	if result.Problem == nil {
+		return slices.Concat(result.Matched, result.OverBudget)
+	}
+	all := make([]int, queries)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
 
 func (c *Core) heldQuerySet() (*job.QuerySet, []ring.ID) {
@@ -79,7 +89,7 @@ func (c *Core) finishRun(r *run) {
 		decide.Queries = append(decide.Queries, candidate.Query)
 	}
 	c.run(decide, func(result job.Result) {
-		for _, i := range slices.Concat(result.Matched, result.OverBudget) {
+		for _, i := range mayMatch(result, len(open)) {
 			r.note(open[i].Subscribers, false)
 		}
 		r.then(r)

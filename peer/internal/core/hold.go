@@ -51,6 +51,7 @@ func (c *Core) hold(copies []wire.Record) {
 		if !c.vouching.claim.Contains(r.Key) && !c.config.Keeper {
 			c.handOnSoon()
 		}
+		c.meetOwnerOf(held)
 		c.passToKeepers(held)
 		if r.Key == c.id {
 			c.collectMail(held)
@@ -116,23 +117,4 @@ func (c *Core) handOn() {
 			}
 		}
 	})
-}
-
-// CopyFinder is for checkers. It returns a function that reports, for each record
-// that one of this peer's subscriptions needs, whether another peer has a copy.
-func (c *Core) CopyFinder(id SubscriptionID, query wire.Query) (func(holder *Core) []bool, error) {
-	s, err := c.planSubscription(query)
-	if err != nil {
-		return nil, err
-	}
-	s.ID = id
-	needed := c.recordsOf(s)
-	return func(holder *Core) []bool {
-		found := make([]bool, len(needed))
-		for i, r := range needed {
-			held := holder.holding.store.Get(r.Key, r.ID)
-			found[i] = held != nil && held.Kind == r.Kind
-		}
-		return found
-	}, nil
 }

@@ -56,7 +56,7 @@ func (c *Core) taken(id PublicationID) bool { return id.Number <= c.inbox.cursor
 
 func (c *Core) receive(a arrival) {
 	id, in := a.envelope.ID(), &c.inbox
-	if c.taken(id) && !c.config.NoDuplicateSuppression {
+	if c.taken(id) {
 		c.settleArrival(&a, wire.Delivered)
 		return
 	}
@@ -98,8 +98,7 @@ func (c *Core) countEarly(a *arrival, sign int) {
 func (c *Core) follows(s *stream, a *arrival) bool {
 	last := c.inbox.cursors[s.publisher]
 	mayBeForgotten := c.wallMS-last.UsedMS > (sentCursorDays-mailKeptDays-2)*dayMS
-	return a.sequence == 1 || a.sequence == last.Sequence+1 && (a.settled || !mayBeForgotten) ||
-		c.config.NoDuplicateSuppression && c.taken(a.envelope.ID())
+	return a.sequence == 1 || a.sequence == last.Sequence+1 && (a.settled || !mayBeForgotten)
 }
 
 func (c *Core) advanceStream(s *stream) {
@@ -142,26 +141,19 @@ func (c *Core) take(a *arrival, queries *job.QuerySet, result job.Result) {
 	id := a.envelope.ID()
 	last := c.inbox.cursors[id.Publisher]
 	entry := wire.InboxEntry{Publication: id, PublishedMS: a.envelope.PublishedMS, ReceivedMS: c.wallMS}
-	if a.sequence > last.Sequence+1 {
+	missing := max(a.sequence, last.Sequence+1) - last.Sequence - 1
+	if result.Problem != nil {
+		missing++ // its publisher could read it, and this peer cannot
+	}
+	if missing > 0 {
 		gap := entry
-		gap.Gap = &wire.Gap{Missing: int(a.sequence - last.Sequence - 1), SinceMS: last.PublishedMS, UntilMS: entry.PublishedMS}
+		gap.Gap = &wire.Gap{Missing: int(missing), SinceMS: last.PublishedMS, UntilMS: entry.PublishedMS}
 		c.addToInbox(gap, nil, nil)
 	}
-	if !c.taken(id) {
-		cursor := wire.Cursor{Number: id.Number, Sequence: a.sequence, PublishedMS: entry.PublishedMS, UsedMS: c.wallMS}
-		c.inbox.cursors[id.Publisher] = cursor
-		c.save(receivedPrefix+id.Publisher.String(), wire.Marshal(&cursor))
-	}
-	stillWanted := func(indexes []int) (ids []uint64) {
-		for _, i := range indexes {
-			if q := queries.Queries[i]; c.subscribed.byID[SubscriptionID(q.ID)] != nil {
-				ids, entry.Queries = append(ids, q.ID), append(entry.Queries, q.Query.Text)
-			}
-		}
-		return ids
-	}
-	entry.Matched = stillWanted(result.Matched)
-	entry.OverBudget = stillWanted(result.OverBudget)
+	cursor := wire.Cursor{Number: id.Number, Sequence: a.sequence, PublishedMS: entry.PublishedMS, UsedMS: c.wallMS}
+	c.inbox.cursors[id.Publisher] = cursor
+	c.save(receivedPrefix+id.Publisher.String(), wire.Marshal(&cursor))
+	c.nameQueries(&entry, queries, result)
 	if len(entry.Queries) == 0 {
 		c.settleArrival(a, wire.Unwanted)
 		return

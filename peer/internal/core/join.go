@@ -21,10 +21,15 @@ const (
 	// before others go on without it. The server lists frozen tabs too.
 	lifeSign      = 4 * time.Second
 	maxIntroduced = 8
+	// blockedTime is how long a link that would not open is held against the way
+	// to the others. It outlasts one more attempt.
+	blockedTime = 2*smallAskInterval + openWait
 )
 
 type joinState struct {
 	hub, hubFailed bool
+	listed         bool // the server's last list had other members
+	blockedUntil   time.Duration
 	// alone is set when there is reason to think that nobody else can be reached.
 	// A peer with no neighbours that is not alone is still looking for them.
 	alone bool
@@ -50,7 +55,7 @@ func (c *Core) inRing() bool { return len(c.leaves.members) > 0 || c.joining.alo
 func (c *Core) Introduced(members []ring.ID) {
 	j := &c.joining
 	members = remove(slices.Clone(members[:min(len(members), maxIntroduced)]), c.id)
-	j.hub, j.hubFailed = true, false
+	j.hub, j.hubFailed, j.listed = true, false, len(members) > 0
 	switch {
 	case j.out:
 	case c.linkedToRing():
@@ -61,7 +66,7 @@ func (c *Core) Introduced(members []ring.ID) {
 		j.nextAsk = c.now + smallAskInterval
 		c.dialIntroduced()
 	case !c.inRing():
-		c.becomeAlone(None, "")
+		c.becomeAlone()
 	default:
 		c.noteCensus()
 	}
@@ -76,10 +81,23 @@ func (c *Core) leaversLast(members []ring.ID) []ring.ID {
 	return members
 }
 
-// HubLost says that the server cannot be reached. A ring goes on without it.
+// HubLost says that the server cannot be reached. A ring goes on without it. A
+// peer that is alone can no longer know that it is, so its publishes wait.
 func (c *Core) HubLost() {
 	j := &c.joining
 	j.hub, j.hubFailed, j.introduced, j.tried = false, true, nil, false
+	if j.alone {
+		j.alone, j.lonelySince = false, c.now
+		c.stopVouching()
+		c.leavesChanged()
+		c.tellJoined()
+	}
+}
+
+// blocked reports whether links to the members that the server names fail to
+// open. Members that do not answer at all prove nothing: they may be asleep.
+func (c *Core) blocked() bool {
+	return c.joining.alone && c.joining.listed && c.now < c.joining.blockedUntil
 }
 
 func (c *Core) linkedToRing() bool {
@@ -118,8 +136,8 @@ func (c *Core) tickJoin() {
 	}
 	if !c.inRing() && j.tried && len(j.introduced) == 0 && !c.mayYetJoin() {
 		j.tried = false
-		if j.trouble == None || j.trouble == Unreachable {
-			c.becomeAlone(Unreachable, "the server knows other members, but no link to them could be opened")
+		if j.trouble == None {
+			c.becomeAlone()
 		}
 	}
 	if !linked && !j.alone && len(j.introduced) == 0 && !j.tried {
@@ -154,9 +172,9 @@ func (c *Core) anyContact(suits func(*contact) bool) (chosen *contact) {
 	return chosen
 }
 
-func (c *Core) becomeAlone(trouble Trouble, detail string) {
+func (c *Core) becomeAlone() {
 	j := &c.joining
-	j.alone, j.trouble, j.detail = true, trouble, detail
+	j.alone, j.trouble, j.detail = true, None, ""
 	c.leavesChanged()
 	c.hold(c.ownRecordsIn(ring.Whole())) // alone, a recall ends at once
 	c.tellJoined()
@@ -179,7 +197,7 @@ func (c *Core) onFirstNeighbour() {
 		c.stopVouching()
 	}
 	j.alone, j.trouble, j.detail = false, None, ""
-	j.joinedAt = c.now
+	j.joinedAt, j.blockedUntil = c.now, 0
 	c.tellJoined()
 	c.renewSoon()
 }
@@ -189,8 +207,8 @@ func (c *Core) onFirstNeighbour() {
 func (c *Core) onLastNeighbourGone(saidGoodbye bool) {
 	c.joining.lonelySince, c.joining.nextAsk = c.now, c.now
 	c.stopVouching()
-	if saidGoodbye && !c.linkedToRing() && len(c.leaves.candidates) == 0 {
-		c.becomeAlone(None, "")
+	if saidGoodbye && c.joining.hub && !c.linkedToRing() && len(c.leaves.candidates) == 0 {
+		c.becomeAlone()
 	} else {
 		c.tellJoined()
 	}

@@ -136,6 +136,7 @@ func (c *Core) updateLeaf(p *contact, m *wire.Announce) {
 		c.pairWith(p, m)
 	}
 	l.serial, l.session, l.claim, l.vouched = m.Serial, m.Session, m.Claim, m.Vouched
+	c.meetNeighbour(p, m.Guest)
 	if m.Asks {
 		l.toTellAll = true
 		c.tell(p)

@@ -156,7 +156,17 @@ func (c *Core) LinkOpened(id LinkID) {
 // LinkClosed says that a link has ended, or could not be opened.
 func (c *Core) LinkClosed(id LinkID) {
 	if l := c.links.byID[id]; l != nil {
+		if l.peer.opening == l && l.dialled {
+			c.noteBlocked(l)
+		}
 		c.forgetLink(l)
+	}
+}
+
+// noteBlocked follows an attempt that failed although the other side was there, or before it was asked.
+func (c *Core) noteBlocked(l *link) {
+	if l.viaHub {
+		c.joining.blockedUntil = c.now + blockedTime
 	}
 }
 
@@ -237,6 +247,9 @@ func (c *Core) onPing(l *link, m *wire.Ping) {
 func (c *Core) tickLinks() {
 	for _, p := range c.links.ordered {
 		if l := p.opening; l != nil && (c.now-l.since > openWait || !l.answered && c.now-l.since > answerWait) {
+			if l.answered {
+				c.noteBlocked(l)
+			}
 			c.hangUp(l)
 		}
 		if l := p.link; l != nil && l.doubted {

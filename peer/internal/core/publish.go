@@ -136,6 +136,9 @@ func (c *Core) onPrepared(p *publication, result job.Result) {
 // readyToMatch waits for the ring to have the records that this peer brought
 // from an earlier run, as some may be subscriptions that nobody else remembers.
 func (c *Core) readyToMatch() bool {
+	if c.config.NotAlone && (c.joining.alone || !c.met()) {
+		return false
+	}
 	return c.joining.alone ||
 		c.inRing() && (!c.holding.inherited || c.now-c.joining.joinedAt > inheritanceWait)
 }
@@ -163,11 +166,15 @@ func (c *Core) startMatching(p *publication) {
 	p.phase = matching
 	step := wire.Step{Publication: c.idOf(p), Outline: p.Outline, Iterative: p.Iterative}
 	c.startRun(step, p.Envelope.Body, func(r *run) {
+		c.stir()
+		if r.alone && c.config.NotAlone {
+			p.phase = prepared // the others left meanwhile
+			return
+		}
 		p.phase, p.trace, p.Alone = matched, r.trace, r.alone
 		for _, subscriber := range sortedIDs(r.matched) {
 			p.Recipients = append(p.Recipients, wire.Recipient{Subscriber: subscriber})
 		}
-		c.stir()
 	})
 }
 

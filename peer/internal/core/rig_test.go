@@ -22,6 +22,8 @@ type rig struct {
 	pending []func()
 	// Links are opened only through the server while this is set; other attempts hang.
 	onlyIntroductions bool
+	// No link opens while this is set, although offers are answered.
+	firewall bool
 }
 
 type rigPeer struct {
@@ -33,7 +35,10 @@ type rigPeer struct {
 	diskErr error
 	ends    map[LinkID]rigEnd
 	running bool
+	listed  bool      // by the server, although it does not run
 	stalled []job.Job // kept back while it is not nil
+	// spoil, if set, gives the result of a job in place of the runner's.
+	spoil func(job.Result) job.Result
 
 	arrived   []Arrived
 	receipts  []Receipt
@@ -154,7 +159,7 @@ func (p *rigPeer) connect(o Complete) {
 		return
 	}
 	other, link := p.rig.find(ring.ID(o.Answer)), LinkID(binary.BigEndian.Uint32(o.Answer[len(p.id):]))
-	if other != nil {
+	if other != nil && !p.rig.firewall {
 		p.ends[o.Link], other.ends[link] = rigEnd{other, link}, rigEnd{p, o.Link}
 		p.later(func() { p.LinkOpened(o.Link) })
 		other.later(func() { other.LinkOpened(link) })
@@ -178,7 +183,7 @@ func (p *rigPeer) perform(output Output) {
 	case AskHub:
 		var members []ring.ID
 		for _, other := range p.rig.peers {
-			if other.running {
+			if other.running || other.listed {
 				members = append(members, other.id)
 			}
 		}
@@ -207,7 +212,11 @@ func (p *rigPeer) perform(output Output) {
 		if p.stalled != nil {
 			p.stalled = append(p.stalled, o.Job)
 		} else {
-			p.later(func() { p.Finished(p.runner.Run(o.Job)) })
+			result := p.runner.Run(o.Job)
+			if p.spoil != nil {
+				result = p.spoil(result)
+			}
+			p.later(func() { p.Finished(result) })
 		}
 	case Arrived:
 		p.arrived = append(p.arrived, o)

@@ -36,6 +36,8 @@ const (
 type Status struct {
 	State       State
 	Alone       bool
+	Unanswered  bool // it is alone although the server names others
+	Met         bool // it has met a member that is no guest, or is a subscriber itself
 	Hub         bool // the server can be reached
 	Links       int
 	Neighbours  int
@@ -50,7 +52,7 @@ type Status struct {
 func (c *Core) Status() Status {
 	j := &c.joining
 	status := Status{
-		Alone: j.alone, Hub: j.hub, Neighbours: len(c.leaves.members), Pending: len(c.outbox.queue),
+		Alone: j.alone, Unanswered: j.alone && j.listed, Met: c.met(), Hub: j.hub, Neighbours: len(c.leaves.members), Pending: len(c.outbox.queue),
 		Records: c.holding.store.Len(), RecordBytes: c.holding.store.Size(), Trouble: j.trouble, Detail: j.detail,
 	}
 	for _, p := range c.links.ordered {
@@ -63,6 +65,9 @@ func (c *Core) Status() Status {
 		status.State = Connected
 	case j.out || j.trouble != None || j.hubFailed && status.Links == 0:
 		status.State = Offline
+	}
+	if c.blocked() {
+		status.Trouble = Unreachable
 	}
 	if c.disk.failure != nil {
 		status.Trouble, status.Detail = StorageFailed, c.disk.failure.Error()

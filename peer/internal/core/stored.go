@@ -40,7 +40,7 @@ func numberKey(prefix string, number uint64) string { return fmt.Sprintf("%s%016
 func recordKey(r *wire.Record) string { return recordPrefix + r.Key.String() + r.ID.String() }
 
 func (c *Core) saveClock() {
-	c.save(clockKey, wire.Marshal(&wire.Clock{LastNumber: c.lastNumber, SeenMS: c.inbox.seenMS}))
+	c.save(clockKey, wire.Marshal(&wire.Clock{LastNumber: c.lastNumber, SeenMS: c.inbox.seenMS, Host: c.host}))
 }
 
 // restore relies on the order of keys: a publication comes before its commitment.
@@ -65,12 +65,14 @@ func (c *Core) restoreEntry(entry Entry) error {
 	case StatePrefix:
 		var clock wire.Clock
 		err := wire.Unmarshal(entry.Value, &clock)
-		c.lastNumber, c.inbox.seenMS = clock.LastNumber, clock.SeenMS
+		c.lastNumber, c.inbox.seenMS, c.host = clock.LastNumber, clock.SeenMS, clock.Host
 		return err
 	case recordPrefix:
 		var r wire.Record
 		err := wire.Unmarshal(entry.Value, &r)
-		c.holding.store.Merge(r)
+		if held := c.holding.store.Merge(r); held != nil {
+			c.meetOwnerOf(held)
+		}
 		return err
 	case receivedPrefix:
 		return restoreCursor(c.inbox.cursors, name, entry.Value)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -46,14 +47,16 @@ type subscription struct {
 	structural bool
 	onDisk     bool
 	cancelled  bool
-	ended      bool // the ring has its tombstones
+	ended      bool  // the ring has its tombstones
+	endedMS    int64 // since when, if it is retired
 }
 
 type subscribeState struct {
 	all     []*subscription // oldest first, with those being cancelled
 	byID    map[SubscriptionID]*subscription
 	byQuery map[string]*subscription
-	queries *job.QuerySet // nil when stale
+	retired map[SubscriptionID]*subscription
+	queries *job.QuerySet // of the active and the retired; nil when stale
 
 	renewDue   bool
 	renewAfter time.Duration
@@ -136,6 +139,7 @@ func (c *Core) Subscribe(query wire.Query) (SubscriptionID, error) {
 	s.ID = SubscriptionID(c.newNumber())
 	c.addSubscription(s)
 	c.saveSubscription(s)
+	c.tellOfHost()
 	return s.ID, nil
 }
 
@@ -150,7 +154,7 @@ func (c *Core) addSubscription(s *subscription) {
 // saveSubscription goes to the disk first, so that the ring never has a
 // subscription that its owner cannot cancel.
 func (c *Core) saveSubscription(s *subscription) {
-	c.save(numberKey(subscriptionPrefix, uint64(s.ID)), wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled}))
+	c.storeSubscription(s)
 	s.onDisk = false
 	c.afterWrite(func() {
 		s.onDisk = true
@@ -158,14 +162,23 @@ func (c *Core) saveSubscription(s *subscription) {
 	})
 }
 
+func (c *Core) storeSubscription(s *subscription) {
+	key, retired := numberKey(subscriptionPrefix, uint64(s.ID)), c.subscribed.retired[s.ID] != nil
+	if s.ended && !retired {
+		c.erase(key)
+		return
+	}
+	c.save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, EndedMS: s.endedMS}))
+}
+
 func (c *Core) writeSubscription(s *subscription) {
 	cancelled := s.cancelled
 	c.put(c.recordsOf(s), func() {
 		switch {
 		case cancelled && !s.ended:
-			s.onDisk, s.ended = false, true
+			s.onDisk, s.ended, s.endedMS = false, true, c.wallMS
 			c.subscribed.ended++
-			c.erase(numberKey(subscriptionPrefix, uint64(s.ID)))
+			c.storeSubscription(s)
 			c.emit(Cancelled{s.ID})
 		case !s.cancelled && !s.Confirmed:
 			s.Confirmed = true
@@ -215,8 +228,14 @@ func (c *Core) restoreSubscription(id SubscriptionID, value []byte) error {
 	if err != nil {
 		return err
 	}
-	s.ID, s.cancelled, s.onDisk = id, stored.Cancelled, true
-	c.addSubscription(s)
+	s.ID, s.cancelled, s.endedMS = id, stored.Cancelled, stored.EndedMS
+	if stored.Retired {
+		c.subscribed.retired[id] = s
+	}
+	if s.ended = s.endedMS != 0; !s.ended {
+		s.onDisk = true
+		c.addSubscription(s)
+	}
 	return nil
 }
 
@@ -252,6 +271,9 @@ func (c *Core) ownQuerySet() *job.QuerySet {
 		state.queries = &job.QuerySet{Name: ownQueries, Version: c.newNumber()}
 		for _, s := range c.Subscriptions() {
 			state.queries.Queries = append(state.queries.Queries, job.SetQuery{ID: uint64(s.ID), Query: s.Query})
+		}
+		for _, id := range slices.Sorted(maps.Keys(state.retired)) {
+			state.queries.Queries = append(state.queries.Queries, job.SetQuery{ID: uint64(id), Query: state.retired[id].Query})
 		}
 	}
 	return state.queries

@@ -33,6 +33,14 @@ type vouchState struct {
 // answersFor reports whether this peer may serve a key now.
 func (c *Core) answersFor(key ring.ID) bool { return c.vouching.vouched.Contains(key) && c.hasLease() }
 
+// Vouched returns the keys that this peer would serve now.
+func (c *Core) Vouched() ring.Arcs {
+	if !c.hasLease() {
+		return nil
+	}
+	return c.vouching.vouched
+}
+
 func (c *Core) hasLease() bool { return c.joining.alone || c.now-c.vouching.leaseAt <= leaseTime }
 
 // renewLease notes that a neighbour still counted this peer at some time.
@@ -64,13 +72,6 @@ func (c *Core) setVouched(arcs ring.Arcs) {
 	c.stir()
 }
 
-func (c *Core) replicaCount() int {
-	if c.config.NoReplication {
-		return 1
-	}
-	return replicas
-}
-
 // share returns the keys to which a peer is among the count nearest, as this
 // peer sees the ring. Place 0 is this peer, 1 the next clockwise, -1 the one before.
 func (c *Core) share(place, count int) ring.Arcs {
@@ -89,7 +90,7 @@ func (c *Core) share(place, count int) ring.Arcs {
 
 // leavesChanged works out anew who holds what.
 func (c *Core) leavesChanged() {
-	v, members, count := &c.vouching, c.leaves.members, c.replicaCount()
+	v, members, count := &c.vouching, c.leaves.members, replicas
 	c.leaves.span = c.measureLeafSpan()
 	for i, p := range members {
 		l := p.leaf
@@ -124,7 +125,7 @@ func (c *Core) leavesChanged() {
 
 // awaitingNear reports whether a candidate that has not been heard yet may share keys with this peer.
 func (c *Core) awaitingNear() bool {
-	return slices.ContainsFunc(c.leaves.candidates, func(p *contact) bool { return c.amongNearest(p.id, c.replicaCount()) })
+	return slices.ContainsFunc(c.leaves.candidates, func(p *contact) bool { return c.amongNearest(p.id, replicas) })
 }
 
 func (c *Core) tickVouching() {

@@ -28,6 +28,12 @@ type Item struct {
 // Handled reports whether the item is no longer to be offered.
 func (it *Item) Handled() bool { return it.handled }
 
+// WaitsFor reports whether a subscription has yet to handle the item.
+func (it *Item) WaitsFor(subscription uint64) bool {
+	_, found := slices.BinarySearch(it.waiting, subscription)
+	return found
+}
+
 // An Amount counts items, and their documents' bytes.
 type Amount struct{ Items, Bytes int }
 
@@ -44,7 +50,6 @@ type Limits struct{ Handled, Unhandled Amount }
 // An Inbox is a list of items in the order of their indexes.
 type Inbox struct {
 	limits                Limits
-	subscribed            func(subscription uint64) bool
 	items                 []*Item
 	queues                map[uint64][]*Item // what waits for each subscription
 	handled, unhandled    Amount
@@ -104,9 +109,7 @@ func (in *Inbox) Add(index uint64, entry wire.InboxEntry, document []byte) {
 }
 
 func (in *Inbox) insert(it *Item) {
-	it.waiting = slices.DeleteFunc(it.waiting, func(id uint64) bool { return !in.subscribed(id) })
 	slices.Sort(it.waiting)
-	it.handled = it.handled || len(it.Entry.Matched) > 0 && len(it.waiting) == 0
 	in.items = insertSorted(in.items, it)
 	for _, id := range it.waiting {
 		in.queues[id] = insertSorted(in.queues[id], it)

@@ -17,19 +17,18 @@ type fixture struct {
 	*Inbox
 	t     *testing.T
 	store storage.Store
-	ended map[uint64]bool
 	last  uint64
 }
 
 func newFixture(t *testing.T, limits Limits) *fixture {
 	store, _, _ := storage.Open(storage.Place{})
-	f := &fixture{t: t, store: store, ended: map[uint64]bool{}}
+	f := &fixture{t: t, store: store}
 	f.Inbox = f.restore(limits)
 	return f
 }
 
 func (f *fixture) restore(limits Limits) *Inbox {
-	in, err := Restore(f.store, limits, func(id uint64) bool { return !f.ended[id] })
+	in, err := Restore(f.store, limits)
 	if err != nil {
 		f.t.Fatal(err)
 	}
@@ -117,7 +116,6 @@ func TestTheStoreRestoresWhateverHappened(t *testing.T) {
 			case action < 99:
 				f.Delete([]uint64{index, index - 3})
 			default:
-				f.ended[subscription] = true
 				f.Abandon(subscription)
 			}
 			if f.handled.exceeds(limits.Handled) || f.unhandled.exceeds(limits.Unhandled) {

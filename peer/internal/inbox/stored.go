@@ -54,9 +54,8 @@ func (it *Item) applyMark(mark []byte) {
 	}
 }
 
-// Restore reads the inbox that a store holds. Items wait only for
-// subscriptions of which subscribed is true.
-func Restore(store storage.Store, limits Limits, subscribed func(subscription uint64) bool) (*Inbox, error) {
+// Restore reads the inbox that a store holds.
+func Restore(store storage.Store, limits Limits) (*Inbox, error) {
 	entries, err := store.Scan(core.InboxPrefix)
 	if err != nil {
 		return nil, err
@@ -69,7 +68,7 @@ func Restore(store storage.Store, limits Limits, subscribed func(subscription ui
 	for _, e := range stored {
 		marks[strings.TrimPrefix(e.Key, markPrefix)] = e.Value
 	}
-	in := &Inbox{limits: limits, subscribed: subscribed, queues: map[uint64][]*Item{}, changed: map[uint64]*Item{}}
+	in := &Inbox{limits: limits, queues: map[uint64][]*Item{}, changed: map[uint64]*Item{}}
 	dropped, err := store.Get(droppedKey)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,7 @@ type QuerySet struct {
 	Name    uint8  // snapshots of one set have one name
 	Version uint64 // from 1, and different if the queries are
 	Queries []SetQuery
+	Omitted bool // an Encoder left the queries out, having sent this version before
 }
 
 // A SetQuery keeps its ID in every snapshot.
@@ -50,6 +51,7 @@ type SetQuery struct {
 // A Result is what came of the Job with its ID.
 type Result struct {
 	ID         uint64
+	Failed     bool     // the job could not be run, which says nothing of the document
 	Problem    *Problem // the document is malformed, or the envelope is
 	Forged     bool     // the signature is wrong
 	Envelope   wire.Envelope

@@ -225,8 +225,8 @@ func (z *Problem) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *QuerySet) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendUint8(o, z.Name)
 	o = msgp.AppendUint64(o, z.Version)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
@@ -240,6 +240,7 @@ func (z *QuerySet) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendBool(o, z.Omitted)
 	return
 }
 
@@ -251,8 +252,8 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.Name, bts, err = msgp.ReadUint8Bytes(bts)
@@ -298,6 +299,11 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	z.Omitted, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Omitted")
+		return
+	}
 	o = bts
 	return
 }
@@ -308,15 +314,17 @@ func (z *QuerySet) Msgsize() (s int) {
 	for za0001 := range z.Queries {
 		s += 1 + msgp.Uint64Size + z.Queries[za0001].Query.Msgsize()
 	}
+	s += msgp.BoolSize
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 9
+	o = append(o, 0x99)
 	o = msgp.AppendUint64(o, z.ID)
+	o = msgp.AppendBool(o, z.Failed)
 	if z.Problem == nil {
 		o = msgp.AppendNil(o)
 	} else {
@@ -353,13 +361,18 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 9 {
+		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "ID")
+		return
+	}
+	z.Failed, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Failed")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -440,7 +453,7 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Result) Msgsize() (s int) {
-	s = 1 + msgp.Uint64Size
+	s = 1 + msgp.Uint64Size + msgp.BoolSize
 	if z.Problem == nil {
 		s += msgp.NilSize
 	} else {

@@ -2,8 +2,8 @@ package job
 
 import "example.com/pathcast/peer/internal/wire"
 
-// An Encoder turns jobs into bytes for one Runner elsewhere, which must get all
-// of them, in order. Its zero value is ready for use.
+// An Encoder turns jobs into bytes for one Runner elsewhere. Its zero value is
+// ready for use, and takes the place of one whose job has failed.
 type Encoder struct{ sent map[uint8]uint64 }
 
 // Encode returns the argument for the other side's RunEncoded. It leaves out
@@ -14,7 +14,7 @@ func (e *Encoder) Encode(j Job) []byte {
 			e.sent = map[uint8]uint64{}
 		}
 		if e.sent[set.Name] == set.Version {
-			j.Set = &QuerySet{Name: set.Name, Version: set.Version}
+			j.Set = &QuerySet{Name: set.Name, Version: set.Version, Omitted: true}
 		}
 		e.sent[set.Name] = set.Version
 	}
@@ -24,8 +24,9 @@ func (e *Encoder) Encode(j Job) []byte {
 // RunEncoded is Run for the bytes of an Encoder, and returns bytes for DecodeResult.
 func (r *Runner) RunEncoded(encoded []byte) []byte {
 	var j Job
-	if err := wire.Unmarshal(encoded, &j); err != nil {
-		return wire.Marshal(&Result{ID: j.ID, Problem: &Problem{Cause: err.Error()}})
+	// Not wire.Unmarshal, whose bounds are for other peers' messages and too tight for a set.
+	if _, err := j.UnmarshalMsg(encoded); err != nil {
+		return wire.Marshal(&Result{ID: j.ID, Failed: true})
 	}
 	result := r.Run(j)
 	return wire.Marshal(&result)
@@ -34,6 +35,6 @@ func (r *Runner) RunEncoded(encoded []byte) []byte {
 // DecodeResult reads what RunEncoded returned.
 func DecodeResult(encoded []byte) (Result, error) {
 	var result Result
-	err := wire.Unmarshal(encoded, &result)
+	_, err := result.UnmarshalMsg(encoded)
 	return result, err
 }

@@ -29,9 +29,9 @@ func NewRunner() *Runner {
 
 // Run does a job.
 func (r *Runner) Run(j Job) Result {
-	if j.Set != nil {
-		// Before anything can fail: an Encoder sends each version only once.
-		r.load(j.Set)
+	// Before anything else can go wrong: an Encoder sends each version only once.
+	if j.Set != nil && !r.load(j.Set) {
+		return Result{ID: j.ID, Failed: true}
 	}
 	result := Result{ID: j.ID}
 	var err error

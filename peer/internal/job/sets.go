@@ -16,15 +16,16 @@ type compiledSet struct {
 	index   map[nfa.ID]int    // the place in the snapshot
 }
 
-// load brings a set's automaton to a snapshot, by adding and removing what differs.
-func (r *Runner) load(snapshot *QuerySet) {
+// load brings a set's automaton to a snapshot, by adding and removing what
+// differs. It reports false if the snapshot's queries never reached this runner.
+func (r *Runner) load(snapshot *QuerySet) bool {
 	set := r.sets[snapshot.Name]
 	if set == nil {
 		set = &compiledSet{matcher: nfa.NewMatcher()}
 		r.sets[snapshot.Name] = set
 	}
-	if set.version == snapshot.Version {
-		return
+	if set.version == snapshot.Version || snapshot.Omitted {
+		return set.version == snapshot.Version
 	}
 	gone := set.added
 	set.version = snapshot.Version
@@ -45,6 +46,7 @@ func (r *Runner) load(snapshot *QuerySet) {
 	for _, id := range gone {
 		set.matcher.Remove(id)
 	}
+	return true
 }
 
 func (s *compiledSet) match(tree *xmldoc.Document) (matched, overBudget []int) {

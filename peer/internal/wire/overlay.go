@@ -3,7 +3,7 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Decline Offer Answer Ping Release Relay Announce KeeperNotice Beat Goodbye Seek Found Probe HopAck
+//msgp:tuple Decline Offer Answer Ping Release Relay Announce Guest KeeperNotice Beat Goodbye Seek Found Probe HopAck
 
 // Offer asks for a link.
 type Offer struct {
@@ -52,8 +52,14 @@ type Announce struct {
 	Vouched ring.Arcs
 	Leaves  []ring.ID // those that the receiver has not been told of
 	Keepers []KeeperNotice
-	Asks    bool // for an Announce in return, with all leaves
-	Clash   bool // both vouched for the same keys without knowing each other
+	Guest   *Guest // nil if the sender is a member in its own right
+	Asks    bool   // for an Announce in return, with all leaves
+	Clash   bool   // both vouched for the same keys without knowing each other
+}
+
+// Guest marks a peer that is only there to publish.
+type Guest struct {
+	Host ring.ID // a member that it has met; zero if there is none
 }
 
 // KeeperNotice passes on that a keeper has announced itself.

@@ -10,8 +10,8 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 9
+	o = append(o, 0x99)
 	o = msgp.AppendUint64(o, z.Serial)
 	o = msgp.AppendUint64(o, z.Session)
 	o, err = z.Claim.MarshalMsg(o)
@@ -44,6 +44,17 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendUint64(o, z.Keepers[za0002].Run)
 		o = msgp.AppendUint16(o, z.Keepers[za0002].AgeSeconds)
 	}
+	if z.Guest == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 1
+		o = append(o, 0x91)
+		o, err = z.Guest.Host.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Guest", "Host")
+			return
+		}
+	}
 	o = msgp.AppendBool(o, z.Asks)
 	o = msgp.AppendBool(o, z.Clash)
 	return
@@ -57,8 +68,8 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 9 {
+		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
 		return
 	}
 	z.Serial, bts, err = msgp.ReadUint64Bytes(bts)
@@ -137,6 +148,32 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Guest = nil
+	} else {
+		if z.Guest == nil {
+			z.Guest = new(Guest)
+		}
+		var zb0005 uint32
+		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Guest")
+			return
+		}
+		if zb0005 != 1 {
+			err = msgp.ArrayError{Wanted: 1, Got: zb0005}
+			return
+		}
+		bts, err = z.Guest.Host.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Guest", "Host")
+			return
+		}
+	}
 	z.Asks, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Asks")
@@ -160,6 +197,11 @@ func (z *Announce) Msgsize() (s int) {
 	s += msgp.ArrayHeaderSize
 	for za0002 := range z.Keepers {
 		s += 1 + z.Keepers[za0002].Keeper.Msgsize() + msgp.Uint64Size + msgp.Uint16Size
+	}
+	if z.Guest == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + z.Guest.Host.Msgsize()
 	}
 	s += msgp.BoolSize + msgp.BoolSize
 	return
@@ -389,6 +431,46 @@ func (z *Goodbye) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Goodbye) Msgsize() (s int) {
 	s = 1 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Guest) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 1
+	o = append(o, 0x91)
+	o, err = z.Host.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Host")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Guest) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 1 {
+		err = msgp.ArrayError{Wanted: 1, Got: zb0001}
+		return
+	}
+	bts, err = z.Host.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Host")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Guest) Msgsize() (s int) {
+	s = 1 + z.Host.Msgsize()
 	return
 }
 

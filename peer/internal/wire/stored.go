@@ -1,5 +1,7 @@
 package wire
 
+import "example.com/pathcast/peer/internal/ring"
+
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
 
 // The types of this file are only ever stored. They are MessagePack maps, so a
@@ -28,13 +30,16 @@ type Gap struct {
 // Clock is what a peer must not repeat after a restart, even if its time of day goes back.
 type Clock struct {
 	LastNumber uint64
-	SeenMS     int64 // when the peer was last in a ring
+	SeenMS     int64   // when the peer was last in a ring
+	Host       ring.ID // a member that it has met; zero if there is none
 }
 
 // OwnSubscription is one of the peer's own subscriptions.
 type OwnSubscription struct {
 	Query     Query
-	Cancelled bool // and kept until the network has its tombstones
+	Cancelled bool  // and kept until the network has its tombstones
+	Retired   bool  // cancelled, but kept for the documents that were published before
+	EndedMS   int64 // when the network had a retired one's tombstones; 0 until then
 }
 
 // Outgoing is a document in the outbox.

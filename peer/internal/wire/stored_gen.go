@@ -7,15 +7,22 @@ import (
 )
 
 // MarshalMsg implements msgp.Marshaler
-func (z Clock) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
+	// map header, size 3
 	// string "LastNumber"
-	o = append(o, 0x82, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+	o = append(o, 0x83, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
 	o = msgp.AppendUint64(o, z.LastNumber)
 	// string "SeenMS"
 	o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.SeenMS)
+	// string "Host"
+	o = append(o, 0xa4, 0x48, 0x6f, 0x73, 0x74)
+	o, err = z.Host.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Host")
+		return
+	}
 	return
 }
 
@@ -49,6 +56,12 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SeenMS")
 				return
 			}
+		case "Host":
+			bts, err = z.Host.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Host")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -62,8 +75,8 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z Clock) Msgsize() (s int) {
-	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size
+func (z *Clock) Msgsize() (s int) {
+	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 5 + z.Host.Msgsize()
 	return
 }
 
@@ -591,9 +604,9 @@ func (z *Outgoing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
+	// map header, size 4
 	// string "Query"
-	o = append(o, 0x82, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
+	o = append(o, 0x84, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Query")
@@ -602,6 +615,12 @@ func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "Cancelled"
 	o = append(o, 0xa9, 0x43, 0x61, 0x6e, 0x63, 0x65, 0x6c, 0x6c, 0x65, 0x64)
 	o = msgp.AppendBool(o, z.Cancelled)
+	// string "Retired"
+	o = append(o, 0xa7, 0x52, 0x65, 0x74, 0x69, 0x72, 0x65, 0x64)
+	o = msgp.AppendBool(o, z.Retired)
+	// string "EndedMS"
+	o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.EndedMS)
 	return
 }
 
@@ -635,6 +654,18 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Cancelled")
 				return
 			}
+		case "Retired":
+			z.Retired, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Retired")
+				return
+			}
+		case "EndedMS":
+			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "EndedMS")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -649,6 +680,6 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *OwnSubscription) Msgsize() (s int) {
-	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize
+	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize + 8 + msgp.BoolSize + 8 + msgp.Int64Size
 	return
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes with any change to a message. Peers of different versions do not link.
-const Version = 1
+const Version = 2
 
 // Limits on what a peer may send.
 const (
