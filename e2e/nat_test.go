@@ -69,14 +69,15 @@ func (w *natWorld) home(kind natRouter) netns.Host {
 	return home
 }
 
-func (w *natWorld) putBehindRouter(home netns.Host, kind natRouter, routes ...string) {
+// putBehindRouter returns the name of the home's new interface.
+func (w *natWorld) putBehindRouter(home netns.Host, kind natRouter, routes ...string) string {
 	t := w.t
 	w.homes++
 	gateway, public := fmt.Sprint("198.51.100.", 4*w.homes+1), fmt.Sprint("198.51.100.", 4*w.homes+2)
 	lan := fmt.Sprintf("192.168.%d.", w.homes)
 	router := netns.NewHost(t)
 	uplink := netns.Connect(t, w.internet, gateway+"/30", router, public+"/30")
-	netns.Connect(t, router, lan+"1/24", home, lan+"2/24")
+	cable := netns.Connect(t, router, lan+"1/24", home, lan+"2/24")
 	for _, route := range routes {
 		home.Shell(t, "ip route replace "+route+" via "+lan+"1")
 	}
@@ -92,6 +93,7 @@ table ip router {
 	}
 }
 RULES`, gateway, uplink, kind.masquerade, kind.forward))
+	return cable
 }
 
 // cut adds rules for all that crosses the internet.

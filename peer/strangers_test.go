@@ -56,6 +56,7 @@ func (h *crookedHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer conn.CloseNow()
 	tell(conn, hubwire.Challenge{Version: hubwire.Version})
 	var id ring.ID
+	var others hubwire.Members
 	for {
 		_, frame, err := conn.Read(r.Context())
 		if err != nil {
@@ -68,12 +69,13 @@ func (h *crookedHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			if id = ring.Hash(m.Key[:]); h.rename != nil && len(h.members) == 1 {
 				id = h.rename(id)
 			}
-			var others hubwire.Members
 			for other := range h.members {
 				others = append(others, other)
 			}
 			tell(conn, others)
 			h.members[id] = conn
+		case hubwire.Ask:
+			tell(conn, others)
 		case hubwire.Signal:
 			tell(h.members[m.Peer], hubwire.Signal{Peer: id, Payload: h.relay(id, m)})
 		}

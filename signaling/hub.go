@@ -17,18 +17,8 @@ import (
 	"example.com/pathcast/internal/codec/hubwire"
 )
 
-const (
-	// TickInterval is how often a Hub's Tick must be called.
-	TickInterval = hubwire.PingInterval
-
-	// CredentialLifetime is how long the credentials of Config.ICEServers must last.
-	CredentialLifetime = 30 * time.Minute
-
-	helloTimeout = 10 * time.Second
-
-	// A member that let a ping pass may be a frozen tab, and is not named to others.
-	responsiveWithin = hubwire.PingInterval + 5*time.Second
-)
+// CredentialLifetime is how long the credentials of Config.ICEServers must last.
+const CredentialLifetime = 30 * time.Minute
 
 // A Socket is a client's connection. It must be comparable, and its methods
 // must neither block nor call the Hub.
@@ -65,6 +55,7 @@ type Hub struct {
 	bySocket  map[Socket]*client
 	members   map[hubwire.ID]*client
 	byAddress map[string]int
+	unsure    unsure
 }
 
 type client struct {
@@ -85,6 +76,7 @@ func NewHub(cfg Config) *Hub {
 		bySocket:  map[Socket]*client{},
 		members:   map[hubwire.ID]*client{},
 		byAddress: map[string]int{},
+		unsure:    unsure{},
 	}
 }
 
@@ -131,23 +123,15 @@ func (h *Hub) Closed(socket Socket) {
 	}
 }
 
-// Tick pings the members, renews their credentials and hangs up on the silent.
-func (h *Hub) Tick(now time.Time) {
-	for _, c := range slices.Clone(h.clients) {
-		switch silence := now.Sub(c.heard); {
-		case !c.member && silence > helloTimeout, silence > hubwire.SilenceLimit:
-			h.refuse(c, hubwire.Silent, "no answer came in time")
-		case c.member:
-			if now.Sub(c.equipped) > CredentialLifetime/2 {
-				h.equip(c, now)
-			}
-			c.send(hubwire.Ping{})
-		}
-	}
-}
-
 // Members returns how many clients have proved a key.
 func (h *Hub) Members() int { return len(h.members) }
+
+// Roster returns an answer to Ask that suits every member, for a host that can
+// give it without calling the Hub. It is good until the next call of Receive,
+// Closed or Tick, and the host must report each Ask to Heard before a Tick.
+func (h *Hub) Roster(now time.Time) []byte {
+	return hubwire.Encode(h.draw(hubwire.MaxMembers, nil, now))
+}
 
 func (h *Hub) admit(c *client, hello hubwire.Hello, now time.Time) {
 	id, ok := c.challenge().Verify(hello, h.cfg.Network)
@@ -162,18 +146,23 @@ func (h *Hub) admit(c *client, hello hubwire.Hello, now time.Time) {
 		h.refuse(c, hubwire.NetworkFull, "the network is at its limit of "+strconv.Itoa(h.cfg.Limits.Members)+" members")
 		return
 	}
-	c.member, c.id, c.heard = true, id, now
+	c.member, c.id = true, id
+	c.hear(now)
 	h.members[id] = c
 	h.equip(c, now)
+	h.unsure.resend(c, now)
 	h.introduce(c, now)
 }
 
 func (h *Hub) serve(c *client, message hubwire.Message, now time.Time) {
-	c.heard = now
+	c.hear(now)
+	delete(h.unsure, c.id)
 	switch m := message.(type) {
 	case hubwire.Signal:
 		if to := h.members[m.Peer]; to != nil {
-			to.send(hubwire.Signal{Peer: c.id, Payload: m.Payload})
+			frame := hubwire.Encode(hubwire.Signal{Peer: c.id, Payload: m.Payload})
+			to.socket.Send(frame)
+			h.unsure.add(to.id, frame, now)
 		}
 	case hubwire.Ask:
 		h.introduce(c, now)
@@ -192,16 +181,17 @@ func (h *Hub) equip(c *client, now time.Time) {
 	c.send(servers)
 }
 
-// introduce shuffles only as many clients as it takes to fill the list.
-func (h *Hub) introduce(c *client, now time.Time) {
-	var members hubwire.Members
-	for i := 0; i < len(h.clients) && len(members) < hubwire.MaxMembers; i++ {
+func (h *Hub) introduce(c *client, now time.Time) { c.send(h.draw(hubwire.Introductions, c, now)) }
+
+// draw shuffles only as many clients as it takes to fill the list.
+func (h *Hub) draw(most int, except *client, now time.Time) (members hubwire.Members) {
+	for i := 0; i < len(h.clients) && len(members) < most; i++ {
 		h.swap(i, i+h.random.IntN(len(h.clients)-i))
-		if other := h.clients[i]; other != c && other.member && now.Sub(other.heard) <= responsiveWithin {
-			members = append(members, other.id)
+		if c := h.clients[i]; c != except && c.member && c.responsive(now) {
+			members = append(members, c.id)
 		}
 	}
-	c.send(members)
+	return members
 }
 
 func (h *Hub) refuse(c *client, reason hubwire.Reason, detail string) {

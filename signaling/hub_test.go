@@ -104,27 +104,91 @@ func (b *bench) join(key byte) *fakeSocket {
 	return s
 }
 
-func (b *bench) tick() {
-	b.now = b.now.Add(TickInterval)
+func (b *bench) tick() { b.tickAfter(TickInterval) }
+
+func (b *bench) tickAfter(wait time.Duration) {
+	b.now = b.now.Add(wait)
 	b.hub.Tick(b.now)
 	b.settle(b.sockets...)
+}
+
+func (b *bench) named(asker *fakeSocket) hubwire.Members {
+	b.send(asker, hubwire.Ask{})
+	all := received[hubwire.Members](asker)
+	return all[len(all)-1]
 }
 
 func TestTheSilentAreFirstUnnamedAndThenDropped(t *testing.T) {
 	awakeAndHibernating(t, func(t *testing.T, b *bench) {
 		lively, frozen, mute := b.join(1), b.join(2), b.open("office")
-		for i, want := range []struct {
-			named  int
-			frozen string
-		}{{1, ""}, {0, ""}, {0, "silent"}} {
+		for elapsed := TickInterval; elapsed <= 70*time.Second; elapsed += TickInterval {
 			b.tick()
-			b.send(lively, hubwire.Ask{})
-			named := len(received[hubwire.Members](lively)[i+1])
-			if named != want.named || frozen.closed != want.frozen || mute.closed != "silent" || lively.closed != "" {
-				t.Errorf("tick %d: %d named; closed: frozen %q, mute %q, lively %q", i, named, frozen.closed, mute.closed, lively.closed)
+			named, dropped := len(b.named(lively)) == 1, frozen.closed == "silent"
+			if named != (elapsed < 30*time.Second) || dropped != (elapsed == 70*time.Second) {
+				t.Errorf("after %v: named %v, dropped %v", elapsed, named, dropped)
 			}
 		}
+		if mute.closed != "silent" || lively.closed != "" || len(received[hubwire.Ping](lively)) > 0 {
+			t.Errorf("closed: mute %q, lively %q, which got %v", mute.closed, lively.closed, lively.got)
+		}
 	})
+}
+
+func TestALateTickWrongsNobody(t *testing.T) {
+	awakeAndHibernating(t, func(t *testing.T, b *bench) {
+		idle, newcomer := b.join(1), b.join(2)
+		for _, late := range []time.Duration{time.Minute, 4 * time.Minute} {
+			b.now = b.now.Add(TickInterval + late)
+			if len(b.named(newcomer)) != 1 {
+				t.Errorf("with the tick %v late, a member is not named", late)
+			}
+			b.tickAfter(0)
+			b.send(idle, hubwire.Pong{})
+		}
+		b.tickAfter(24 * time.Hour)
+		b.send(idle, hubwire.Pong{})
+		if len(b.named(newcomer)) != 1 || idle.closed != "" {
+			t.Errorf("a member that answered every ping is not named, or closed as %q", idle.closed)
+		}
+	})
+}
+
+func TestAHostThatSleptKnowsWhoKeptAsking(t *testing.T) {
+	awakeAndHibernating(t, func(t *testing.T, b *bench) {
+		hidden := b.join(1)
+		want := hubwire.Encode(b.named(b.join(2)))
+		b.now = b.now.Add(24 * time.Hour)
+		b.hub.Heard(hidden, b.now.Add(-time.Minute))
+		b.tickAfter(0)
+		if got := b.hub.Roster(b.now); !slices.Equal(got, want) {
+			t.Errorf("the roster is %q, want %q", got, want)
+		}
+	})
+}
+
+func TestSignalsToADeadConnectionReachTheNext(t *testing.T) {
+	for name, test := range map[string]struct {
+		meanwhile func(b *bench, old *fakeSocket)
+		want      int
+	}{
+		"unnoticed": {func(*bench, *fakeSocket) {}, maxUnsure},
+		"reset":     {func(b *bench, old *fakeSocket) { b.hub.Closed(old) }, maxUnsure},
+		"not dead":  {func(b *bench, old *fakeSocket) { b.send(old, hubwire.Pong{}) }, 0},
+		"too late":  {func(b *bench, _ *fakeSocket) { b.now = b.now.Add(unsureFor + time.Second) }, 0},
+	} {
+		b := newBench(t, Limits{}, false)
+		old, caller := b.join(1), b.join(2)
+		for range maxUnsure + 1 {
+			b.send(caller, hubwire.Signal{Peer: b.named(caller)[0], Payload: []byte("offer")})
+		}
+		test.meanwhile(b, old)
+		if got := received[hubwire.Signal](b.join(1)); len(got) != test.want {
+			t.Errorf("%s: %d signals came again, want %d", name, len(got), test.want)
+		}
+		if b.tickAfter(2 * unsureFor); len(b.hub.unsure) > 0 {
+			t.Errorf("%s: signals are kept for good", name)
+		}
+	}
 }
 
 func TestCredentialsAreRenewedInTime(t *testing.T) {

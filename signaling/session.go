@@ -16,6 +16,7 @@ type session struct {
 	member   bool // it has proved id
 	id       hubwire.ID
 	heard    time.Time
+	pinged   time.Time // zero unless it owes a Pong
 	equipped time.Time // when it last got ICE servers
 	rate     rate
 }
@@ -27,10 +28,10 @@ func (s *session) challenge() hubwire.Challenge {
 // A snapshot is a snapshotHead, the address, a space and the host. It lives no
 // longer than its connection, which no deployment survives, so it has no version.
 type snapshotHead struct {
-	Nonce                       [32]byte
-	ID                          hubwire.ID
-	Member                      bool
-	HeardMS, EquippedMS, RateMS int64
+	Nonce                                 [32]byte
+	ID                                    hubwire.ID
+	Member                                bool
+	HeardMS, PingedMS, EquippedMS, RateMS int64
 }
 
 // Snapshot returns what the Hub knows of a socket, or nil. A host that may lose
@@ -43,7 +44,8 @@ func (h *Hub) Snapshot(socket Socket) []byte {
 	}
 	head, _ := binary.Append(nil, binary.BigEndian, snapshotHead{ // has a fixed size, so never fails
 		Nonce: c.nonce, ID: c.id, Member: c.member,
-		HeardMS: c.heard.UnixMilli(), EquippedMS: c.equipped.UnixMilli(), RateMS: c.rate.full.UnixMilli(),
+		HeardMS: c.heard.UnixMilli(), PingedMS: c.pinged.UnixMilli(),
+		EquippedMS: c.equipped.UnixMilli(), RateMS: c.rate.full.UnixMilli(),
 	})
 	return append(head, c.origin.Address+" "+c.origin.Host...)
 }
@@ -59,8 +61,9 @@ func (h *Hub) Restore(socket Socket, snapshot []byte) error {
 	h.add(socket, session{
 		origin: Origin{Address: address, Host: host},
 		nonce:  head.Nonce, id: head.ID, member: head.Member,
-		heard: time.UnixMilli(head.HeardMS), equipped: time.UnixMilli(head.EquippedMS),
-		rate: rate{full: time.UnixMilli(head.RateMS)},
+		heard: time.UnixMilli(head.HeardMS), pinged: time.UnixMilli(head.PingedMS),
+		equipped: time.UnixMilli(head.EquippedMS),
+		rate:     rate{full: time.UnixMilli(head.RateMS)},
 	})
 	return nil
 }

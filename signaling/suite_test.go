@@ -29,6 +29,7 @@ import (
 const (
 	maxMembers    = 7
 	maxPerAddress = 10
+	idleTime      = 25 * time.Second // a Durable Object hibernates well within this
 	iceServer     = "turn:ann:p%40ss@relay.test:3478?transport=tcp"
 )
 
@@ -52,7 +53,8 @@ func TestWorkerHub(t *testing.T) {
 	worker := workertest.Start(t, "ICE_SERVERS:"+iceServer,
 		fmt.Sprint("MAX_MEMBERS:", maxMembers), fmt.Sprint("MAX_PER_ADDRESS:", maxPerAddress))
 	runSuite(t, worker.URL)
-	// Only an object that has hibernated has the idle case's sockets to restore.
+	// Only an object that has hibernated has the idle case's sockets to restore,
+	// and it could not have if their Asks had reached it.
 	worker.WaitText(`"hub started","restored":3`)
 }
 
@@ -65,7 +67,7 @@ var suite = map[string]func(*scene){
 				s.Errorf("ICE servers = %v, want %v", c.Servers, want)
 			}
 			known := slices.DeleteFunc(slices.Clone(earlier), func(id hubwire.ID) bool { return !slices.Contains(c.Members, id) })
-			if want := min(len(earlier), hubwire.MaxMembers); len(known) != want || len(c.Members) != want {
+			if want := min(len(earlier), hubwire.Introductions); len(known) != want || len(c.Members) != want {
 				s.Errorf("after %d others: %d named, %d of them known and distinct", len(earlier), len(c.Members), len(known))
 			}
 			earlier = append(earlier, c.ID())
@@ -126,11 +128,9 @@ var suite = map[string]func(*scene){
 		s.refused(c, hubwire.OtherVersion)
 	},
 	"refuses_bad_frames": func(s *scene) {
-		bystander, unproven, texter := s.join(), s.dial(), s.join()
+		bystander, unproven := s.join(), s.dial()
 		s.send(unproven, hubwire.Signal{Peer: bystander.ID()})
 		s.refused(unproven, hubwire.Malformed)
-		s.check(texter.Write(s.ctx, websocket.MessageText, hubwire.Encode(hubwire.Ask{})))
-		s.refused(texter, hubwire.Malformed)
 		for _, frame := range [][]byte{
 			{}, {0xff}, hubwire.Encode(hubwire.Members{}), hubwire.Encode(hubwire.Signal{})[:9],
 			hubwire.Encode(hubwire.Signal{Peer: bystander.ID(), Payload: make([]byte, hubwire.MaxSignal+1)}),
@@ -185,11 +185,17 @@ var suite = map[string]func(*scene){
 	"outlasts_idleness": func(s *scene) {
 		a, b := s.join(), s.join()
 		old := s.join()
-		for _, c := range []*hubtest.Client{a, b, old} {
-			_, err := hubtest.Expect[hubwire.Ping](s.ctx, c)
-			s.check(err)
+		for pace, end := time.Tick(time.Second), time.Now().Add(idleTime); time.Now().Before(end); <-pace {
+			for _, c := range []*hubtest.Client{a, b, old} {
+				if members := s.ask(c); len(members) != 2 {
+					s.Fatalf("an idle member is told of %d others, want 2", len(members))
+				}
+			}
 		}
 		s.relay(a, b, []byte("still here"))
+		if b.Pings > 0 {
+			s.Error("a member that kept asking was taken for quiet")
+		}
 		again := s.dial()
 		again.Key = old.Key
 		s.check(again.Prove(s.ctx))
@@ -256,7 +262,7 @@ func (s *scene) ask(c *hubtest.Client) hubwire.Members {
 	s.send(c, hubwire.Ask{})
 	members, err := hubtest.Expect[hubwire.Members](s.ctx, c)
 	s.check(err)
-	return members
+	return slices.DeleteFunc(members, func(id hubwire.ID) bool { return id == c.ID() })
 }
 
 // relay also shows that nothing else was waiting for the receiver.

@@ -30,7 +30,7 @@ const (
 
 func main() {
 	clients := flag.Int("clients", 10_000, "how many stay connected")
-	hold := flag.Duration("hold", 2*hubwire.PingInterval+5*time.Second, "how long they stay")
+	hold := flag.Duration("hold", 55*time.Second, "how long they stay; the default spans two rounds of pings")
 	flag.Parse()
 	if err := run(*clients, *hold); err != nil {
 		log.Fatal(err)

@@ -54,11 +54,10 @@ func newSocket(server *Server, conn *websocket.Conn, address string) *socket {
 	return s
 }
 
-// read leaves it to the hub to refuse text, which it returns as an empty frame,
-// and a long message, of which it returns just too much.
+// read leaves it to the hub to refuse a long message, of which it returns just too much.
 func (s *socket) read() ([]byte, error) {
-	kind, message, err := s.conn.Reader(s.alive)
-	if err != nil || kind != websocket.MessageBinary {
+	_, message, err := s.conn.Reader(s.alive)
+	if err != nil {
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(message, int64(hubwire.MaxFrame)+1))

@@ -7,14 +7,12 @@ interface Env {
 
 /** What main.go offers. */
 interface Hub {
-  tickMs: number;
+  restored: number;
   open(socket: WebSocket, address: string): void;
   receive(socket: WebSocket, frame: Uint8Array): void;
   closed(socket: WebSocket): void;
-  tick(): void;
-  connections(): number;
 }
-declare function newHub(network: string, env: Env, sockets: WebSocket[]): Hub | Error;
+declare function newHub(network: string, env: Env, state: DurableObjectState): Hub | Error;
 
 declare var Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
 declare module "wasm_exec";

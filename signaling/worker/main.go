@@ -21,9 +21,10 @@ func main() {
 		if err != nil {
 			return js.Global().Get("Error").New(err.Error())
 		}
-		h := &host{hub: signaling.NewHub(cfg), sockets: map[int]*socket{}}
-		for i := range args[2].Length() {
-			h.restore(args[2].Index(i))
+		h := &host{hub: signaling.NewHub(cfg), sockets: map[int]*socket{}, state: args[2]}
+		sockets := h.state.Call("getWebSockets")
+		for i := range sockets.Length() {
+			h.restore(sockets.Index(i))
 		}
 		return h.methods()
 	}))
@@ -61,22 +62,50 @@ type host struct {
 	hub     *signaling.Hub
 	sockets map[int]*socket
 	last    int
+	ticked  time.Time
+	state   js.Value // the Durable Object's
 }
 
 const numberProperty = "pathcastNumber"
 
 func (h *host) methods() map[string]any {
-	method := func(f func(args []js.Value)) js.Func {
-		return js.FuncOf(func(_ js.Value, args []js.Value) any { f(args); return nil })
+	event := func(handle func(args []js.Value)) js.Func {
+		return js.FuncOf(func(_ js.Value, args []js.Value) any {
+			h.tickIfDue()
+			handle(args)
+			h.leaveRoster()
+			return nil
+		})
 	}
 	return map[string]any{
-		"tickMs":      signaling.TickInterval.Milliseconds(),
-		"open":        method(func(args []js.Value) { h.open(args[0], args[1].String()) }),
-		"receive":     method(func(args []js.Value) { h.receive(args[0], args[1]) }),
-		"closed":      method(func(args []js.Value) { h.closed(args[0]) }),
-		"tick":        method(func([]js.Value) { h.tick() }),
-		"connections": js.FuncOf(func(js.Value, []js.Value) any { return len(h.sockets) }),
+		"restored": len(h.sockets),
+		"open":     event(func(args []js.Value) { h.open(args[0], args[1].String()) }),
+		"receive":  event(func(args []js.Value) { h.receive(args[0], args[1]) }),
+		"closed":   event(func(args []js.Value) { h.closed(args[0]) }),
 	}
+}
+
+// tickIfDue takes the place of a timer, for which Cloudflare would charge.
+func (h *host) tickIfDue() {
+	if time.Since(h.ticked) < signaling.TickInterval {
+		return
+	}
+	h.ticked = time.Now()
+	for _, s := range h.sockets {
+		if asked := h.state.Call("getWebSocketAutoResponseTimestamp", s.ws); asked.Truthy() {
+			h.hub.Heard(s, time.UnixMilli(int64(asked.Call("getTime").Float())))
+		}
+	}
+	h.hub.Tick(h.ticked)
+	for _, s := range h.sockets {
+		s.save()
+	}
+}
+
+// leaveRoster has Cloudflare answer each Ask, without waking the object.
+func (h *host) leaveRoster() {
+	ask, roster := hubwire.Encode(hubwire.Ask{}), h.hub.Roster(time.Now())
+	h.state.Call("setWebSocketAutoResponse", js.Global().Get("WebSocketRequestResponsePair").New(string(ask), string(roster)))
 }
 
 func (h *host) adopt(ws js.Value) *socket {
@@ -121,13 +150,6 @@ func (h *host) closed(ws js.Value) {
 	if s := h.find(ws); s != nil {
 		h.hub.Closed(s)
 		delete(h.sockets, s.number)
-	}
-}
-
-func (h *host) tick() {
-	h.hub.Tick(time.Now())
-	for _, s := range h.sockets {
-		s.save()
 	}
 }
 

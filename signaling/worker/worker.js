@@ -24,59 +24,54 @@ export default {
 /**
  * An idle object hibernates: its sockets stay open and its memory is lost. The
  * next event makes a new one, which rebuilds the hub from the sockets' attachments.
+ * It sets no alarm, and Cloudflare answers what idle members ask, so it can sleep for good.
  * @extends {DurableObject<Env>}
  */
 export class Network extends DurableObject {
   /** @type {Hub | undefined} */
   #running;
 
-  /** @param {string} [network] given by a new connection, which may be the only one */
-  #hub(network) {
-    if (this.#running) return this.#running;
-    const sockets = this.ctx.getWebSockets();
-    const name = network ?? (sockets[0] && this.ctx.getTags(sockets[0])[0]) ?? "";
+  /** @param {string} network */
+  #start(network) {
     const go = new Go();
     go.run(new WebAssembly.Instance(hubModule, go.importObject));
-    const hub = newHub(name, this.env, sockets);
+    const hub = newHub(network, this.env, this.ctx);
     if (hub instanceof Error) throw hub;
-    console.log(JSON.stringify({ message: "hub started", restored: hub.connections() }));
-    this.#running = hub;
+    console.log(JSON.stringify({ message: "hub started", restored: hub.restored }));
     return hub;
   }
 
+  /** @param {WebSocket} socket */
+  #hubOf(socket) {
+    this.#running ??= this.#start(this.ctx.getTags(socket)[0] ?? "");
+    return this.#running;
+  }
+
   /** @override @param {Request} request */
-  async fetch(request) {
+  fetch(request) {
     const network = new URL(request.url).searchParams.get("network") ?? "";
-    const hub = this.#hub(network);
+    this.#running ??= this.#start(network);
     const { 0: client, 1: socket } = new WebSocketPair();
     this.ctx.acceptWebSocket(socket, [network]);
-    hub.open(socket, request.headers.get("CF-Connecting-IP") ?? "");
-    if ((await this.ctx.storage.getAlarm()) === null) await this.ctx.storage.setAlarm(Date.now() + hub.tickMs);
+    this.#running.open(socket, request.headers.get("CF-Connecting-IP") ?? "");
     return new Response(null, { status: 101, webSocket: client });
   }
 
   /** @override @param {WebSocket} socket @param {string | ArrayBuffer} message */
   webSocketMessage(socket, message) {
-    this.#hub().receive(socket, typeof message === "string" ? new Uint8Array() : new Uint8Array(message));
+    const frame = typeof message === "string" ? new TextEncoder().encode(message) : new Uint8Array(message);
+    this.#hubOf(socket).receive(socket, frame);
   }
 
   /** @override @param {WebSocket} socket */
   webSocketClose(socket) {
-    this.#running?.closed(socket);
     socket.serializeAttachment(null);
+    this.#hubOf(socket).closed(socket);
     socket.close(1000);
   }
 
   /** @override @param {WebSocket} socket */
   webSocketError(socket) {
     this.webSocketClose(socket);
-  }
-
-  /** @override */
-  async alarm() {
-    if (this.ctx.getWebSockets().length === 0) return;
-    const hub = this.#hub();
-    hub.tick();
-    if (hub.connections() > 0) await this.ctx.storage.setAlarm(Date.now() + hub.tickMs);
   }
 }

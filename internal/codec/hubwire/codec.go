@@ -2,6 +2,7 @@ package hubwire
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 )
 
@@ -27,6 +28,12 @@ var (
 // Encode returns the frame for a message.
 func Encode(m Message) []byte { return m.appendTo(nil) }
 
+// IsText reports whether a peer sends m as a text frame.
+func IsText(m Message) bool {
+	_, isAsk := m.(Ask)
+	return isAsk
+}
+
 func (Ask) appendTo(b []byte) []byte  { return append(b, kindAsk) }
 func (Ping) appendTo(b []byte) []byte { return append(b, kindPing) }
 func (Pong) appendTo(b []byte) []byte { return append(b, kindPong) }
@@ -50,7 +57,7 @@ func (s Signal) appendTo(b []byte) []byte {
 func (m Members) appendTo(b []byte) []byte {
 	b = append(b, kindMembers)
 	for _, id := range m {
-		b = append(b, id[:]...)
+		b = hex.AppendEncode(b, id[:])
 	}
 	return b
 }
@@ -75,7 +82,7 @@ func Decode(frame []byte) (Message, error) {
 	}
 	r := reader{rest: frame}
 	m := r.message()
-	if m == nil || r.short || len(r.rest) > 0 {
+	if m == nil || r.bad || len(r.rest) > 0 {
 		return nil, ErrMalformed
 	}
 	return m, nil
@@ -83,13 +90,13 @@ func Decode(frame []byte) (Message, error) {
 
 // A reader yields zeros past the end of its frame, and remembers that it did.
 type reader struct {
-	rest  []byte
-	short bool
+	rest []byte
+	bad  bool
 }
 
 func (r *reader) take(n int) []byte {
 	if n > len(r.rest) {
-		r.rest, r.short = nil, true
+		r.rest, r.bad = nil, true
 		return make([]byte, n)
 	}
 	taken := r.rest[:n]
@@ -101,6 +108,14 @@ func (r *reader) byte() byte   { return r.take(1)[0] }
 func (r *reader) id() ID       { return ID(r.take(len(ID{}))) }
 func (r *reader) tail() []byte { return r.take(len(r.rest)) }
 func (r *reader) text() string { return string(r.take(int(binary.BigEndian.Uint16(r.take(2))))) }
+
+func (r *reader) hexID() (id ID) {
+	digits := r.take(hex.EncodedLen(len(id)))
+	if _, err := hex.Decode(id[:], digits); err != nil || hex.EncodeToString(id[:]) != string(digits) {
+		r.bad = true
+	}
+	return id
+}
 
 func (r *reader) message() Message {
 	switch r.byte() {
@@ -119,7 +134,7 @@ func (r *reader) message() Message {
 	case kindMembers:
 		var members Members
 		for len(r.rest) > 0 && len(members) < MaxMembers {
-			members = append(members, r.id())
+			members = append(members, r.hexID())
 		}
 		return members
 	case kindAsk:

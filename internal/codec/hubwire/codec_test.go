@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"reflect"
+	"slices"
 	"testing"
+	"unicode/utf8"
 )
 
 var samples = []Message{
@@ -25,6 +27,14 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestAskAndMembersSuitCloudflaresFixedAnswer(t *testing.T) {
+	for _, m := range []Message{Ask{}, slices.Repeat(Members{{0xff, 0x80}}, MaxMembers)} {
+		if frame := Encode(m); !utf8.Valid(frame) || len(frame) > 2048 {
+			t.Errorf("%T is %d bytes: %.40q", m, len(frame), frame)
+		}
+	}
+}
+
 func TestDecodeRefuses(t *testing.T) {
 	for name, test := range map[string]struct {
 		frame []byte
@@ -33,6 +43,7 @@ func TestDecodeRefuses(t *testing.T) {
 		"nothing":              {nil, ErrMalformed},
 		"a trailing byte":      {append(Encode(Ask{}), 0), ErrMalformed},
 		"half an id":           {Encode(Members{{}})[:9], ErrMalformed},
+		"an id in capitals":    {bytes.ToUpper(Encode(Members{{0xab}})), ErrMalformed},
 		"too many members":     {Encode(make(Members, MaxMembers+1)), ErrMalformed},
 		"text past the end":    {[]byte{kindServers, 0xff, 0xff, 'a'}, ErrMalformed},
 		"a long signal":        {Encode(Signal{Payload: make([]byte, MaxSignal+1)}), ErrTooLarge},

@@ -1,18 +1,23 @@
 // Package hubwire is the protocol between a peer and the hub that introduces
-// it. Each message is one binary frame of a WebSocket at signal?network=NAME,
+// it. Each message is one frame of a WebSocket at signal?network=NAME,
 // relative to the page's address.
 //
 //	peer                     hub
 //	 | <----- Challenge ----- |
 //	 | ------- Hello -------> |  proves the peer's key
 //	 | <------ Servers ------ |  again, unasked, before credentials expire
-//	 | <------ Members ------ |  again after each Ask
+//	 | <------ Members ------ |
+//	 | -------- Ask --------> |  answered by Members, which shows that the line is alive
 //	 | <------ Signal ------> |  relayed between members, unread
-//	 | <------- Ping -------- |  answered by Pong
+//	 | <------- Ping -------- |  to a member that has been quiet; answered by Pong
 //	 | <------ Refusal ------ |  at any time; the hub then hangs up
 //
 // A frame is a byte for the kind and then the fields in order. Text is preceded
 // by a two-byte length, and a message's last field runs to the frame's end.
+//
+// Cloudflare can answer one fixed text with another at no cost, and that is all
+// that an idle network needs. So Ask travels as a text frame, and Members, whose
+// ids are in hexadecimal, may. All other frames are binary.
 package hubwire
 
 import (
@@ -25,21 +30,22 @@ import (
 const (
 	// Version names this protocol. Every version's Challenge and Hello begin
 	// with it, and no version changes Refusal.
-	Version = 1
+	Version = 2
 
 	// MaxSignal bounds a Signal's payload, and MaxFrame any frame.
 	MaxSignal = 16 << 10
 	MaxFrame  = 1 + len(ID{}) + MaxSignal
 
-	// MaxMembers is the most members that the hub names at once.
-	MaxMembers = 4
+	// MaxMembers bounds Members, which must fit in the 2,048 characters of
+	// Cloudflare's fixed answer.
+	MaxMembers = 32
 
-	// PingInterval is how often the hub pings. The hub does it because a hidden
-	// tab's timers are too slow to.
-	PingInterval = 25 * time.Second
+	// Introductions is how many members a peer is told of at once.
+	Introductions = 4
 
-	// SilenceLimit is how long either side waits for a frame before it hangs up.
-	SilenceLimit = 70 * time.Second
+	// AskInterval is the longest that a peer goes without an Ask, as far as its
+	// timers allow: a hidden tab's may take a minute.
+	AskInterval = 40 * time.Second
 )
 
 // An ID is a peer's point on the ring.
@@ -74,7 +80,8 @@ type Servers []ICEServer
 // An ICEServer is a STUN or TURN server, as WebRTC is configured with it.
 type ICEServer struct{ URL, Username, Credential string }
 
-// Members names some other members, at random. It is empty if there are none.
+// Members names some members, at random. An answer that is the same for all who
+// ask has more than Introductions, and may have the asker.
 type Members []ID
 
 // Ask requests Members.
@@ -143,8 +150,13 @@ func (c Challenge) Verify(hello Hello, network string) (id ID, ok bool) {
 	if !ed25519.Verify(hello.Key[:], c.statement(network), hello.Signature[:]) {
 		return id, false
 	}
-	sum := sha256.Sum256(hello.Key[:])
-	return ID(sum[:len(id)]), true
+	return hello.ID(), true
+}
+
+// ID returns the ID of the key in h.
+func (h Hello) ID() ID {
+	sum := sha256.Sum256(h.Key[:])
+	return ID(sum[:len(ID{})])
 }
 
 // statement has a prefix of its own, so that a hub cannot get a peer to sign

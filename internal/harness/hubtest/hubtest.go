@@ -5,7 +5,6 @@ package hubtest
 import (
 	"context"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 
@@ -22,6 +21,7 @@ type Client struct {
 	Challenge hubwire.Challenge
 	Servers   hubwire.Servers // set by Prove
 	Members   hubwire.Members // set by Prove
+	Pings     int             // that Expect has answered
 }
 
 // Dial connects to the hub of the page at pageURL, which ends in a slash, and
@@ -62,8 +62,7 @@ func From(address string) *websocket.DialOptions {
 
 // ID returns the client's point on the ring.
 func (c *Client) ID() hubwire.ID {
-	sum := sha256.Sum256(c.Key[ed25519.SeedSize:])
-	return hubwire.ID(sum[:16])
+	return hubwire.Hello{Key: [ed25519.PublicKeySize]byte(c.Key[ed25519.SeedSize:])}.ID()
 }
 
 // Prove answers the challenge and reads the welcome.
@@ -80,6 +79,9 @@ func (c *Client) Prove(ctx context.Context) (err error) {
 
 // Send writes one message.
 func (c *Client) Send(ctx context.Context, m hubwire.Message) error {
+	if hubwire.IsText(m) {
+		return c.Write(ctx, websocket.MessageText, hubwire.Encode(m))
+	}
 	return c.Write(ctx, websocket.MessageBinary, hubwire.Encode(m))
 }
 
@@ -97,6 +99,7 @@ func Expect[M hubwire.Message](ctx context.Context, c *Client) (expected M, err 
 		}
 		_, isPing := message.(hubwire.Ping)
 		if isPing {
+			c.Pings++
 			if err := c.Send(ctx, hubwire.Pong{}); err != nil {
 				return expected, err
 			}

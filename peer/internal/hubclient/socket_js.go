@@ -33,9 +33,12 @@ func dial(_ context.Context, address string) (*socket, error) {
 	}
 	s.listeners.On(s.conn, "close", func(js.Value) { deliver(nil) })
 	s.listeners.On(s.conn, "message", func(event js.Value) {
-		if data := event.Get("data"); data.Type() == js.TypeObject && data.Get("byteLength").Int() <= hubwire.MaxFrame {
+		switch data := event.Get("data"); {
+		case data.Type() == js.TypeString:
+			deliver([]byte(data.String()))
+		case data.Get("byteLength").Int() <= hubwire.MaxFrame:
 			deliver(jsutil.ToBytes(data))
-		} else {
+		default:
 			deliver(nil)
 		}
 	})
@@ -54,8 +57,11 @@ func (s *socket) read(ctx context.Context) ([]byte, error) {
 	}
 }
 
-func (s *socket) write(_ context.Context, frame []byte) error {
-	return jsutil.Try(func() { s.conn.Call("send", jsutil.FromBytes(frame)) })
+func (s *socket) write(_ context.Context, m hubwire.Message) error {
+	if hubwire.IsText(m) {
+		return jsutil.Try(func() { s.conn.Call("send", string(hubwire.Encode(m))) })
+	}
+	return jsutil.Try(func() { s.conn.Call("send", jsutil.FromBytes(hubwire.Encode(m))) })
 }
 
 func (s *socket) close() {

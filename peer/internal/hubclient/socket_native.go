@@ -36,8 +36,11 @@ func (s *socket) read(ctx context.Context) ([]byte, error) {
 	return frame, err
 }
 
-func (s *socket) write(ctx context.Context, frame []byte) error {
-	return s.conn.Write(ctx, websocket.MessageBinary, frame)
+func (s *socket) write(ctx context.Context, m hubwire.Message) error {
+	if hubwire.IsText(m) {
+		return s.conn.Write(ctx, websocket.MessageText, hubwire.Encode(m))
+	}
+	return s.conn.Write(ctx, websocket.MessageBinary, hubwire.Encode(m))
 }
 
 func (s *socket) close() { s.conn.CloseNow() }
