@@ -6,13 +6,16 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/internal/harness/netns"
+	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
 )
 
@@ -160,6 +163,23 @@ func TestADroppedStreamResumes(t *testing.T) {
 	g.post("5.xml", "<a/>")
 	stream.expect("3.xml", "4.xml", "5.xml")
 	fresh.expect("5.xml")
+}
+
+func TestEventSourceResumesAStreamThatWasCutBeforeItsFirstDocument(t *testing.T) {
+	g := newNetwork(t).gateway()
+	if _, err := os.Stat(filepath.Join(shareddata.Checkout(t), "node_modules", "eventsource")); err != nil {
+		shareddata.Unavailable(t, "eventsource is not installed; run npm ci")
+	}
+	cmd := exec.Command(g.tool("node"), "testdata/listen.mjs", g.url+"/subscribe?xpath=/a")
+	reconnect, err := cmd.StdinPipe()
+	g.must(err)
+	client := browsertest.StartCommand(t, cmd)
+	client.WaitText("cut")
+	g.post("meanwhile.xml", "<a/>")
+	g.must(reconnect.Close())
+	g.prints(client, "meanwhile.xml")
+	g.post("later.xml", "<a/>")
+	g.prints(client, "meanwhile.xml", "later.xml")
 }
 
 func TestAStreamResumedTooLateBeginsWithAGap(t *testing.T) {

@@ -30,6 +30,7 @@ type stream struct {
 	queries map[uint64]string // by subscription id
 	scope   string
 	cursor  uint64 // the last index dealt with
+	told    uint64 // the index in the last id sent
 }
 
 func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
@@ -97,8 +98,7 @@ func (s *stream) run(ctx context.Context, lastEventID string) error {
 		if err != nil {
 			return err
 		}
-		// The id moves past other clients' documents, which need not outlast this one's absence.
-		if err := s.write(": keep-alive\nid: %s-%d\n\n", s.scope, s.cursor); err != nil {
+		if err := s.keepAlive(); err != nil {
 			return err
 		}
 	}
@@ -117,7 +117,22 @@ func (s *stream) begin(lastEventID string) error {
 			return err
 		}
 	}
-	return s.write(": subscribed\nid: %s-%d\n\n", s.scope, s.cursor)
+	return s.sendPosition("subscribed")
+}
+
+// keepAlive moves the id past other clients' documents, which need not outlast this one's absence.
+func (s *stream) keepAlive() error {
+	if s.told != s.cursor {
+		return s.sendPosition("keep-alive")
+	}
+	return s.write(": keep-alive\n\n")
+}
+
+// sendPosition sends an id as an event, since some clients ignore one that comes
+// without data. Its type keeps it from those who listen for notifications.
+func (s *stream) sendPosition(comment string) error {
+	s.told = s.cursor
+	return s.write(": %s\nevent: position\nid: %s-%d\ndata:\n\n", comment, s.scope, s.cursor)
 }
 
 func (s *stream) follow(ctx context.Context) error {
@@ -193,6 +208,7 @@ func (s *stream) sendEvent(typeField string, data any) error {
 	if err != nil {
 		return err
 	}
+	s.told = s.cursor
 	return s.write("%sid: %s-%d\ndata: %s\n", typeField, s.scope, s.cursor, line)
 }
 
