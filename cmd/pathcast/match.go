@@ -42,7 +42,7 @@ something matched, 1 if nothing did, and 2 after any error.`,
 			}
 			queryfile.Warn(cmd.ErrOrStderr(), queries)
 
-			options.Stdin, options.Results, options.Notes = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			options.Stdin, options.Results, options.Notes = cmd.InOrStdin(), newConsole(cmd), cmd.ErrOrStderr()
 			switch summary, err := filter.Run(cmd.Context(), queries, files, options); {
 			case err != nil:
 				return err

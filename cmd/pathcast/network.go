@@ -109,7 +109,7 @@ func untilInterrupted(err error) error {
 }
 
 func newConsole(cmd *cobra.Command) *terminal.Console {
-	return terminal.NewConsole(cmd.OutOrStdout(), cmd.ErrOrStderr())
+	return terminal.NewConsole(cmd.OutOrStdout(), cmd.ErrOrStderr()).Until(cmd.Context())
 }
 
 // noteIfAlone gives a mistyped secret away.

@@ -28,7 +28,7 @@ type Files struct {
 // that no more can be published.
 func (f Files) Publish(ctx context.Context, path string) error {
 	if path == "-" {
-		return f.publishFrom(ctx, f.StdinName, interruptible(ctx, f.Stdin), 0)
+		return f.publishFrom(ctx, f.StdinName, f.Stdin, 0)
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return f.publishFile(ctx, path)
@@ -66,7 +66,7 @@ func (f Files) publishFile(ctx context.Context, path string) error {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		return f.publishFrom(ctx, name, file, info.Size())
 	}
-	return f.publishFrom(ctx, name, interruptible(ctx, file), 0)
+	return f.publishFrom(ctx, name, terminal.Interruptible(ctx, file), 0)
 }
 
 // publishFrom takes a size of 0 as unknown.
@@ -110,16 +110,4 @@ func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error 
 		f.Publisher.Refuse(name, fmt.Errorf("--each %s selects no element", f.Each))
 	}
 	return nil
-}
-
-// interruptible lets ctx end a read from a pipe or a keyboard, which could wait for ever.
-func interruptible(ctx context.Context, r io.Reader) io.Reader {
-	out, in := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { in.CloseWithError(ctx.Err()) })
-	go func() {
-		defer stop()
-		_, err := io.Copy(in, r)
-		in.CloseWithError(err)
-	}()
-	return out
 }

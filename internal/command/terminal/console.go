@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -32,6 +33,12 @@ type Console struct {
 // NewConsole returns a console that draws its bar only if notes is a terminal.
 func NewConsole(results, notes io.Writer) *Console {
 	return &Console{results: results, notes: notes, columns: columns(notes), sharedScreen: columns(results) > 0}
+}
+
+// Until makes the console give up, once ctx has ended, on a stream that nobody reads.
+func (c *Console) Until(ctx context.Context) *Console {
+	c.results, c.notes = &outlet{ctx: ctx, w: c.results}, &outlet{ctx: ctx, w: c.notes}
+	return c
 }
 
 func columns(w io.Writer) int {
