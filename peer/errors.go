@@ -21,6 +21,7 @@ const (
 	CodeLimit       Code = "limit"        // something is too large, too deep or too many
 	CodeStorage     Code = "storage"      // the store is full, damaged, too new or refused
 	CodeInUse       Code = "in-use"       // another has the folder, the identity or the inbox
+	CodeOtherServer Code = "other-server" // the folder holds the open network of another server
 	CodeUnreachable Code = "unreachable"  // the server cannot be reached
 	CodeNoLink      Code = "no-link"      // there are members, and none can be reached
 	CodeAlone       Code = "alone"        // there is no other member
@@ -68,6 +69,8 @@ func storageError(place storage.Place, err error) *Error {
 		e.Code = CodeInUse
 	} else if errors.Is(err, storage.ErrNotFound) {
 		e.Code = CodeNotFound
+	} else if _, ok := errors.AsType[*storage.OtherServerError](err); ok {
+		e.Code = CodeOtherServer
 	}
 	return e
 }

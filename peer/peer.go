@@ -14,7 +14,6 @@ package peer
 import (
 	"context"
 	"crypto/ed25519"
-	"encoding/hex"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -35,6 +34,9 @@ type Config struct {
 	// Data is where the identity, subscriptions, inbox and outbox are kept between
 	// runs: a folder or, in a browser, a profile's name. If it is empty, nothing is.
 	Data string
+	// MovedFrom is the link that an open network had before it moved to another server.
+	// Without it, a folder that holds another server's is refused with [CodeOtherServer].
+	MovedFrom string
 	// Identity is, in a browser, the id of an idle identity to open instead of the usual choice.
 	Identity string
 	// Keeper makes the peer hold a copy of all the network's subscriptions and mail.
@@ -107,13 +109,15 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	if err != nil {
 		return nil, err
 	}
-	network := handshake.Name(address.secret)
-	place := storage.Place{Data: cfg.Data, Network: hex.EncodeToString(network[:]), Server: address.server, Identity: cfg.Identity}
+	place, err := placeOf(cfg, address)
+	if err != nil {
+		return nil, err
+	}
 	store, seed, err := openStore(place)
 	if err != nil {
 		return nil, storageError(place, err)
 	}
-	key := ed25519.NewKeyFromSeed(seed[:])
+	key, network := ed25519.NewKeyFromSeed(seed[:]), handshake.Name(address.secret)
 	p := &Peer{
 		address:       address,
 		place:         place,

@@ -29,6 +29,7 @@ const (
 // networkFlags are shared by the commands that join a network.
 type networkFlags struct {
 	link, data string
+	movedFrom  string
 	timeout    time.Duration
 	keeper     bool
 }
@@ -38,6 +39,7 @@ func (f *networkFlags) register(cmd *cobra.Command) {
 	// The default stays out of the help, where it would show the secret.
 	flags.StringVar(&f.link, "network", "", "the page's `LINK`, #secret included (default $PATHCAST_NETWORK, then "+defaultNetwork+")")
 	flags.StringVar(&f.data, "data", "", "keep the identity, subscriptions, inbox and outbox in `DIR` between runs")
+	flags.StringVar(&f.movedFrom, "moved-from", "", "bring the open network in --data along from the server at `LINK`")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, and for each receipt")
 }
 
@@ -63,9 +65,9 @@ func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, 
 	}
 	// A closed pipe, as under head, must be a failed write and not sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	p, err := peer.Open(peer.Config{Link: f.network(), Data: f.data, Keeper: f.keeper})
+	p, err := peer.Open(peer.Config{Link: f.network(), Data: f.data, MovedFrom: f.movedFrom, Keeper: f.keeper})
 	if err != nil {
-		return err
+		return withAdvice(err)
 	}
 	working, done := context.WithCancel(ctx)
 	var noting sync.WaitGroup
@@ -92,6 +94,8 @@ func withAdvice(err error) error {
 		return errInterrupted
 	case ok && e.Code == peer.CodeAlone:
 		return fmt.Errorf("%w (--alone publishes all the same)", err)
+	case ok && e.Code == peer.CodeOtherServer:
+		return fmt.Errorf("%w (give each server a folder of its own or, if the network has moved, name the old server with --moved-from)", err)
 	case ok && e.Code == peer.CodeUnreachable:
 		return fmt.Errorf("%w (--network names the server, and `pathcast serve` starts one)", err)
 	}

@@ -44,11 +44,15 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 			if flags.data == "" {
 				console.Notef("warning: without --data, what was seen is forgotten at exit, and the next run begins with a first poll again")
 			}
+			if cfg.Records, err = watch.OpenRecords(flags.data); err != nil {
+				return err
+			}
+			defer cfg.Records.Close()
 			_, err = flags.withPublisher(ctx, console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
 				for _, publication := range p.Resumed() {
 					cfg.Outbox = append(cfg.Outbox, watch.Publication{ID: publication.ID, Name: publication.Name})
 				}
-				cfg.Timeout, cfg.Data, cfg.Each = flags.timeout, flags.data, each
+				cfg.Timeout, cfg.Network, cfg.Each = flags.timeout, p.Network(), each
 				cfg.Join, cfg.Publish = pub.Join, pub.PublishDurably
 				cfg.Notef, cfg.Meter = console.Notef, console.Meter
 				return watch.Run(ctx, sources, cfg)

@@ -136,6 +136,15 @@ func (n network) contains(text string, wants ...string) {
 	}
 }
 
+func (n network) lacks(text string, secrets ...string) {
+	n.Helper()
+	for _, secret := range secrets {
+		if strings.Contains(text, secret) {
+			n.Fatalf("%q is in:\n%.2000s", secret, text)
+		}
+	}
+}
+
 // A line is a receipt, a failure, a notification or a gap.
 type line struct {
 	ID, Name, From, Published, Document, Error, Cause string

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -36,9 +39,9 @@ func TestWatchGoesOnWhereItWasKilled(t *testing.T) {
 
 	watcher := n.start(args...)
 	watcher.WaitText("skipped 1 item")
-	n.contains(n.lines(statuses, 1)[0].Document, "gone.rss", "404")
+	n.contains(n.lines(statuses, 1)[0].Document, "<source>127.0.0.1 (2)</source>", "404")
 	newest.Store(1)
-	n.counts(n.prints(watcher, "source-status.xml", "news.rss")[1], 1, 0)
+	n.counts(n.prints(watcher, "source-status.xml", "127.0.0.1")[1], 1, 0)
 	browsertest.Eventually(t, func() error {
 		if pollsWithItem1.Load() < 2 {
 			return errors.New("the poll that found the item has not ended")
@@ -53,6 +56,61 @@ func TestWatchGoesOnWhereItWasKilled(t *testing.T) {
 	n.interrupt(watcher)
 	n.contains(n.lines(items, 2)[0].Document, "<guid>1</guid>")
 	n.lines(statuses, 1)
+}
+
+func feed(title string, items ...string) string {
+	var text strings.Builder
+	for _, item := range items {
+		fmt.Fprintf(&text, "<item><guid>%s</guid></item>", item)
+	}
+	return "<rss><channel><title>" + title + "</title>" + text.String() + "</channel></rss>"
+}
+
+func TestOnlyTheHostOfAnAddressReachesTheNetwork(t *testing.T) {
+	n := newNetwork(t)
+	hangUp := func(w http.ResponseWriter, answer string) {
+		if connection, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			fmt.Fprint(connection, answer)
+			connection.Close()
+		}
+	}
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch path.Dir(r.URL.Path) {
+		case "/titled", "/alike":
+			fmt.Fprint(w, feed("News", "1"))
+		case "/echoed":
+			fmt.Fprint(w, feed("Results for "+path.Base(r.URL.Path), "1"))
+		case "/whole":
+			fmt.Fprint(w, "<level/>")
+		case "/moved":
+			w.Header().Set("Location", "http://%zz"+r.URL.Path)
+			w.WriteHeader(http.StatusFound)
+		case "/malformed":
+			fmt.Fprintf(w, "<p>&%s;</p>", path.Base(r.URL.Path))
+		case "/refused":
+			hangUp(w, "HTTP/1.1 403 "+r.URL.Path+"\r\n\r\n")
+		case "/garbled":
+			hangUp(w, r.URL.String()+"\r\n\r\n")
+		}
+	}))
+	defer site.Close()
+	args := []string{"watch", "--backlog", "--every", "10ms", "home/TOKEN"}
+	for _, kind := range []string{"titled", "alike", "echoed", "whole", "moved", "malformed", "refused", "garbled"} {
+		args = append(args, strings.Replace(site.URL, "//", "//me:PASSWORD@", 1)+"/"+kind+"/TOKEN?key=HUSH")
+	}
+	subscriber := n.subscribe("/*")
+	watcher := n.start(args...)
+	var names []string
+	for _, got := range n.lines(subscriber, 9) {
+		names = append(names, got.Name)
+	}
+	slices.Sort(names)
+	if want := []string{"127.0.0.1 (3)", "127.0.0.1 (4)", "News", "News (2)", "source-status.xml"}; !slices.Equal(slices.Compact(names), want) {
+		t.Errorf("got the names %q, want %q", names, want)
+	}
+	n.lacks(subscriber.Stdout(), "TOKEN", "HUSH", "PASSWORD", "home", "moved", "garbled", site.Listener.Addr().String())
+	n.contains(subscriber.Stdout(), "<source>folder</source>", "<source>127.0.0.1 (7)</source>", "403 Forbidden", "not well-formed")
+	n.contains(watcher.Stderr(), "/moved/TOKEN", "invalid URL escape") // its own user is told all
 }
 
 func TestWatchAFolder(t *testing.T) {

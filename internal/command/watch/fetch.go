@@ -5,12 +5,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
-	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,6 @@ import (
 const (
 	maxRedirects  = 10
 	maxRetryAfter = 24 * time.Hour
-	maxNameBytes  = 255
 )
 
 type urlSource struct{ address *url.URL }
@@ -36,30 +36,20 @@ func (s *urlSource) key() string {
 	return address.String()
 }
 
-func (s *urlSource) public() string {
-	return (&url.URL{Scheme: s.address.Scheme, Host: s.address.Host, Path: s.address.Path}).String()
-}
-
-// name is what its documents are published as.
-func (s *urlSource) name() string {
-	if name := path.Base(s.address.Path); name != "/" && name != "." && len(name) <= maxNameBytes {
-		return name
-	}
-	return s.address.Hostname()
-}
+func (s *urlSource) label() string { return s.address.Hostname() }
 
 func (s *urlSource) poll(ctx context.Context, p *poll) error {
-	body, fresh, err := p.fetch(ctx, s.address, p.source.Validators)
+	body, fresh, err := p.fetch(ctx, s.address, p.source.state.Validators)
 	if err != nil {
 		return err
 	}
 	if body != nil {
-		if err := p.read(ctx, origin{name: s.name(), remote: true}, bytes.NewReader(body)); err != nil {
+		if err := p.read(ctx, origin{address: s.address}, bytes.NewReader(body)); err != nil {
 			return err
 		}
 	}
 	// Only now: the validators of a broken body would turn every retry into a quiet 304.
-	p.source.Validators = fresh
+	p.source.state.Validators = fresh
 	return nil
 }
 
@@ -121,8 +111,9 @@ func (w *watcher) fetch(ctx context.Context, address *url.URL, held validators) 
 		}
 		return body, validators{}.refresh(response), nil
 	default:
-		err := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-		return nil, held, sourceError{error: err, retryAfter: retryAfter(response.Header)}
+		fault := plainFault(fmt.Sprintf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
+		fault.retryAfter = retryAfter(response.Header)
+		return nil, held, fault
 	}
 }
 
@@ -136,7 +127,7 @@ func get(ctx context.Context, address *url.URL, held validators) (*http.Response
 	held.apply(request)
 	client := http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects {
-			return fmt.Errorf("more than %d redirects", maxRedirects)
+			return plainFault(fmt.Sprintf("more than %d redirects", maxRedirects))
 		}
 		next.Header.Del("Referer") // it would pass on a key in the query
 		held.apply(next)
@@ -147,15 +138,25 @@ func get(ctx context.Context, address *url.URL, held validators) (*http.Response
 
 func (w *watcher) fetchError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		err = fmt.Errorf("no complete answer within %v", w.Timeout)
-	} else if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err // the cause may be published, and the URL may hold a key
+		return plainFault(fmt.Sprintf("no complete answer within %v", w.Timeout))
 	}
-	return sourceError{error: err}
+	if fault, ok := errors.AsType[sourceError](err); ok {
+		return fault
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err // the note names the source already
+	}
+	fault := sourceError{error: err, public: "the server's answer cannot be used"}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		fault.public = "the server's certificate is not valid"
+	} else if _, ok := errors.AsType[*net.OpError](err); ok {
+		fault.public = "the server cannot be reached"
+	}
+	return fault
 }
 
 func readBody(response *http.Response) ([]byte, error) {
-	tooLarge := fmt.Errorf("the answer is over the limit of %d MiB", xmldoc.MaxSize>>20)
+	tooLarge := plainFault(fmt.Sprintf("the answer is over the limit of %d MiB", xmldoc.MaxSize>>20))
 	if response.ContentLength > xmldoc.MaxSize {
 		return nil, tooLarge
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -156,7 +157,12 @@ func TestRetryAfterOutlivesARestart(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var note string
 	r.Notef = func(format string, args ...any) { note = fmt.Sprintf(format, args...); stop() }
-	if err := Run(ctx, []Source{r.source}, r.Config); err != nil || !strings.Contains(note, "asked not to be polled") {
+	var err error
+	if r.Records, err = OpenRecords(r.dir); err != nil {
+		t.Fatal(err)
+	}
+	defer r.Records.Close()
+	if err := Run(ctx, []Source{r.source}, r.Config); !errors.Is(err, context.Canceled) || !strings.Contains(note, "asked not to be polled") {
 		t.Errorf("got %q, %v", note, err)
 	}
 }
@@ -176,7 +182,7 @@ func TestASourceThatStaysBrokenIsAnnouncedOnce(t *testing.T) {
 	if len(statuses) != 1 || strings.Contains(statuses[0], "hush") {
 		t.Fatalf("published %q", statuses)
 	}
-	mustMatch(t, statuses[0], "/source-status[@state='broken'][source='"+s.URL+"/feed.xml'][title='News'][contains(error, '502')]")
+	mustMatch(t, statuses[0], "/source-status[@state='broken'][source='127.0.0.1'][title='News'][contains(error, '502')]")
 
 	s.serve(rss("a"))
 	if r.expect("a", "News"); r.pause != time.Minute {
@@ -212,7 +218,7 @@ func TestBrokenSourcesDoNotStopTheRest(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var items []string
 	err = Run(ctx, sources, Config{
-		Every: time.Millisecond, Timeout: time.Hour, Backlog: true, Notef: func(string, ...any) {},
+		Every: time.Millisecond, Timeout: time.Hour, Backlog: true, Records: &Records{}, Notef: func(string, ...any) {},
 		Publish: func(_ context.Context, name string, document []byte) (string, error) {
 			if name != statusName {
 				good.serve(rss("a", "b"))
@@ -223,7 +229,7 @@ func TestBrokenSourcesDoNotStopTheRest(t *testing.T) {
 			return "id", nil
 		},
 	})
-	if err != nil || !slices.Equal(items, []string{"a", "b"}) {
+	if !errors.Is(err, context.Canceled) || !slices.Equal(items, []string{"a", "b"}) {
 		t.Errorf("got %q, %v", items, err)
 	}
 }

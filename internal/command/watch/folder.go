@@ -22,7 +22,7 @@ type folderSource struct {
 
 func (s *folderSource) String() string { return s.given }
 func (s *folderSource) key() string    { return s.path }
-func (s *folderSource) public() string { return filepath.Base(s.path) }
+func (s *folderSource) label() string  { return folderLabel }
 
 func (s *folderSource) poll(ctx context.Context, p *poll) error {
 	entries, err := s.list()
@@ -75,7 +75,7 @@ func (s *folderSource) poll(ctx context.Context, p *poll) error {
 func (s *folderSource) list() ([]folder.Entry, error) {
 	info, err := os.Stat(s.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, sourceError{error: errors.New("there is no such folder (a URL begins with http:// or https://)")}
+		return nil, plainFault("there is no such folder (a URL begins with http:// or https://)")
 	}
 	entries := []folder.Entry{{Path: s.path, Info: info}}
 	if err == nil && !info.Mode().IsRegular() {

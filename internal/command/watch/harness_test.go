@@ -18,8 +18,10 @@ import (
 type rig struct {
 	*testing.T
 	Config
+	dir       string
 	source    Source
 	published []string
+	names     []string // that they were published under
 	notes     []string
 	pause     time.Duration // after the last poll
 }
@@ -30,11 +32,11 @@ func newRig(t *testing.T, place string) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{T: t, source: sources[0]}
+	r := &rig{T: t, dir: t.TempDir(), source: sources[0]}
 	r.Config = Config{
-		Every: time.Minute, Timeout: time.Minute, Data: t.TempDir(),
-		Publish: func(_ context.Context, _ string, document []byte) (string, error) {
-			r.published = append(r.published, string(document))
+		Every: time.Minute, Timeout: time.Minute, Network: "n",
+		Publish: func(_ context.Context, name string, document []byte) (string, error) {
+			r.published, r.names = append(r.published, string(document)), append(r.names, name)
 			return "id of " + string(document), nil
 		},
 		Notef: func(format string, args ...any) { r.notes = append(r.notes, fmt.Sprintf(format, args...)) },
@@ -42,20 +44,16 @@ func newRig(t *testing.T, place string) *rig {
 	return r
 }
 
-func (r *rig) try() error {
-	r.published, r.notes = nil, nil
-	store, err := openStore(r.Data)
-	if err != nil {
+// try watches the others too, and polls only the rig's own source.
+func (r *rig) try(others ...Source) (err error) {
+	r.published, r.names, r.notes = nil, nil, nil
+	if r.Records, err = OpenRecords(r.dir); err != nil {
 		return err
 	}
-	defer store.close()
-	w := newWatcher(r.Config, store)
-	if err := w.publishLeftovers(r.Context()); err != nil {
-		return err
-	}
-	scope, state, err := w.recall(r.source)
+	defer r.Records.Close()
+	w, all, err := start(r.Context(), append(others, r.source), r.Config)
 	if err == nil {
-		r.pause, err = w.pollOnce(r.Context(), r.source, scope, &state)
+		r.pause, err = w.pollOnce(r.Context(), all[len(others)])
 	}
 	return err
 }

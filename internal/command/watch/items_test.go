@@ -151,6 +151,22 @@ func TestACrashWhilePublishingLosesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestEachNetworkHasItsOwnQueueAndMemory(t *testing.T) {
+	r, s := watchSite(t)
+	publish := r.Publish
+	r.Publish = func(context.Context, string, []byte) (string, error) { return "", errors.ErrUnsupported }
+	s.serve(rss("a"))
+	if err := r.try(); !errors.Is(err, errors.ErrUnsupported) {
+		t.Fatal(err)
+	}
+	r.Publish, r.Network = publish, "another"
+	r.expect()
+	s.serve(rss("b"))
+	r.expect("b")
+	r.Network = "n"
+	r.expect("a", "b")
+}
+
 func TestRealFeeds(t *testing.T) {
 	firstItem := regexp.MustCompile(`(?s)<item[\s>].*?</item>|<entry[\s>].*?</entry>`)
 	for _, family := range []string{"atom", "rss1", "rss2"} {
@@ -187,7 +203,7 @@ func TestAVersion1StoreIsStillUnderstood(t *testing.T) {
 	}
 	r := newRig(t, "http://127.0.0.1/feed.xml")
 	r.Updates = true
-	editStore(t, r.Data, func(tx *bolt.Tx) error {
+	editStore(t, r.dir, func(tx *bolt.Tx) error {
 		bucket, err := tx.CreateBucket([]byte("watch-1"))
 		for line := range strings.Lines(string(sample)) {
 			key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -211,13 +227,13 @@ type cannedSource struct {
 }
 
 func (s cannedSource) poll(ctx context.Context, p *poll) error {
-	return p.read(ctx, origin{name: "feed.xml", remote: true}, strings.NewReader(s.body))
+	return p.read(ctx, origin{name: "feed.xml"}, strings.NewReader(s.body))
 }
 
 func TestANewerStoreIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	editStore(t, dir, func(tx *bolt.Tx) error { _, err := tx.CreateBucket([]byte("watch-2")); return err })
-	if _, err := openStore(dir); err == nil || !strings.Contains(err.Error(), "newer version") {
+	if _, err := OpenRecords(dir); err == nil || !strings.Contains(err.Error(), "newer version") {
 		t.Errorf("got %v", err)
 	}
 }

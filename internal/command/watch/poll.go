@@ -1,10 +1,11 @@
 package watch
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"net/url"
 
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/internal/codec/split/stream"
@@ -17,8 +18,7 @@ const maxBatchChanges, maxBatchBytes = 2000, 4 << 20
 // A poll is one look at a source.
 type poll struct {
 	*watcher
-	scope   string
-	source  *sourceState
+	source  *followed
 	quiet   bool // note what is there, and publish none of it
 	skipped int
 
@@ -30,9 +30,8 @@ type poll struct {
 
 // An origin is a URL or one file of a folder.
 type origin struct {
-	name   string // what its documents are published as
-	path   string // within the folder
-	remote bool
+	address    *url.URL // nil for a file
+	name, path string   // of a file, within its folder
 }
 
 // documentState is what is kept of an origin. Its JSON is a stored format.
@@ -41,8 +40,8 @@ type documentState struct {
 	Digest string `json:"digest,omitempty"` // of the content, unless it is a feed
 }
 
-func newPoll(w *watcher, scope string, source *sourceState) *poll {
-	return &poll{watcher: w, scope: scope, source: source, quiet: !source.Polled && !w.Backlog, changes: map[string]any{}}
+func newPoll(w *watcher, source *followed) *poll {
+	return &poll{watcher: w, source: source, quiet: !source.state.Polled && !w.Backlog, changes: map[string]any{}}
 }
 
 // read finds what is new in one document.
@@ -72,14 +71,14 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 	if err != nil {
 		return sourceError{error: err}
 	}
-	key := documentKey(p.scope, from.path)
+	key := documentKey(p.source.scope, from.path)
 	var before documentState
 	if err := p.store.load(key, &before); err != nil {
 		return err
 	}
 	feed, isFeed := split.AsFeed(doc)
-	if !isFeed && before.Feed && from.remote {
-		return sourceError{error: errors.New("the answer is no longer an RSS or Atom feed")} // likely an error page
+	if !isFeed && before.Feed && from.address != nil {
+		return plainFault("the answer is no longer an RSS or Atom feed") // likely an error page
 	}
 	now := documentState{Feed: isFeed}
 	if !isFeed {
@@ -88,11 +87,11 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 	if now != before {
 		p.set(key, now)
 		if !isFeed {
-			return p.found(ctx, from.name, func() []byte { return data })
+			return p.found(ctx, from, func() []byte { return data })
 		}
 	}
-	if isFeed && from.remote {
-		p.source.Title = firstValue(feed.Channel.Own("title"))
+	if isFeed && from.address != nil {
+		p.entitle(p.source, publicTitle(firstValue(feed.Channel.Own("title")), from.address))
 	}
 	for _, item := range feed.Items {
 		if err := p.consider(ctx, from, item); err != nil {
@@ -104,13 +103,13 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 
 func (p *poll) consider(ctx context.Context, from origin, item split.Element) error {
 	id := identity(item)
-	isNew, err := p.see(itemKey(p.scope, from.path, id))
+	isNew, err := p.see(itemKey(p.source.scope, from.path, id))
 	if err != nil {
 		return err
 	}
 	// Noted also without --updates, so that adding the flag announces nothing old.
 	if updated := updateTime(item); updated != "" {
-		isUpdate, err := p.see(itemKey(p.scope, from.path, id, updated))
+		isUpdate, err := p.see(itemKey(p.source.scope, from.path, id, updated))
 		if err != nil {
 			return err
 		}
@@ -119,7 +118,7 @@ func (p *poll) consider(ctx context.Context, from origin, item split.Element) er
 	if !isNew {
 		return p.commitIfFull(ctx)
 	}
-	return p.found(ctx, from.name, item.Document)
+	return p.found(ctx, from, item.Document)
 }
 
 // see marks key as seen, and tells whether it was new.
@@ -132,11 +131,11 @@ func (p *poll) see(key string) (bool, error) {
 	return true, nil
 }
 
-func (p *poll) found(ctx context.Context, name string, document func() []byte) error {
+func (p *poll) found(ctx context.Context, from origin, document func() []byte) error {
 	if p.quiet {
 		p.skipped++
 	} else {
-		p.queue(name, document())
+		p.queue(cmp.Or(from.name, p.source.state.documentName()), document())
 	}
 	return p.commitIfFull(ctx)
 }

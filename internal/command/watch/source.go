@@ -17,8 +17,8 @@ type Source interface {
 	fmt.Stringer
 	// key identifies it from one run to the next.
 	key() string
-	// public names it to other peers, and so holds no credentials.
-	public() string
+	// label is all that other peers may learn of where it is.
+	label() string
 	poll(context.Context, *poll) error
 }
 

@@ -1,10 +1,13 @@
 package watch
 
 import (
+	"cmp"
 	"encoding/xml"
-	"fmt"
-	"strings"
+	"errors"
+	"slices"
 	"time"
+
+	"example.com/pathcast/nfa/xmldoc"
 )
 
 const (
@@ -13,28 +16,49 @@ const (
 	brokenAfter = 3
 )
 
-// statusChange returns a document for subscribers if a poll, which ended with
-// err, has left the source broken or mended.
-func statusChange(source Source, before, after sourceState, err error) (document []byte, changed bool) {
+// A status tells subscribers that a source is broken, or works again.
+type status struct {
+	XMLName xml.Name  `xml:"urn:pathcast:watch source-status"`
+	State   string    `xml:"state,attr"`
+	Source  string    `xml:"source"`
+	Title   string    `xml:"title,omitempty"`
+	Since   time.Time `xml:"since"`
+	Error   string    `xml:"error,omitempty"`
+}
+
+func (s status) document() []byte {
+	s.Since = s.Since.UTC().Truncate(time.Second)
+	body, _ := xml.MarshalIndent(s, "", "  ") // it has only text and a time of this era
+	return slices.Concat([]byte(xml.Header), body, []byte("\n"))
+}
+
+// statusChange returns a status if a poll, which ended with fault, has left the source broken or mended.
+func statusChange(before, after sourceState, fault sourceError) (s status, changed bool) {
 	broken := after.Failures >= brokenAfter
-	if broken == (before.Failures >= brokenAfter) {
-		return nil, false
-	}
-	state, since, cause := "working", time.Now(), ""
+	s = status{State: "working", Source: after.Label, Title: after.Title, Since: time.Now()}
 	if broken {
-		state, since, cause = "broken", after.FailedSince, err.Error()
+		s.State, s.Since, s.Error = "broken", after.FailedSince, fault.summary()
 	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s<source-status xmlns=\"urn:pathcast:watch\" state=%q>\n", xml.Header, state)
-	for _, field := range [][2]string{
-		{"source", source.public()}, {"title", after.Title}, {"since", since.UTC().Format(time.RFC3339)}, {"error", cause},
-	} {
-		if name, value := field[0], field[1]; value != "" {
-			fmt.Fprintf(&out, "  <%s>", name)
-			_ = xml.EscapeText(&out, []byte(value)) // a strings.Builder never fails
-			fmt.Fprintf(&out, "</%s>\n", name)
-		}
+	return s, broken != (before.Failures >= brokenAfter)
+}
+
+// A sourceError is the source's fault, and does not end the watch. Its text is
+// for this machine's user: those of net/http and the XML reader quote what the
+// server sent, which often repeats the address.
+type sourceError struct {
+	error
+	public     string // for subscribers, in words that are all this package's own
+	retryAfter time.Duration
+}
+
+// plainFault is a fault whose text quotes nothing.
+func plainFault(text string) sourceError { return sourceError{error: errors.New(text), public: text} }
+
+func (e sourceError) Unwrap() error { return e.error }
+
+func (e sourceError) summary() string {
+	if _, malformed := errors.AsType[*xmldoc.Error](e.error); malformed {
+		return "it is not well-formed XML"
 	}
-	out.WriteString("</source-status>\n")
-	return []byte(out.String()), true
+	return cmp.Or(e.public, "it cannot be read")
 }

@@ -6,6 +6,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -32,7 +33,8 @@ type Config struct {
 	Each    *xpath.Query  // selects the items; if nil, feeds are split and the rest is not
 	Backlog bool          // publish what a source's first poll finds
 	Updates bool          // publish an item again when its update time changes
-	Data    string        // the folder that keeps what was seen; if empty, nothing is kept
+	Records *Records      // keep what was seen
+	Network string        // names the network that is published to
 
 	// Join, if set, waits until publishing may begin.
 	Join func(context.Context) error
@@ -52,50 +54,58 @@ type Publication struct{ ID, Name string }
 
 type watcher struct {
 	Config
-	store   *store
+	store   store
 	fetches chan struct{} // a semaphore
+
+	labels, titles roster
 
 	publishing sync.Mutex
 	queued     uint64 // numbers the documents in the queue
 }
 
-func newWatcher(cfg Config, store *store) *watcher {
-	return &watcher{Config: cfg, store: store, fetches: make(chan struct{}, maxFetches)}
-}
-
-// A sourceError is the source's fault, and does not end the watch.
-type sourceError struct {
-	error
-	retryAfter time.Duration
-}
-
-func (e sourceError) Unwrap() error { return e.error }
-
-// Run watches until ctx ends, or until it cannot store or publish.
-func Run(ctx context.Context, sources []Source, cfg Config) (err error) {
-	store, err := openStore(cfg.Data)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, store.close()) }()
-	w := newWatcher(cfg, store)
-	if err = w.publishLeftovers(ctx); err == nil {
+// Run watches until ctx ends, whose error it returns, or until it cannot store or publish.
+func Run(ctx context.Context, sources []Source, cfg Config) error {
+	w, all, err := start(ctx, sources, cfg)
+	if err == nil {
 		group, ctx := errgroup.WithContext(ctx)
-		for _, source := range sources {
-			group.Go(func() error { return w.follow(ctx, source) })
+		for _, f := range all {
+			group.Go(func() error { return w.follow(ctx, f) })
 		}
 		err = group.Wait()
 	}
-	if ctx.Err() != nil {
-		return nil
+	return cmp.Or(ctx.Err(), err)
+}
+
+// start goes on from where the last run stopped.
+func start(ctx context.Context, sources []Source, cfg Config) (*watcher, []*followed, error) {
+	store, err := cfg.Records.store(cfg.Network)
+	if err != nil {
+		return nil, nil, err
 	}
-	return err
+	w := &watcher{Config: cfg, store: store, fetches: make(chan struct{}, maxFetches)}
+	all := make([]*followed, len(sources))
+	for i, source := range sources {
+		if all[i], err = w.recall(source); err != nil {
+			return nil, nil, err
+		}
+	}
+	w.assignNames(all)
+	return w, all, w.publishLeftovers(ctx, all)
+}
+
+// A followed source is one that is being watched.
+type followed struct {
+	Source
+	scope         string // under which its state and items are stored
+	state, stored sourceState
 }
 
 // sourceState is what is kept of a source. Its JSON is a stored format.
 type sourceState struct {
 	Polled     bool       `json:"polled"` // at least once with success
 	Title      string     `json:"title,omitempty"`
+	Label      string     `json:"label,omitempty"` // its host or folderLabel, numbered
+	Name       string     `json:"name,omitempty"`  // its title, numbered
 	Validators validators `json:"validators,omitzero"`
 	NotBefore  time.Time  `json:"notBefore,omitzero"` // from Retry-After
 
@@ -103,22 +113,21 @@ type sourceState struct {
 	FailedSince time.Time `json:"failedSince,omitzero"`
 }
 
-// recall returns the scope under which source's state and items are stored, and that state.
-func (w *watcher) recall(source Source) (scope string, state sourceState, err error) {
-	scope = source.key()
+// documentName is what a URL's documents are published as.
+func (s sourceState) documentName() string { return cmp.Or(s.Name, s.Label) }
+
+func (w *watcher) recall(source Source) (*followed, error) {
+	f := &followed{Source: source, scope: source.key()}
 	if w.Each != nil { // another --each makes other items, so it begins with a first poll again
-		scope += "\x00" + w.Each.String()
+		f.scope += "\x00" + w.Each.String()
 	}
-	err = w.store.load(sourceKey(scope), &state)
-	return scope, state, err
+	err := w.store.load(sourceKey(f.scope), &f.stored)
+	f.state = f.stored
+	return f, err
 }
 
-func (w *watcher) follow(ctx context.Context, source Source) error {
-	scope, state, err := w.recall(source)
-	if err != nil {
-		return err
-	}
-	pause := min(time.Until(state.NotBefore), maxRetryAfter)
+func (w *watcher) follow(ctx context.Context, source *followed) (err error) {
+	pause := min(time.Until(source.state.NotBefore), maxRetryAfter)
 	if pause > 0 {
 		w.Notef("%s: it asked not to be polled for another %v", source, pause.Round(time.Second))
 	}
@@ -126,16 +135,16 @@ func (w *watcher) follow(ctx context.Context, source Source) error {
 		if err := sleep(ctx, pause); err != nil {
 			return err
 		}
-		if pause, err = w.pollOnce(ctx, source, scope, &state); err != nil {
+		if pause, err = w.pollOnce(ctx, source); err != nil {
 			return err
 		}
 	}
 }
 
 // pollOnce returns the pause until the next poll.
-func (w *watcher) pollOnce(ctx context.Context, source Source, scope string, state *sourceState) (time.Duration, error) {
-	before := *state
-	p := newPoll(w, scope, state)
+func (w *watcher) pollOnce(ctx context.Context, source *followed) (time.Duration, error) {
+	state, before := &source.state, source.stored
+	p := newPoll(w, source)
 	err := source.poll(ctx, p)
 	fault, failed := errors.AsType[sourceError](err)
 	if ctx.Err() != nil {
@@ -161,11 +170,12 @@ func (w *watcher) pollOnce(ctx context.Context, source Source, scope string, sta
 			w.Notef("%s: works again", source)
 		}
 	}
-	if status, changed := statusChange(source, before, *state, err); changed {
-		p.queue(statusName, status)
+	if status, changed := statusChange(before, *state, fault); changed {
+		p.queue(statusName, status.document())
 	}
 	if *state != before {
-		p.set(sourceKey(scope), state)
+		p.set(sourceKey(source.scope), state)
+		source.stored = *state
 	}
 	if err := p.commit(ctx); err != nil {
 		return 0, err

@@ -28,7 +28,7 @@ type Identity struct {
 // Summary returns the entry from which other tabs read an Identity.
 func Summary(subscriptions int, lastUsed time.Time) Entry {
 	value := binary.BigEndian.AppendUint64(nil, uint64(subscriptions))
-	return Entry{summaryKey, binary.BigEndian.AppendUint64(value, uint64(lastUsed.UnixMilli()))}
+	return Entry{Key: summaryKey, Value: binary.BigEndian.AppendUint64(value, uint64(lastUsed.UnixMilli()))}
 }
 
 // prefix, followed by an id, names an identity's database and its lock.

@@ -110,7 +110,7 @@ func (d *database) Scan(prefix string) ([]Entry, error) {
 	keys, values = keys.Get("result"), values.Get("result")
 	entries := make([]Entry, keys.Length())
 	for i := range entries {
-		entries[i] = Entry{keys.Index(i).String(), jsutil.ToBytes(values.Index(i))}
+		entries[i] = Entry{Key: keys.Index(i).String(), Value: jsutil.ToBytes(values.Index(i))}
 		if i%1000 == 999 {
 			jsutil.Yield()
 		}

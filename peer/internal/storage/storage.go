@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"example.com/pathcast/internal/kv"
 	"example.com/pathcast/peer/internal/ring"
 )
 
@@ -23,35 +24,31 @@ const (
 
 // Errors that callers tell apart.
 var (
-	ErrInUse    = errors.New("another peer is using it")
+	ErrInUse    = kv.ErrInUse
 	ErrNotFound = errors.New("there is no such identity")
 	errDamaged  = errors.New("it is damaged")
 )
 
-// An Entry is a stored value. In a Write, a nil Value deletes the key.
-type Entry struct {
-	Key   string
-	Value []byte
+// An OtherServerError says that a folder holds the open network of another server.
+type OtherServerError struct{ Stored, Given string }
+
+func (e *OtherServerError) Error() string {
+	return fmt.Sprintf("it belongs to the open network of %s, and not to that of %s", e.Stored, e.Given)
 }
 
-// A Store is a sorted map from ASCII keys to bytes, safe for concurrent use.
-type Store interface {
-	// Get returns nil for an absent key.
-	Get(key string) ([]byte, error)
-	// Scan returns the entries whose keys have a prefix, sorted.
-	Scan(prefix string) ([]Entry, error)
-	// Write applies all entries in order, or none, and returns when they are on disk.
-	Write(entries []Entry) error
-	Close() error
-}
+// A Store is in memory, in a file or in IndexedDB.
+type Store = kv.Store
+
+type Entry = kv.Entry
 
 // A Place says which store to open.
 type Place struct {
-	Data    string // a folder or a browser's profile; empty for memory
-	Network string // the network's name
-	// Only a browser uses these.
-	Server   string
-	Identity string
+	Data      string // a folder or a browser's profile; empty for memory
+	Network   string // the network's name
+	Private   bool   // the network has a secret
+	Server    string
+	MovedFrom string // a server whose open network a folder may bring along
+	Identity  string // in a browser
 }
 
 // A Seed is the secret from which a peer's key is derived.
@@ -67,13 +64,16 @@ func Open(place Place) (Store, Seed, error) {
 	var fresh Seed
 	rand.Read(fresh[:])
 	if place.Data == "" {
-		return &memory{values: map[string][]byte{}}, fresh, nil
+		return kv.Memory(), fresh, nil
 	}
 	store, err := openLasting(place, fresh)
 	if err != nil {
 		return nil, Seed{}, err
 	}
 	seed, err := identify(store, fresh)
+	if err == nil {
+		err = bind(store, place)
+	}
 	if err != nil {
 		_ = store.Close()
 		return nil, Seed{}, err
@@ -88,7 +88,7 @@ func identify(store Store, fresh Seed) (Seed, error) {
 		return Seed{}, err
 	}
 	if format == nil {
-		return fresh, store.Write([]Entry{{formatKey, []byte(strconv.Itoa(Format))}, {seedKey, fresh[:]}})
+		return fresh, store.Write([]Entry{{Key: formatKey, Value: []byte(strconv.Itoa(Format))}, {Key: seedKey, Value: fresh[:]}})
 	}
 	version, err := strconv.Atoi(string(format))
 	if err != nil {

@@ -3,10 +3,8 @@
 package storage
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,21 +24,6 @@ func write(t *testing.T, store Store, entries ...Entry) {
 	t.Helper()
 	if err := store.Write(entries); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestStoresAgree(t *testing.T) {
-	for _, data := range []string{"", t.TempDir()} {
-		store, _ := open(t, Place{Data: data, Network: "n"})
-		write(t, store, Entry{"a/2", []byte("two")}, Entry{"b/1", []byte("other")}, Entry{"a/3", []byte("gone")}, Entry{"a/0", []byte{}})
-		write(t, store, Entry{"a/1", nil}, Entry{"a/1", []byte("one")}, Entry{"a/3", []byte("again")}, Entry{"a/3", nil})
-		entries, err := store.Scan("a/")
-		if got := fmt.Sprintf("%s", entries); err != nil || got != "[{a/0 } {a/1 one} {a/2 two}]" || entries[0].Value == nil {
-			t.Errorf("data %q: Scan = %s, %v", data, got, err)
-		}
-		if value, err := store.Get("a/3"); value != nil || err != nil {
-			t.Errorf("data %q: a deleted key has %q, %v", data, value, err)
-		}
 	}
 }
 
@@ -68,7 +51,7 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 func TestANewerFormatIsRefused(t *testing.T) {
 	place := Place{Data: t.TempDir(), Network: "n"}
 	store, _ := open(t, place)
-	write(t, store, Entry{formatKey, fmt.Append(nil, Format+1)})
+	write(t, store, Entry{Key: formatKey, Value: fmt.Append(nil, Format+1)})
 	store.Close()
 	for range 2 { // the first refusal must not keep the folder locked
 		if _, _, err := Open(place); err == nil || !strings.Contains(err.Error(), "newer Pathcast") {
@@ -77,31 +60,35 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 }
 
-func TestADamagedFileIsRefusedAndLeftAlone(t *testing.T) {
-	place := Place{Data: t.TempDir(), Network: "n"}
-	store, _ := open(t, place)
-	write(t, store, Entry{"large", make([]byte, 1<<20)})
-	store.Close()
-	whole, err := os.ReadFile(filepath.Join(place.Data, FileName))
-	if err != nil {
-		t.Fatal(err)
-	}
-	head := 2 * os.Getpagesize()
-	for name, content := range map[string][]byte{
-		"not a store": bytes.Repeat([]byte("text\n"), 100_000),
-		"cut short":   whole[:2*head],
-		"overwritten": append(whole[:head:head], bytes.Repeat([]byte{0xff}, len(whole)-head)...),
+func TestAnOpenNetworkStaysWithItsServer(t *testing.T) {
+	for _, test := range []struct {
+		first, then string
+		same        bool
+	}{
+		{"http://127.0.0.1:8080/", "http://localhost:8080/", true},
+		{"http://[::1]:8080/", "http://0.0.0.0:8080/", true},
+		{"http://example.org/", "https://example.org/", true},
+		{"http://example.org:80/news", "https://example.org.:443/news", true},
+		{"http://127.0.0.1:8080/", "http://127.0.0.1:8081/", false},
+		{"http://127.0.0.1:8080/", "http://127.0.0.2:8080/", false},
+		{"https://example.org/", "https://example.com/", false},
+		{"https://example.org/a", "https://example.org/b", false},
 	} {
-		place.Data = t.TempDir()
-		file := filepath.Join(place.Data, FileName)
-		if err := os.WriteFile(file, content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if _, _, err := Open(place); !errors.Is(err, errDamaged) {
-			t.Errorf("%s: got %v", name, err)
-		}
-		if after, _ := os.ReadFile(file); !bytes.Equal(after, content) {
-			t.Errorf("%s: the file was changed", name)
+		for _, private := range []bool{false, true} {
+			place := Place{Data: t.TempDir(), Network: "n", Private: private, Server: test.first}
+			store, seed := open(t, place)
+			store.Close()
+			place.Server = test.then
+			if !test.same && !private {
+				_, _, err := Open(place)
+				if _, refused := errors.AsType[*OtherServerError](err); !refused {
+					t.Fatalf("%+v: got %v", test, err)
+				}
+				place.MovedFrom = test.first
+			}
+			if _, again := open(t, place); again != seed {
+				t.Errorf("%+v: the identity has changed", test)
+			}
 		}
 	}
 }

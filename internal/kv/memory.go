@@ -1,4 +1,4 @@
-package storage
+package kv
 
 import (
 	"slices"
@@ -10,6 +10,9 @@ type memory struct {
 	mu     sync.Mutex
 	values map[string][]byte
 }
+
+// Memory returns an empty store that ends with the process.
+func Memory() Store { return &memory{values: map[string][]byte{}} }
 
 func (m *memory) Get(key string) ([]byte, error) {
 	m.mu.Lock()
@@ -28,8 +31,6 @@ func (m *memory) Scan(prefix string) (entries []Entry, _ error) {
 	slices.SortFunc(entries, byKey)
 	return entries, nil
 }
-
-func byKey(a, b Entry) int { return strings.Compare(a.Key, b.Key) }
 
 func (m *memory) Write(entries []Entry) error {
 	m.mu.Lock()
