@@ -4,7 +4,6 @@ package kv
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -42,31 +41,34 @@ func check(path string, size int64) error {
 	})
 }
 
-// checkStructure ends with bbolt's own check. That believes the sizes and
-// offsets that it reads, on a goroutine where a fault is fatal, so they come first.
-func checkStructure(tx *bbolt.Tx) (err error) {
-	pages := int(tx.Size()) / tx.DB().Info().PageSize
-	for id := 2; id < pages; id++ {
-		page, err := tx.Page(id)
-		if err != nil {
-			return err
-		}
-		if page.Type != "free" {
-			if id += page.OverflowCount; id >= pages {
-				return fmt.Errorf("page %d runs past the end", page.ID)
-			}
-		}
-	}
-	if err := checkKeys(tx.Cursor().Bucket()); err != nil {
+// checkStructure stands in for bbolt's Check, which believes the lengths that
+// it reads, on a goroutine of its own where a fault ends the process.
+func checkStructure(tx *bbolt.Tx) error {
+	root := tx.Cursor().Bucket()
+	if err := checkKeys(root); err != nil {
 		return err
 	}
 	if err := tx.ForEach(func(_ []byte, b *bbolt.Bucket) error { return checkKeys(b) }); err != nil {
 		return err
 	}
-	for flaw := range tx.Check() {
-		err = cmp.Or(err, flaw)
+	pages, inUse := int(tx.Size())/tx.DB().Info().PageSize, 0
+	for id := 2; id < pages; id++ {
+		page, err := tx.Page(id)
+		if err != nil {
+			return err
+		} else if page.Type == "free" {
+			continue
+		}
+		if id += page.OverflowCount; id >= pages {
+			return fmt.Errorf("page %d runs past the end", page.ID)
+		} else if page.Type != "freelist" {
+			inUse += 1 + page.OverflowCount
+		}
 	}
-	return err
+	if s := root.Stats(); inUse != s.BranchPageN+s.BranchOverflowN+s.LeafPageN+s.LeafOverflowN {
+		return errors.New("its list of free pages is wrong")
+	}
+	return nil
 }
 
 func checkKeys(b *bbolt.Bucket) error {

@@ -46,6 +46,24 @@ func TestStoresAgree(t *testing.T) {
 	}
 }
 
+func TestASoundFileIsNeverTakenForDamaged(t *testing.T) {
+	f, path := newFile(t)
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 60 {
+		entries := make([]Entry, random.IntN(200))
+		for i := range entries {
+			if entries[i].Key = fmt.Sprint(random.IntN(300)); random.IntN(2) == 0 {
+				entries[i].Value = make([]byte, random.IntN(1<<random.IntN(17)))
+			}
+		}
+		must(t, errors.Join(f.Bucket(fmt.Sprint(random.IntN(4))).Write(entries), f.Close()))
+		var err error
+		f, err = OpenFile(path)
+		must(t, err)
+	}
+	must(t, f.Close())
+}
+
 // What a reader can see while a file is made is what a crash can leave.
 func TestANewFileAppearsWholeAndForOneOpener(t *testing.T) {
 	for range 20 {
