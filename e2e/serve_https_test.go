@@ -77,44 +77,59 @@ func TestServeWithCertificateFiles(t *testing.T) {
 	}
 }
 
-// Pebble is Let's Encrypt's authority for tests. It really checks the challenge.
-func TestServeGetsACertificateByACME(t *testing.T) {
-	t.Parallel()
+// An authority is Pebble, which Let's Encrypt makes for tests. It really checks the challenge.
+type authority struct {
+	*browsertest.Process
+	directory string
+	root      string // of what it issues
+	ownFile   string // has the certificate of its own HTTPS
+}
+
+func startAuthority(t *testing.T) authority {
+	t.Helper()
 	free := func() string { return browsertest.FreeAddress(t, "127.0.0.1") }
 	dns, directory, management := free(), free(), free()
 	own := newPEMPair(t)
-	ownFile := hostFile(t, "cert.pem", own.certificate)
+	a := authority{directory: "https://localhost:" + portOf(directory) + "/dir", ownFile: hostFile(t, "cert.pem", own.certificate)}
 
 	browsertest.StartCommand(t, hostProgram(t, "pebble-challtestsrv",
 		"-dns01", dns, "-defaultIPv6", "", "-management", free(), "-http01", "", "-https01", "", "-tlsalpn01", "")).WaitText("management server")
 	pebble := hostProgram(t, "pebble", "-dnsserver", dns, "-config", hostFile(t, "pebble.json", fmt.Sprintf(
 		`{"pebble": {"listenAddress": %q, "managementListenAddress": %q, "certificate": %q, "privateKey": %q, "httpPort": 80, "tlsPort": 443}}`,
-		directory, management, ownFile, hostFile(t, "key.pem", own.key))))
+		directory, management, a.ownFile, hostFile(t, "key.pem", own.key))))
 	pebble.Env = []string{"PEBBLE_VA_NOSLEEP=1", "PEBBLE_WFE_NONCEREJECT=0"}
-	authority := browsertest.StartCommand(t, pebble)
-	authority.WaitText("ACME directory available")
-	var root string
+	a.Process = browsertest.StartCommand(t, pebble)
+	a.WaitText("ACME directory available")
 	browsertest.Eventually(t, func() (err error) {
-		root, err = download(trusting(own.certificate), "https://localhost:"+portOf(management)+"/roots/0")
+		a.root, err = download(trusting(own.certificate), "https://localhost:"+portOf(management)+"/roots/0")
 		return err
 	})
+	return a
+}
 
-	cache := t.TempDir()
-	for _, when := range []string{"at first", "with the authority gone"} {
+func TestServeGetsACertificateByACME(t *testing.T) {
+	t.Parallel()
+	staging, production, cache := startAuthority(t), startAuthority(t), t.TempDir()
+	for _, step := range []struct {
+		when string
+		authority
+	}{{"in a trial", staging}, {"after a trial", production}, {"with the authority gone", production}} {
 		cmd := exec.Command(browsertest.Binary(t), "serve", "--domain", "alerts.test", "--no-turn",
-			"--acme-directory", "https://localhost:"+portOf(directory)+"/dir", "--acme-cache", cache)
-		cmd.Env = append(cmd.Environ(), "SSL_CERT_FILE="+ownFile)
+			"--acme-directory", step.directory, "--acme-cache", cache)
+		cmd.Env = append(cmd.Environ(), "SSL_CERT_FILE="+step.ownFile)
 		server := browsertest.StartCommand(t, cmd)
 		if link := server.WaitLines(1)[0]; link != "https://alerts.test" {
 			t.Errorf("the link is %s", link)
 		}
-		if body, err := download(trusting(root), "http://alerts.test/healthz"); body != "ok\n" {
-			t.Fatalf("%s, by way of the redirect: %q, %v", when, body, err)
+		if body, err := download(trusting(step.root), "http://alerts.test/healthz"); body != "ok\n" {
+			t.Fatalf("%s, by way of the redirect: %q, %v", step.when, body, err)
 		}
-		if _, err := download(trusting(root), "https://other.test/healthz"); err == nil {
+		if _, err := download(trusting(step.root), "https://other.test/healthz"); err == nil {
 			t.Error("another name is served too")
 		}
-		server.Interrupt()
-		authority.Kill()
+		if server.Interrupt(); strings.Contains(server.Stderr(), "level=ERROR") {
+			t.Errorf("%s, an error was logged", step.when)
+		}
+		step.Kill()
 	}
 }

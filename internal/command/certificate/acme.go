@@ -1,12 +1,13 @@
 package certificate
 
 import (
+	"cmp"
 	"crypto/tls"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,22 +26,26 @@ type ACME struct {
 // Config gets a certificate at the first visit and renews it in time. The
 // authority checks the name through the same TLS port.
 func (a ACME) Config(domain string, log *slog.Logger) (*tls.Config, error) {
-	// Without a cache each start would ask anew, and soon be rate-limited.
-	if err := os.MkdirAll(a.Cache, 0o700); err != nil {
+	directory := cmp.Or(a.Directory, autocert.DefaultACMEDirectory)
+	cache, err := openCache(a.Cache, directory, log)
+	if err != nil {
 		return nil, err
 	}
 	manager := &autocert.Manager{
 		Prompt:     autocert.AcceptTOS,
 		HostPolicy: autocert.HostWhitelist(domain),
-		Cache:      autocert.DirCache(a.Cache),
+		Cache:      cache,
 		Email:      a.Email,
-		Client:     &acme.Client{DirectoryURL: a.Directory},
+		Client:     &acme.Client{DirectoryURL: directory, HTTPClient: &http.Client{Transport: witness{log}}},
 	}
 	config := manager.TLSConfig()
 	sometimes := &rate.Sometimes{Interval: 10 * time.Second}
+	expiry := newExpiryWatch(log)
 	config.GetCertificate = func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		certificate, err := manager.GetCertificate(hello)
-		if err != nil && strings.EqualFold(hello.ServerName, domain) {
+		if err == nil && !slices.Contains(hello.SupportedProtos, acme.ALPNProto) {
+			expiry.check(certificate)
+		} else if err != nil && strings.EqualFold(hello.ServerName, domain) {
 			sometimes.Do(func() { log.Error("cannot get a certificate", "domain", domain, "error", err) })
 		}
 		return certificate, err

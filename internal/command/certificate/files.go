@@ -15,6 +15,7 @@ import (
 type Files struct {
 	certFile, keyFile string
 	log               *slog.Logger
+	expiry            *expiryWatch
 
 	mu       sync.Mutex
 	current  *tls.Certificate
@@ -23,7 +24,7 @@ type Files struct {
 
 // OpenFiles reads a pair of PEM files.
 func OpenFiles(certFile, keyFile string, log *slog.Logger) (*Files, error) {
-	f := &Files{certFile: certFile, keyFile: keyFile, log: log}
+	f := &Files{certFile: certFile, keyFile: keyFile, log: log, expiry: newExpiryWatch(log)}
 	return f, f.refresh()
 }
 
@@ -47,6 +48,7 @@ func (f *Files) Get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if err := f.refresh(); err != nil {
 		f.log.Warn("keeping the old certificate", "error", err)
 	}
+	f.expiry.check(f.current)
 	return f.current, nil
 }
 
