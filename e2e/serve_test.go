@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -144,21 +145,40 @@ func TestServeNamesItsICEServers(t *testing.T) {
 
 func TestServeRefusesBadFlags(t *testing.T) {
 	for flags, want := range map[string]string{
-		"--listen 8080":                     "HOST:PORT",
-		"--domain https://alerts.test":      "bare name",
-		"--tls-cert a.pem":                  "tls-key",
-		"--tls-cert a.pem --tls-key b.pem":  "a.pem",
-		"--turn-allow lan":                  "10.0.0.0/8",
-		"--ice-server turn:relay.test":      "USER:PASSWORD",
-		"--max-members 0":                   "at least 1",
-		"--log-format xml":                  "json",
-		"--turn-listen 3478":                "HOST:PORT",
-		"--turn-host https://relay.test:80": "--turn-host",
+		"--listen 8080":                    "HOST:PORT",
+		"--domain https://alerts.test":     "bare name",
+		"--tls-cert a.pem":                 "tls-key",
+		"--tls-cert a.pem --tls-key b.pem": "a.pem",
+		"--turn-allow lan":                 "10.0.0.0/8",
+		"--ice-server turn:relay.test":     "USER:PASSWORD",
+		"--acme-email a@alerts.test":       "--domain",
+		"--domain alerts.test --acme-directory staging --acme-cache unused": "not a URL",
+		"--turn-host relay.test":                                            "--turn-listen",
+		"--listen :0 --no-turn --turn-rate 5":                               "--turn-rate",
+		"--listen :0 --ice-server stun:other.test --turn-address 192.0.2.1": "--turn-listen",
+		"--max-members 0":                                                   "at least 1",
+		"--log-format xml":                                                  "json",
+		"--turn-listen 3478":                                                "HOST:PORT",
+		"--turn-host https://relay.test:80":                                 "--turn-host",
 	} {
 		server := browsertest.Start(t, append([]string{"serve"}, strings.Fields(flags)...)...)
 		if status := server.Wait(); status != 2 || !strings.Contains(server.Stderr(), want) || server.Stdout() != "" {
 			t.Errorf("%s: exit status %d, %q; want a mention of %q", flags, status, server.Stderr(), want)
 		}
+	}
+}
+
+// On another port, TURN would be behind the firewall, and nobody would be told.
+func TestServeOnTheInternetNeedsItsUsualTURNPort(t *testing.T) {
+	netns.Require(t)
+	taken, err := net.ListenPacket("udp", netns.Address+":3478")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	server := browsertest.Start(t, "serve", "--domain", "alerts.test", "--listen", netns.Address+":0", "--acme-cache", t.TempDir())
+	if status := server.Wait(); status != 2 || !strings.Contains(server.Stderr(), "--turn-listen") {
+		t.Errorf("exit status %d", status)
 	}
 }
 

@@ -33,6 +33,8 @@ type serveOptions struct {
 	trustedProxies []string
 	logFormat      string
 	logLevel       slog.Level
+
+	given func(flag string) bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -50,7 +52,8 @@ cannot reach each other directly.`,
   pathcast serve --domain alerts.example.org  # the internet, with HTTPS`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if o.https.domain != "" && !cmd.Flags().Changed("listen") {
+			o.given = cmd.Flags().Changed
+			if o.https.domain != "" && !o.given("listen") {
 				o.server.Listen = ":443"
 			}
 			return o.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
@@ -146,14 +149,36 @@ func (o *serveOptions) config(logs io.Writer) (server.Config, error) {
 	if err := o.checkRelay(); err != nil {
 		return cfg, err
 	}
+	if cfg.TLS, err = o.https.config(cfg.Log); err != nil {
+		return cfg, err
+	}
 	ip, _ := netip.ParseAddr(host)
 	local := ip.IsLoopback() || host == "localhost"
 	if o.relay.Listen != "" || !o.noRelay && !local && len(cfg.ICEServers) == 0 {
-		o.relay.Listen = cmp.Or(o.relay.Listen, net.JoinHostPort(host, ""))
+		port := "" // 3478, or any
+		if o.https.domain != "" {
+			port = "3478" // a firewall lets in no other
+		}
+		o.relay.Listen = cmp.Or(o.relay.Listen, net.JoinHostPort(host, port))
+		o.relay.PageHost = o.https.name
 		cfg.Relay = &o.relay
 	}
-	cfg.TLS, err = o.https.config(cfg.Log)
-	return cfg, err
+	return cfg, o.checkIdleFlags(cfg)
+}
+
+// checkIdleFlags refuses a flag for something that will not run, since whoever gave it believes otherwise.
+func (o *serveOptions) checkIdleFlags(cfg server.Config) error {
+	for _, flag := range []string{"acme-email", "acme-directory", "acme-cache"} {
+		if o.given(flag) && o.https.domain == "" {
+			return fmt.Errorf("--%s does nothing without --domain", flag)
+		}
+	}
+	for _, flag := range []string{"turn-host", "turn-address", "turn-allow", "turn-rate"} {
+		if o.given(flag) && cfg.Relay == nil {
+			return fmt.Errorf("--%s does nothing, because STUN and TURN would not run; turn them on with --turn-listen :3478", flag)
+		}
+	}
+	return nil
 }
 
 func (o *serveOptions) checkRelay() (err error) {

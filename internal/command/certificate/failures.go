@@ -26,7 +26,7 @@ type verdict struct {
 
 func (w witness) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, body, err := fetch(request)
-	cause := ""
+	var cause string
 	if err != nil {
 		cause = err.Error()
 	} else {

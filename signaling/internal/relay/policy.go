@@ -1,9 +1,11 @@
 package relay
 
 import (
+	"context"
 	"net"
 	"net/netip"
 	"slices"
+	"time"
 )
 
 // A policy says where packets may be relayed to.
@@ -50,6 +52,19 @@ func ownAddresses() (own []netip.Addr, err error) {
 		}
 	}
 	return own, err
+}
+
+// lookUp passes over a name that leads nowhere: nobody reaches the machine by it.
+func lookUp(names ...string) (addresses []netip.Addr) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	for _, name := range names {
+		found, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+		for _, address := range found {
+			addresses = append(addresses, address.Unmap())
+		}
+	}
+	return addresses
 }
 
 // bestAddress prefers IPv4, which is what browsers ask a relay for.

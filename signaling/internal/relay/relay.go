@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,6 +40,9 @@ type Config struct {
 	// Host is the name that peers are given. By default each gets the one by
 	// which it reached the page.
 	Host string
+	// PageHost is the name of the page, if it is known beforehand. What it and
+	// Host lead to counts as the machine's own, as it does behind a NAT.
+	PageHost string
 	// Address is the one that relayed packets are seen to come from. By default
 	// it is Listen's, or else the machine's.
 	Address netip.Addr
@@ -76,7 +80,7 @@ func Start(cfg Config) (*Server, error) {
 	if !cfg.Address.IsValid() {
 		s.cfg.Address = bestAddress(s.bound.Addr(), own)
 	}
-	s.policy = policy{own: append(own, s.cfg.Address), allow: cfg.Allow}
+	s.policy = policy{own: slices.Concat(own, lookUp(cfg.Host, cfg.PageHost), []netip.Addr{s.cfg.Address}), allow: cfg.Allow}
 	s.quotas.bytesPerSecond = cmp.Or(cfg.BytesPerSecond, DefaultRate)
 
 	s.turn, err = turn.NewServer(turn.ServerConfig{

@@ -127,6 +127,17 @@ func TestTheHostsServicesAreClosedUnlessNamed(t *testing.T) {
 	}
 }
 
+func TestTheAddressBehindTheMachinesNameIsItsOwn(t *testing.T) {
+	s := start(t, Config{Host: "203.0.113.7", PageHost: "203.0.113.8"})
+	client := dial(t, s, "udp", credentials(s, 1, time.Now()))
+	must(client.Allocate())
+	for address, want := range map[string]bool{"203.0.113.7": false, "203.0.113.8": false, "203.0.113.9": true} {
+		if err := client.CreatePermission(&net.UDPAddr{IP: net.ParseIP(address)}); (err == nil) != want {
+			t.Errorf("permission for %s: %v", address, err)
+		}
+	}
+}
+
 func TestPrivateRangesAreRefusedUnlessAllowed(t *testing.T) {
 	s := start(t, Config{Allow: []netip.Prefix{netip.MustParsePrefix("172.16.5.0/24")}})
 	client := dial(t, s, "udp", credentials(s, 1, time.Now()))
