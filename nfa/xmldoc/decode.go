@@ -25,41 +25,72 @@ func Text(data []byte) (string, error) {
 
 // decode leaves the checking of UTF-8 to its caller.
 func decode(data []byte) (string, *Error) {
-	begins := func(s string) bool { return bytes.HasPrefix(data, []byte(s)) }
+	e, mark, err := encodingOf(data)
+	if err != nil {
+		return "", err
+	}
+	return e.decode(data[mark:])
+}
+
+// An encoding is UTF-8, unless one of its fields says otherwise.
+type encoding struct {
+	utf16  binary.ByteOrder
+	legacy func([]byte) string
+	label  string // of legacy, as the document declares it
+}
+
+// encodingOf also returns the length of the byte-order mark.
+func encodingOf(start []byte) (e encoding, mark int, err *Error) {
+	begins := func(s string) bool { return bytes.HasPrefix(start, []byte(s)) }
 	switch {
 	case begins("\xef\xbb\xbf"):
-		return string(data[3:]), nil
+		return e, 3, nil
 	case begins("\xff\xfe\x00\x00"), begins("\x00\x00\xfe\xff"):
-		return "", errorAfter("", "UTF-32 is not supported; save the document as UTF-8")
+		return e, 0, errorAfter("", "UTF-32 is not supported; save the document as UTF-8")
 	case begins("\xff\xfe"):
-		return decodeUTF16(data[2:], binary.LittleEndian)
+		return encoding{utf16: binary.LittleEndian}, 2, nil
 	case begins("\xfe\xff"):
-		return decodeUTF16(data[2:], binary.BigEndian)
+		return encoding{utf16: binary.BigEndian}, 2, nil
 	case begins("<\x00?\x00"):
-		return decodeUTF16(data, binary.LittleEndian)
+		return encoding{utf16: binary.LittleEndian}, 0, nil
 	case begins("\x00<\x00?"):
-		return decodeUTF16(data, binary.BigEndian)
+		return encoding{utf16: binary.BigEndian}, 0, nil
 	case begins("<\x00"), begins("\x00<"):
-		return "", errorAfter("", "this looks like UTF-16 without a byte-order mark; save the document as UTF-8")
+		return e, 0, errorAfter("", "this looks like UTF-16 without a byte-order mark; save the document as UTF-8")
 	}
 
-	text := string(data)
+	// A declaration that is right ends at the first ">". One that is wrong is told from the whole.
+	text := string(start[:bytes.IndexByte(start, '>')+1])
 	label, at, err := declaredEncoding(text)
+	if err != nil || text == "" {
+		text = string(start)
+		label, at, err = declaredEncoding(text)
+	}
 	if err != nil || label == "" || strings.EqualFold(label, "utf-8") {
-		return text, err
+		return e, 0, err
 	}
-	encoding, decodeLegacy := lookUpEncoding(label)
-	switch encoding {
+	name, legacy := lookUpEncoding(label)
+	switch name {
 	case "utf-8":
-		return text, nil
+		return e, 0, nil
 	case "utf-16le", "utf-16be":
-		return "", errorAfter(text[:at], `the document declares %s but is not saved so; declare the encoding that it has, such as "UTF-8"`, label)
+		return e, 0, errorAfter(text[:at], `the document declares %s but is not saved so; declare the encoding that it has, such as "UTF-8"`, label)
 	case "", "replacement":
-		return "", errorAfter(text[:at], "the encoding %q is not supported; save the document as UTF-8", brief(label))
+		return e, 0, errorAfter(text[:at], "the encoding %q is not supported; save the document as UTF-8", brief(label))
 	}
-	text = decodeLegacy(data)
+	return encoding{legacy: legacy, label: label}, 0, nil
+}
+
+func (e encoding) decode(data []byte) (string, *Error) {
+	switch {
+	case e.utf16 != nil:
+		return decodeUTF16(data, e.utf16)
+	case e.legacy == nil:
+		return string(data), nil
+	}
+	text := e.legacy(data)
 	if before, _, bad := strings.Cut(text, "\uFFFD"); bad {
-		return "", errorAfter(before, "the bytes here are not valid %s, the encoding that the document declares", label)
+		return "", errorAfter(before, "the bytes here are not valid %s, the encoding that the document declares", e.label)
 	}
 	return text, nil
 }
@@ -92,6 +123,17 @@ func decodeUTF16(data []byte, order binary.ByteOrder) (string, *Error) {
 		return "", errorAfter(text.String(), "the bytes here are not valid UTF-16")
 	}
 	return text.String(), nil
+}
+
+// prepare checks decoded text, and makes it what the parser reads.
+func prepare(text string) (string, *Error) {
+	if err := checkCharacters(text); err != nil {
+		return "", err
+	}
+	if strings.Contains(text, "\r") {
+		text = unifyLineEnds(text)
+	}
+	return text, nil
 }
 
 // checkCharacters finds the first byte sequence that is not a character of XML in UTF-8.

@@ -21,8 +21,7 @@ func (e *Error) Error() string {
 
 // errorAfter returns an error at the place that follows the given text.
 func errorAfter(before, format string, args ...any) *Error {
-	line, column := xmlchar.Position(before)
-	return &Error{Line: line, Column: column, Cause: fmt.Sprintf(format, args...)}
+	return origin.after(before).errorf(format, args...)
 }
 
 // brief shortens a piece of the document for use in a message.

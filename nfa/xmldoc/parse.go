@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"example.com/pathcast/nfa/internal/xmlchar"
 )
 
 // Parse reads a document. It neither changes nor keeps data. Errors are of type [*Error].
@@ -40,30 +38,37 @@ type parser struct {
 	parent     Node
 	open       []openElement
 	attributes []attribute // of the start tag being read
+
+	// stop, if set, is asked before each tag in the root element whether to leave the rest unread.
+	stop func() bool
 }
 
 type openElement struct {
 	name     string
-	at       int // offset of the start tag
+	at, end  int // offsets of the start tag
 	bindings int // how many namespace bindings were in force before it
 }
 
-func parse(source string, size int) (d *Document, err *Error) {
-	if err := checkCharacters(source); err != nil {
+func parse(text string, size int) (*Document, *Error) {
+	source, err := prepare(text)
+	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(source, "\r") {
-		source = unifyLineEnds(source)
-	}
+	p := &parser{scanner: scanner{input: source}, size: size}
+	return p.read()
+}
 
+func (p *parser) read() (d *Document, err *Error) {
 	defer catch(&err)
-	p := &parser{scanner: scanner{input: source}, doc: &Document{source: source}, size: size, parent: None}
-	p.doc.nodes = make([]node, 0, min(len(source)/16, 512)+8)
-	p.text.Grow(len(source))
+	p.doc, p.parent = &Document{source: p.input}, None
+	p.doc.nodes = make([]node, 0, min(len(p.input)/16, 512)+8)
+	p.text.Grow(len(p.input))
 	p.initNames()
 	p.parent = p.add(DocumentNode, 0, span{})
 	p.document()
-	p.close()
+	for p.parent != None {
+		p.close()
+	}
 	p.doc.text, p.doc.rewritten = p.text.String(), p.rewritten.String()
 	return p.doc, nil
 }
@@ -80,6 +85,9 @@ func (p *parser) document() {
 	}
 	if p.startTag(); len(p.open) > 0 {
 		p.content(0)
+	}
+	if len(p.open) > 0 { // it was stopped
+		return
 	}
 	p.miscellany()
 	switch {
@@ -123,6 +131,9 @@ func (p *parser) content(floor int) {
 		}
 		switch p.peek() {
 		case '<':
+			if p.stop != nil && p.stop() {
+				return
+			}
 			p.markup(floor)
 		case '&':
 			p.referenceInContent()
@@ -252,6 +263,5 @@ func (p *parser) innermost() string {
 	if len(p.outer) > 0 {
 		return "<" + brief(e.name) + ">"
 	}
-	line, _ := xmlchar.Position(p.input[:e.at])
-	return fmt.Sprintf("<%s> of line %d", brief(e.name), line)
+	return fmt.Sprintf("<%s> of line %d", brief(e.name), p.locate(p.input[:e.at]).line)
 }

@@ -42,6 +42,7 @@ type scanner struct {
 	pos   int
 
 	outer []suspended // the inputs in which the entities being read are referred to
+	parts []part      // of a source that is put together from a longer one
 }
 
 type suspended struct {
@@ -65,10 +66,10 @@ func catch(err **Error) {
 // reference in the source that led there.
 func (s *scanner) errorAt(pos int, format string, args ...any) *Error {
 	if len(s.outer) == 0 {
-		return errorAfter(s.input[:pos], format, args...)
+		return s.locate(s.input[:pos]).errorf(format, args...)
 	}
 	source, innermost := s.outer[0], s.outer[len(s.outer)-1]
-	return errorAfter(source.input[:source.reference], "in the entity %s: %s",
+	return s.locate(source.input[:source.reference]).errorf("in the entity %s: %s",
 		brief(innermost.input[innermost.reference:innermost.resume]), fmt.Sprintf(format, args...))
 }
 
@@ -190,6 +191,7 @@ func (s *scanner) simpleName(what string) string {
 func (s *scanner) until(end string, start int, what string) string {
 	body, _, found := strings.Cut(s.rest(), end)
 	if !found {
+		s.pos = len(s.input)
 		s.failAt(start, "%s is never closed with %s", what, end)
 	}
 	s.pos += len(body) + len(end)

@@ -19,7 +19,7 @@ func (p *parser) startTag() {
 	if len(p.open) == MaxDepth {
 		p.exceed(at, "elements are nested deeper than the limit of %d levels", MaxDepth)
 	}
-	p.open = append(p.open, openElement{name.text, at, len(p.shadowed)})
+	p.open = append(p.open, openElement{name: name.text, at: at, bindings: len(p.shadowed)})
 
 	element := Node(len(p.doc.nodes))
 	p.attributes = p.attributes[:0]
@@ -36,6 +36,7 @@ func (p *parser) startTag() {
 		p.closeElement()
 	} else {
 		p.pos++
+		p.open[len(p.open)-1].end = p.pos
 	}
 }
 

@@ -1,14 +1,8 @@
 // Package stream selects elements from XML of any length, in bounded memory.
 //
-// It has no parser of its own. It finds where tags begin and end, and cuts a long
-// document into pieces that are documents themselves, never inside an element
-// that the path could select. For /a/b/c:
-//
-//	<a><b><c>1</c><c>2</c></b></a>   becomes   <a><b><c>1</c></b></a>
-//	                                           <a><b><c>2</c></b></a>
-//
-// Each piece repeats the prolog, and goes through the ordinary reader and
-// evaluator, so a long document is read exactly as a short one is.
+// A long document is read in pieces that are documents themselves, and are never
+// cut inside an element that the path could select. Each goes through the ordinary
+// evaluator, so a long document gives what a short one would.
 package stream
 
 import (
@@ -16,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/nfa/xmldoc"
@@ -58,27 +53,41 @@ func documents(r io.Reader, query *xpath.Query) iter.Seq2[*xmldoc.Document, erro
 			yield(xmldoc.Parse(start))
 			return
 		}
-		path, plain := parsePlainPath(query.String())
+		paths, plain := query.Paths()
 		if !plain {
 			yield(nil, fmt.Errorf("a document over %d MiB can only be split by a plain path of element names, such as /rss/channel/item", xmldoc.MaxSize>>20))
 			return
 		}
-		pieces(io.MultiReader(bytes.NewReader(start), r), path, pieceSize)(yield)
+		pieces(io.MultiReader(bytes.NewReader(start), r), paths, pieceSize)(yield)
 	}
 }
 
-func pieces(r io.Reader, path plainPath, size int) iter.Seq2[*xmldoc.Document, error] {
+func pieces(r io.Reader, paths []xpath.Path, size int) iter.Seq2[*xmldoc.Document, error] {
+	selectable := func(names []string) bool {
+		return slices.ContainsFunc(paths, func(path xpath.Path) bool { return leadsTo(path, names) })
+	}
 	return func(yield func(*xmldoc.Document, error) bool) {
-		c := newCutter(r, path, size)
-		for !c.ended {
-			from := c.bodyStart
-			doc, err := c.next()
-			if err != nil && from != origin {
-				err = fmt.Errorf("%w (the elements before line %d, column %d were published, and no later one)", err, from.line, from.column)
+		for piece, err := range xmldoc.Pieces(r, size, selectable) {
+			if err != nil && (piece.Line > 1 || piece.Column > 1) {
+				err = fmt.Errorf("%w (the elements before line %d, column %d were published, and no later one)", err, piece.Line, piece.Column)
 			}
-			if !yield(doc, err) || err != nil {
+			if !yield(piece.Document, err) {
 				return
 			}
 		}
 	}
+}
+
+// leadsTo reports whether path ends at the last of names, which begin at the root.
+func leadsTo(path xpath.Path, names []string) bool {
+	taken := make([]bool, len(path)+1) // how many steps the names so far may have used
+	taken[0] = true
+	for _, name := range names {
+		taken[len(path)] = false
+		for i, step := range slices.Backward(path) {
+			taken[i+1] = taken[i+1] || taken[i] && (step.Name == "*" || step.Name == name)
+			taken[i] = taken[i] && step.Descendant
+		}
+	}
+	return taken[len(path)]
 }

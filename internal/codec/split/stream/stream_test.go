@@ -56,13 +56,13 @@ func documentsOf(t fataler, doc *xmldoc.Document, query *xpath.Query) (documents
 // the error that reading it in one piece gives. It returns how many it found.
 func compareWithWhole(t fataler, data []byte, text string) (elements, cuts int) {
 	query := compile(t, text)
-	path, plain := parsePlainPath(text)
+	paths, plain := query.Paths()
 	if !plain {
 		t.Fatalf("%s is not plain", text)
 	}
 	var got []string
 	var gotErr error
-	for doc, err := range pieces(iotest.OneByteReader(bytes.NewReader(data)), path, 1) {
+	for doc, err := range pieces(iotest.OneByteReader(bytes.NewReader(data)), paths, 1) {
 		if gotErr = err; err == nil {
 			got = append(got, documentsOf(t, doc, query)...)
 			cuts++
@@ -168,8 +168,8 @@ func TestRealDocuments(t *testing.T) {
 }
 
 func TestWhatIsNotAPlainPath(t *testing.T) {
-	for _, text := range []string{"/a[1]", "/a/@b", "/a/..", "/a/.", "/a/text()", "/a/following::b", "/a or /b", "/a * 2", "/", "1", "(/a)"} {
-		if _, plain := parsePlainPath(text); plain {
+	for _, text := range []string{"/a[1]", "/a/@b", "/a/..", "/a/.", "/a/text()", "/a/following::b", "/a or /b", "/a * 2", "/", "1", "(/a)[1]", "(/a | /b)/c", "/a | /b[1]", "/a/descendant-or-self::node()"} {
+		if _, plain := compile(t, text).Paths(); plain {
 			t.Errorf("%s was taken for plain", text)
 		}
 	}
@@ -212,6 +212,8 @@ func TestALongDocumentIsRefusedWithItsCause(t *testing.T) {
 		{"<a><b>", long, "/a/b", "over the limit of 16 MiB"},
 		{"<a>\n<b><br></b>", "<b>" + long + "</b>", "/a/b", "line 2, column 8"},
 		{"", "<a>", "/x", "512"},
+		{"<a><!--", "<b/>", "/a/b", "over the limit of 16 MiB"},
+		{"\x1f\x8b>", long, "/a/b", "a gzip archive"},
 	} {
 		var last error
 		for _, last = range Elements(io.MultiReader(strings.NewReader(test.start), &endless{text: test.repeated}), compile(t, test.query)) {
@@ -234,4 +236,18 @@ func TestAShortDocumentIsCheckedBeforeItsFirstElement(t *testing.T) {
 		return
 	}
 	t.Fatal("there was no error")
+}
+
+func BenchmarkElements(b *testing.B) {
+	feed := string(shareddata.Read(b, "corpus", "docs", "atom", "nws-alerts-index.xml"))
+	first, end := strings.Index(feed, "<entry>"), strings.LastIndex(feed, "</feed>")
+	long := feed[:first] + strings.Repeat(feed[first:end], 4*xmldoc.MaxSize/(end-first)) + feed[end:]
+	b.SetBytes(int64(len(long)))
+	for b.Loop() {
+		for _, err := range Elements(strings.NewReader(long), compile(b, "/feed/entry")) {
+			if err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
 }
