@@ -22,14 +22,16 @@ type Document struct {
 }
 
 // A Receipt says that a publication has reached everyone whose subscription it
-// matched. It counts peers, the publisher included.
+// matched. It counts peers, the publisher included. Its JSON is what the
+// commands print and, with the trace, what pathcast.js gives.
 type Receipt struct {
-	ID, Name  string
-	Matched   int     // Delivered + Stored
-	Delivered int     // have it in their inbox
-	Stored    int     // are away, and get it when they return
-	Alone     bool    // the publisher knew no other member, so perhaps not every subscription
-	Trace     []Visit // the states that the matching visited, unless that was in an earlier run
+	ID        string  `json:"id"`
+	Name      string  `json:"name"`
+	Matched   int     `json:"matched"`   // Delivered + Stored
+	Delivered int     `json:"delivered"` // have it in their inbox
+	Stored    int     `json:"stored"`    // are away, and get it when they return
+	Alone     bool    `json:"alone"`     // the publisher knew no other member, so perhaps not every subscription
+	Trace     []Visit `json:"-"`         // the states that the matching visited, unless that was in an earlier run
 }
 
 // A Publication is a document on its way. It goes on until it has a receipt,

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"syscall/js"
 
 	"example.com/pathcast/internal/browser/jsutil"
@@ -34,5 +35,14 @@ func (m *member) receipt(args []js.Value) (any, error) {
 	publication := m.publications[id]
 	delete(m.publications, id)
 	receipt, err := publication.Wait(context.Background())
-	return receiptValue(receipt), err
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(receipt)
+	if err != nil {
+		return nil, err
+	}
+	value := js.Global().Get("JSON").Call("parse", string(text))
+	value.Set("trace", list(receipt.Trace, visitValue))
+	return value, nil
 }

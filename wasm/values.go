@@ -63,13 +63,6 @@ func progressValue(p peer.Progress) any {
 	return object{"id": p.ID, "name": p.Name, "matching": p.Matching, "matched": p.Matched, "done": p.Done}
 }
 
-func receiptValue(r peer.Receipt) any {
-	return object{
-		"id": r.ID, "name": r.Name, "matched": r.Matched, "delivered": r.Delivered, "stored": r.Stored,
-		"alone": r.Alone, "trace": list(r.Trace, visitValue),
-	}
-}
-
 func visitValue(v peer.Visit) any {
 	return object{"state": v.State, "holder": v.Holder, "subscriptions": v.Subscriptions}
 }

@@ -120,9 +120,9 @@ func (f *publishFlags) printOutcome(console *terminal.Console, name string, rece
 	case failure != nil:
 		console.Notef("%s: %v", name, failure)
 	case f.json:
-		err = report.WriteJSON(console, report.NewReceipt(receipt))
+		err = report.WriteJSON(console, receipt)
 	default:
-		_, err = fmt.Fprintln(console, report.NewReceipt(receipt))
+		_, err = fmt.Fprintln(console, report.Outcome(receipt))
 	}
 	return err
 }

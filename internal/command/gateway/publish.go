@@ -30,7 +30,7 @@ func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
 	receipt, err := publication.Wait(ctx)
 	switch {
 	case err == nil:
-		answer(w, http.StatusOK, report.NewReceipt(receipt))
+		answer(w, http.StatusOK, receipt)
 	case errors.Is(err, context.DeadlineExceeded):
 		answer(w, http.StatusGatewayTimeout, report.Failure{
 			Name:  name,

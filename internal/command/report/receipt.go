@@ -9,22 +9,8 @@ import (
 	"example.com/pathcast/peer"
 )
 
-// A Receipt says what became of a published document.
-type Receipt struct {
-	ID        string `json:"id"`
-	Name      string `json:"name"`
-	Matched   int    `json:"matched"`
-	Delivered int    `json:"delivered"`
-	Stored    int    `json:"stored"`
-	Alone     bool   `json:"alone"`
-}
-
-// NewReceipt leaves out r's trace.
-func NewReceipt(r peer.Receipt) Receipt {
-	return Receipt{ID: r.ID, Name: r.Name, Matched: r.Matched, Delivered: r.Delivered, Stored: r.Stored, Alone: r.Alone}
-}
-
-func (r Receipt) String() string {
+// Outcome says, for a person, what became of a published document.
+func Outcome(r peer.Receipt) string {
 	var outcome string
 	switch {
 	case r.Matched == 0:
