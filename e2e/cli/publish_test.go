@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"compress/gzip"
 	"fmt"
 	"io"
 	"net/http/httptest"
@@ -13,24 +14,33 @@ import (
 	"example.com/pathcast/nfa/xmldoc"
 )
 
+func gzipped(text string) string {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	fmt.Fprint(w, text)
+	w.Close()
+	return packed.String()
+}
+
 func TestBadFilesAreReportedInTurnAndTheRestPublished(t *testing.T) {
 	n := newNetwork(t)
 	subscriber := n.subscribe("/a")
 	for name, content := range map[string]string{
 		"0.xml": "{}", "in/1.xml": "<a/>", "in/2.xml": "<a>\n <b></a>", "in/3/3.rss": "<a/>", "in/README": "text",
 		"huge.xml": strings.Repeat(" ", xmldoc.MaxSize) + "<a/>", "last.xml": "<a/>",
+		"in/4.xml.gz": gzipped("<a/>"), "in/5.xml.gz": gzipped("<a/>")[:20],
 	} {
 		n.write(name, content)
 	}
 	publisher := n.run(2, "publish", "--json", "0.xml", "in", "absent.xml", "huge.xml", "last.xml")
-	lines := n.prints(publisher, "0.xml", "1.xml", "2.xml", "3.rss", "absent.xml", "huge.xml", "last.xml")
-	for i, want := range []string{"JSON", "", "line 2, column 5", "", "no such file", "16 MiB", ""} {
+	lines := n.prints(publisher, "0.xml", "1.xml", "2.xml", "3.rss", "4.xml", "5.xml", "absent.xml", "huge.xml", "last.xml")
+	for i, want := range []string{"JSON", "", "line 2, column 5", "", "", "unexpected EOF", "no such file", "16 MiB", ""} {
 		if n.contains(lines[i].Error, want); want == "" {
 			n.counts(lines[i], 1, 0)
 		}
 	}
 	n.contains(publisher.Stderr(), "README: skipped")
-	n.prints(subscriber, "1.xml", "3.rss", "last.xml")
+	n.prints(subscriber, "1.xml", "3.rss", "4.xml", "last.xml")
 }
 
 func TestPublishingAloneMustBeAskedFor(t *testing.T) {

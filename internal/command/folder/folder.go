@@ -57,13 +57,13 @@ func ignored(name string) bool {
 // no web page: XML goes by too many extensions to list. A file that cannot be
 // read counts, so that whoever opens it next reports why.
 func MeantAsXML(path string) bool {
-	switch strings.ToLower(filepath.Ext(path)) {
+	switch strings.ToLower(filepath.Ext(Unpacked(path))) {
 	case ".xml":
 		return true
 	case ".htm", ".html", ".md":
 		return false
 	}
-	file, err := os.Open(path)
+	file, err := Open(path)
 	if err != nil {
 		return true
 	}

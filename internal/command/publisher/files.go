@@ -56,15 +56,15 @@ func (f Files) Publish(ctx context.Context, path string) error {
 }
 
 func (f Files) publishFile(ctx context.Context, path string) error {
-	name := filepath.Base(path)
-	file, err := os.Open(path)
+	name := folder.Unpacked(filepath.Base(path))
+	file, err := folder.Open(path)
 	if err != nil {
 		f.Publisher.Refuse(name, err)
 		return nil
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		return f.publishFrom(ctx, name, file, info.Size())
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return f.publishFrom(ctx, name, file, folder.Size(path, info))
 	}
 	return f.publishFrom(ctx, name, terminal.Interruptible(ctx, file), 0)
 }

@@ -3,12 +3,16 @@ package watch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/pathcast/internal/command/folder"
+	"example.com/pathcast/internal/command/terminal"
 )
 
 // A folderSource is a folder, or a single file.
@@ -18,6 +22,8 @@ type folderSource struct {
 	known map[string]fs.FileInfo
 	// The last error of each path, which is not worth repeating at every poll.
 	reported map[string]string
+	// The files that are not XML, of which the user has been told.
+	foreign map[string]bool
 }
 
 func (s *folderSource) String() string { return s.given }
@@ -55,11 +61,17 @@ func (s *folderSource) poll(ctx context.Context, p *poll) error {
 	if err := sleep(ctx, p.Settle); err != nil {
 		return err
 	}
+	var foreign []string
+	defer func() { s.noteForeign(p, foreign) }()
 	for _, entry := range changed {
 		if now, err := os.Stat(entry.Path); err != nil || !unchanged(entry.Info, now) {
 			continue // still being written
 		}
-		err := s.readFile(ctx, p, entry.Path, entry.Info.Size())
+		if entry.Path != s.path && !folder.MeantAsXML(entry.Path) {
+			known[entry.Path], foreign = entry.Info, append(foreign, entry.Path)
+			continue
+		}
+		err := s.readFile(ctx, p, entry)
 		if _, badFile := errors.AsType[sourceError](err); badFile {
 			complain(entry.Path, err)
 		} else if err != nil {
@@ -87,20 +99,35 @@ func (s *folderSource) list() ([]folder.Entry, error) {
 	return entries, nil
 }
 
-func (s *folderSource) readFile(ctx context.Context, p *poll, path string, size int64) error {
-	if path != s.path && !folder.MeantAsXML(path) {
-		return nil
+func (s *folderSource) noteForeign(p *poll, paths []string) {
+	paths = slices.DeleteFunc(paths, func(path string) bool { return s.foreign[path] })
+	if len(paths) > 0 {
+		p.Notef("%s: skipped %s, such as %s, for not being XML", s, terminal.Count(len(paths), "file"), filepath.Base(paths[0]))
 	}
-	file, err := os.Open(path)
+	maps.DeleteFunc(s.foreign, func(path string, _ bool) bool { return s.known[path] == nil })
+	for _, path := range paths {
+		s.foreign[path] = true
+	}
+}
+
+// readFile takes a.xml.gz for a.xml, so that packing a file does not publish it
+// again. The two cannot both be that file, so the plain one counts.
+func (s *folderSource) readFile(ctx context.Context, p *poll, entry folder.Entry) error {
+	path := folder.Unpacked(entry.Path)
+	if _, err := os.Stat(path); err == nil && path != entry.Path && entry.Path != s.path {
+		beside := fmt.Errorf("skipped while %s lies beside it", filepath.Base(path))
+		return sourceError{error: &fs.PathError{Op: "open", Path: entry.Path, Err: beside}}
+	}
+	file, err := folder.Open(entry.Path)
 	if err != nil {
 		return sourceError{error: err}
 	}
 	defer file.Close()
-	from := origin{name: filepath.Base(path), path: filepath.ToSlash(strings.TrimPrefix(path, s.path))}
+	from := origin{name: filepath.Base(path), path: filepath.ToSlash(folder.Unpacked(strings.TrimPrefix(entry.Path, s.path)))}
 	if p.Each == nil || p.Meter == nil {
 		return p.read(ctx, from, file)
 	}
-	metered := p.Meter(from.name, file, size)
+	metered := p.Meter(from.name, file, folder.Size(entry.Path, entry.Info))
 	defer metered.Close()
 	return p.read(ctx, from, metered)
 }

@@ -52,6 +52,38 @@ func TestAFeedInAFolderIsSplit(t *testing.T) {
 	r.expect("b")
 }
 
+func TestAGzippedFileIsTheFileThatItPacks(t *testing.T) {
+	r, write := watchFolder(t)
+	r.expect()
+	write("a.xml.gz", gzipped("<a/>"))
+	write("b.xml", "<b/>")
+	if r.expect("<a/>", "<b/>"); r.names[0] != "a.xml" {
+		t.Errorf("it is named %q", r.names[0])
+	}
+	write("b.xml.gz", gzipped("<b/>"))
+	if err := os.Remove(filepath.Join(r.source.String(), "b.xml")); err != nil {
+		t.Fatal(err)
+	}
+	r.expect()
+	write("a.xml", "<newer/>")
+	r.expect("<newer/>")
+	r.source = newRig(t, r.source.String()).source // as in a new process
+	r.expect()
+	r.noted("a.xml.gz: skipped while a.xml lies beside it")
+}
+
+func TestWhatIsNotXMLIsReportedOnce(t *testing.T) {
+	r, write := watchFolder(t)
+	write("a.json", "{}")
+	write("b.log.gz", gzipped("text"))
+	r.expect()
+	r.noted("skipped 2 files, such as a.json")
+	write("a.json", "{ }")
+	if r.expect(); len(r.notes) > 0 {
+		t.Errorf("noted again: %q", r.notes)
+	}
+}
+
 func TestABadFileIsReportedOnce(t *testing.T) {
 	r, write := watchFolder(t)
 	r.expect()

@@ -109,6 +109,12 @@ func TestEachChoosesTheItems(t *testing.T) {
 	r.noted("skipped 1 item")
 	s.serve("<quakes><quake id='2'><title>new</title></quake><quake id='1' revised='yes'/></quakes>")
 	r.expect("new")
+	if r.Each, err = xpath.Compile("/quakes/qauke", nil); err != nil {
+		t.Fatal(err)
+	}
+	r.Backlog = true
+	r.expect()
+	r.noted("selects no element")
 }
 
 func TestACrashWhilePublishingLosesAndRepeatsNothing(t *testing.T) {

@@ -49,13 +49,19 @@ func (p *poll) read(ctx context.Context, from origin, r io.Reader) error {
 	if p.Each == nil {
 		return p.readWhole(ctx, from, r)
 	}
+	selected := false
 	for item, err := range stream.Elements(r, p.Each) {
 		if err != nil {
 			return sourceError{error: err}
 		}
+		selected = true
 		if err := p.consider(ctx, from, item); err != nil {
 			return err
 		}
+	}
+	// A feed may well be empty now and then, so only its first poll says so.
+	if !selected && (from.address == nil || !p.source.state.Polled) {
+		p.Notef("%s%s: --each %s selects no element", p.source, from.path, p.Each)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func parseSource(place string) (Source, error) {
 		return nil, fmt.Errorf("%q cannot be watched: give a URL or a folder", place)
 	}
 	absolute, err := filepath.Abs(place)
-	return &folderSource{given: place, path: absolute}, err
+	return &folderSource{given: place, path: absolute, foreign: map[string]bool{}}, err
 }
 
 func parseURL(text string) (*url.URL, error) {
