@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -29,7 +28,8 @@ func newSubscribeCommand() *cobra.Command {
 		Long: `Print, save or pass on the documents that match some queries, until Ctrl-C.
 
 With --data the subscriptions outlast the process, and the next run gets what
-was published meanwhile. Queries that are given replace the stored ones.`,
+was published meanwhile. Queries that are given replace the stored ones, and
+what was published for those still arrives.`,
 		Example: `  pathcast subscribe "/alert/info[severity = 'Severe']"
   pathcast subscribe --data inbox --out alerts --queries queries.txt
   pathcast subscribe --exec 'wc -c' //testcase/failure`,
@@ -56,9 +56,7 @@ func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx := cmd.Context()
 	return f.withPeer(ctx, receiver.Console, func(p *peer.Peer) error {
-		confirming, cancel := context.WithTimeout(ctx, f.timeout)
-		defer cancel()
-		if err := subscriber.Subscribe(confirming, p, queries); err != nil {
+		if err := subscriber.Subscribe(ctx, p, queries, f.timeout); err != nil {
 			return err
 		}
 		receiver.Console.Notef("subscribed")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,6 +54,37 @@ func TestGivenQueriesReplaceTheStoredOnes(t *testing.T) {
 	n.counts(n.publish("a.xml", "<a/>"), 0, 0)
 	n.counts(n.publish("c.xml", "<c/>"), 1, 0)
 	n.prints(second, "b.xml", "c.xml")
+}
+
+func TestReplacingAQueryLosesNothingThatWasPublishedForIt(t *testing.T) {
+	n := newNetwork(t)
+	n.keeper()
+	failing := n.subscribe("--data", "d", "--exec", "false", "/a[n]")
+	n.publish("1.xml", "<a><n/></a>")
+	n.publish("2.xml", "<a><n/></a>")
+	failing.WaitText("trying again")
+	n.interrupt(failing)
+	n.prints(n.run(0, "subscribe", "--json", "--data", "d", "--count", "2", "/a[n or m]"), "1.xml", "2.xml")
+
+	n.counts(n.publish("3.xml", "<a><m/></a>"), 0, 1)
+	n.counts(n.publish("4.xml", "<a><m/></a>"), 0, 1)
+	n.interrupt(n.subscribe("--data", "d", "--exec", "false", "/typo"))
+	mended := n.subscribe("--data", "d", "/a[n or m]")
+	n.publish("5.xml", "<a><m/></a>")
+	n.prints(mended, "3.xml", "4.xml", "5.xml")
+}
+
+func TestACleanExitLeavesNoneOfManySubscriptionsBehind(t *testing.T) {
+	n := newNetwork(t)
+	n.keeper()
+	var queries, document strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&queries, "/a/b%d\n", i)
+		fmt.Fprintf(&document, "<b%d/>", i)
+	}
+	n.write("queries.txt", queries.String())
+	n.interrupt(n.subscribe("--queries", "queries.txt"))
+	n.counts(n.publish("a.xml", "<a>"+document.String()+"</a>"), 0, 0)
 }
 
 func TestCountLeavesTheRestInTheInbox(t *testing.T) {
