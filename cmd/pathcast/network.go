@@ -15,15 +15,16 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/peer"
 )
 
 const (
+	slowLeave        = 3 * time.Second
 	defaultNetwork   = "http://127.0.0.1:8080"
 	defaultLookAhead = 2
-	leaveTimeout     = 5 * time.Second
 )
 
 // networkFlags are shared by the commands that join a network.
@@ -31,16 +32,28 @@ type networkFlags struct {
 	link, data string
 	movedFrom  string
 	timeout    time.Duration
-	keeper     bool
+	role       peer.Config // what the command itself decides of its peer
 }
 
 func (f *networkFlags) register(cmd *cobra.Command) {
+	cmd.PreRunE = refuseEmptyFlags
 	flags := cmd.Flags()
 	// The default stays out of the help, where it would show the secret.
 	flags.StringVar(&f.link, "network", "", "the page's `LINK`, #secret included (default $PATHCAST_NETWORK, then "+defaultNetwork+")")
 	flags.StringVar(&f.data, "data", "", "keep the identity, subscriptions, inbox and outbox in `DIR` between runs")
 	flags.StringVar(&f.movedFrom, "moved-from", "", "bring the open network in --data along from the server at `LINK`")
-	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, and for each receipt")
+	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, for each receipt and for each query to be confirmed")
+}
+
+// refuseEmptyFlags keeps --network "$UNSET" from meaning the open network, and
+// an empty --data, --token or --exec from meaning none.
+func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 func (f *networkFlags) network() string {
@@ -65,7 +78,12 @@ func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, 
 	}
 	// A closed pipe, as under head, must be a failed write and not sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	p, err := peer.Open(peer.Config{Link: f.network(), Data: f.data, MovedFrom: f.movedFrom, Keeper: f.keeper})
+	cfg := f.role
+	cfg.Link, cfg.Data, cfg.MovedFrom = f.network(), f.data, f.movedFrom
+	if strings.HasSuffix(strings.TrimSpace(cfg.Link), "#") { // as in "$SERVER#$UNSET"
+		return errors.New("the network's link has no secret after its #; for the open network, leave the # out")
+	}
+	p, err := peer.Open(cfg)
 	if err != nil {
 		return withAdvice(err)
 	}
@@ -75,9 +93,9 @@ func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, 
 	err = withAdvice(work(p))
 	done()
 	noting.Wait()
-	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
-	defer cancel()
-	return cmp.Or(err, p.Leave(leaving))
+	slow := time.AfterFunc(slowLeave, func() { console.Notef("still leaving the network; Ctrl-C now would leave subscriptions behind") })
+	defer slow.Stop()
+	return cmp.Or(err, p.Leave(context.WithoutCancel(ctx)))
 }
 
 func (f *networkFlags) waitConnected(ctx context.Context, p *peer.Peer) error {

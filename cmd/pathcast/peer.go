@@ -17,7 +17,7 @@ import (
 
 func newPeerCommand() *cobra.Command {
 	var (
-		flags   = networkFlags{keeper: true}
+		flags   = networkFlags{role: peer.Config{Keeper: true}}
 		cfg     gateway.Config
 		address string
 	)
@@ -36,6 +36,9 @@ tabs. With --http it also publishes and subscribes for programs such as curl.`,
 			ctx, console := cmd.Context(), newConsole(cmd)
 			if cfg.Token != "" && address == "" {
 				return errors.New("--token guards the gateway, which --http turns on")
+			}
+			if cfg.Alone && address == "" {
+				return errors.New("--alone is for the gateway, which --http turns on")
 			}
 			cfg.Token, cfg.Timeout = cmp.Or(cfg.Token, os.Getenv("PATHCAST_TOKEN")), flags.timeout
 			return untilInterrupted(flags.withPeer(ctx, console, func(p *peer.Peer) error {
@@ -62,6 +65,7 @@ tabs. With --http it also publishes and subscribes for programs such as curl.`,
 	flags.register(cmd)
 	cmd.Flags().StringVar(&address, "http", "", "serve the HTTP gateway at `ADDRESS`, such as 127.0.0.1:8081")
 	cmd.Flags().StringVar(&cfg.Token, "token", "", "require this bearer `TOKEN`, which allows addresses beyond loopback (default $PATHCAST_TOKEN)")
+	cmd.Flags().BoolVar(&cfg.Alone, "alone", false, "let the gateway publish even if it has never met a member or a subscriber")
 	cmd.Flags().DurationVar(&cfg.Linger, "linger", time.Hour, "how long a dropped event stream can be resumed")
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,10 @@ A bad file is reported and the rest are still published.`,
 			if len(paths) == 0 {
 				return errors.New("there is nothing to publish: give a file, a folder, or - for standard input")
 			}
+			if cmd.Flags().Changed("name") && !slices.Contains(paths, "-") {
+				return errors.New("--name is for standard input, which - stands for; a file is published under its own name")
+			}
+			flags.role.NotAlone = !flags.alone
 			console := newConsole(cmd)
 			failed, err := flags.withPublisher(cmd.Context(), console, func(_ *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
 				files := publisher.Files{Publisher: pub, Each: each, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
@@ -83,6 +88,7 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 	if err != nil {
 		return false, err
 	}
+	f.role.Guest = true
 	var outputErr error
 	show := func(name string, receipt peer.Receipt, err error) {
 		failed = failed || err != nil
@@ -91,7 +97,10 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 		}
 	}
 	err = f.withPeer(ctx, console, func(p *peer.Peer) error {
-		pub := publisher.Start(ctx, p, publisher.Config{Timeout: f.timeout, Alone: f.alone, Iterative: f.mode == "iterative", Report: show})
+		pub := publisher.Start(ctx, p, publisher.Config{
+			Timeout: f.timeout, Alone: f.alone, NotAlone: f.role.NotAlone, Stored: f.data != "",
+			Iterative: f.mode == "iterative", Report: show,
+		})
 		defer pub.Close()
 		return work(p, pub, each)
 	})

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -133,8 +134,32 @@ func TestTheGatewayRefusesWithACause(t *testing.T) {
 	g.answer("POST", "/publish", strings.NewReader("<a/>"), 403, "Origin: https://site.example")
 }
 
+func TestAGatewayThatHasMetNobodyPublishesNothing(t *testing.T) {
+	n := newNetwork(t)
+	g := n.gateway()
+	g.contains(g.answer("POST", "/publish?name=refused.xml", strings.NewReader("<a/>"), 503).Error, "secret", "--alone")
+	subscriber := n.subscribe("/a")
+	g.post("taken.xml", "<a/>")
+	n.prints(subscriber, "taken.xml")
+	n.interrupt(subscriber)
+	g.counts(g.post("after.xml", "<a/>"), 0, 0)
+}
+
+func TestAStreamIsToldOfADocumentThatItsQueryCouldNotDecide(t *testing.T) {
+	g := newNetwork(t).gateway()
+	costly, other := g.stream("//a[. = preceding::a]", ""), g.stream("/b", "")
+	var elements strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&elements, "<a>%d</a>", i)
+	}
+	g.post("long.xml", "<all>"+elements.String()+"</all>")
+	g.post("b.xml", "<b><a/><a/></b>")
+	g.contains(costly.until("data"), `{"gap":{"reason":"undecided"`)
+	other.expect("b.xml")
+}
+
 func TestATokenOpensTheGatewayToOtherMachines(t *testing.T) {
-	g := newNetwork(t).gateway("--http", netns.Address+":0", "--token", "key")
+	g := newNetwork(t).gateway("--http", netns.Address+":0", "--token", "key", "--alone")
 	g.answer("POST", "/publish", strings.NewReader("<a/>"), 401)
 	g.answer("POST", "/publish", strings.NewReader("<a/>"), 200, "Authorization: Bearer key")
 }
@@ -183,7 +208,7 @@ func TestEventSourceResumesAStreamThatWasCutBeforeItsFirstDocument(t *testing.T)
 }
 
 func TestAStreamResumedTooLateBeginsWithAGap(t *testing.T) {
-	g := newNetwork(t).gateway("--linger", "1ms")
+	g := newNetwork(t).gateway("--linger", "1ms", "--alone")
 	stream := g.stream("/a", "")
 	stream.until("id")
 	g.must(stream.Close())

@@ -48,12 +48,33 @@ func TestPublishingAloneMustBeAskedFor(t *testing.T) {
 	n.subscribe("/a")
 	n.write("a.xml", "<a/>")
 	mistyped := n.link + "s"
-	for _, args := range [][]string{{"publish", "a.xml"}, {"watch", "."}} {
-		n.contains(n.run(2, append(args, "--network", mistyped, "--timeout", "2s")...).Stderr(), "--alone")
+	var overlapping []*browsertest.Process
+	for _, args := range [][]string{{"publish", "a.xml"}, {"publish", "a.xml"}, {"watch", "."}} {
+		overlapping = append(overlapping, n.start(append(args, "--network", mistyped, "--timeout", "5s")...))
+	}
+	for _, p := range overlapping {
+		n.ends(p, 2)
+		n.contains(p.Stderr(), "--alone")
 	}
 	if receipt := n.publish("a.xml", "<a/>", "--network", mistyped, "--alone"); !receipt.Alone {
 		t.Errorf("got %+v", receipt)
 	}
+}
+
+func TestAPublishThatIsLeftAloneFails(t *testing.T) {
+	n := newNetwork(t)
+	member := n.subscribe("/a")
+	n.write("first.xml", "<a/>")
+	cmd := n.command("publish", "--json", "--timeout", "5s", "first.xml", "-")
+	input, err := cmd.StdinPipe()
+	n.must(err)
+	publisher := browsertest.StartCommand(t, cmd)
+	n.counts(n.lines(publisher, 1)[0], 1, 0)
+	n.interrupt(member)
+	fmt.Fprint(input, "<a/>")
+	n.must(input.Close())
+	n.ends(publisher, 2)
+	n.contains(n.lines(publisher, 2)[1].Error, "no other member", "without --data")
 }
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -71,6 +92,12 @@ func TestMistakesAreNamed(t *testing.T) {
 		"nothing to watch":   {"watch"},
 		"needs a token":      {"peer", "--http", "0.0.0.0:0"},
 		"--exec":             {"subscribe", "/a", "--exec", "./absent"},
+		"--alone is for":     {"peer", "--alone"},
+		"--name is for":      {"publish", "a.xml", "--name", "b.xml"},
+		"--network is empty": {"publish", "a.xml", "--network", ""},
+		"--data is empty":    {"subscribe", "/a", "--data", ""},
+		"--token is empty":   {"peer", "--http", "0", "--token", ""},
+		"no secret after":    {"publish", "a.xml", "--network", stopped.URL + "#"},
 		"--count":            {"subscribe", "/a", "--count", "-1"},
 	} {
 		n.contains(n.run(2, args...).Stderr(), want)

@@ -113,6 +113,24 @@ func TestOnlyTheHostOfAnAddressReachesTheNetwork(t *testing.T) {
 	n.contains(watcher.Stderr(), "/moved/TOKEN", "invalid URL escape") // its own user is told all
 }
 
+func TestAWatchThatHasMetAMemberGoesOnAlone(t *testing.T) {
+	n := newNetwork(t)
+	subscriber := n.subscribe("--data", "subscriber", "/a")
+	n.write("in/1.xml", "<a/>")
+	args := []string{"watch", "--json", "--data", "d", "--every", "20ms", "--settle", "20ms", "--backlog", "in"}
+	watcher := n.start(args...)
+	n.prints(watcher, "1.xml")
+	n.prints(subscriber, "1.xml")
+	n.interrupt(subscriber)
+	n.write("in/2.xml", "<a/>")
+	n.counts(n.prints(watcher, "1.xml", "2.xml")[1], 0, 1)
+	n.interrupt(watcher)
+
+	n.write("in/3.xml", "<a/>")
+	n.counts(n.prints(n.start(args...), "3.xml")[0], 0, 1)
+	n.prints(n.subscribe("--data", "subscriber"), "2.xml", "3.xml")
+}
+
 func TestWatchAFolder(t *testing.T) {
 	n := newNetwork(t)
 	subscriber := n.subscribe("/report")

@@ -27,6 +27,7 @@ type Config struct {
 	Token   string        // if set, every request must bear it
 	Timeout time.Duration // bounds an upload, a receipt, a confirmation, and a write to a stream
 	Linger  time.Duration // how long a subscription outlives its last stream
+	Alone   bool          // publish even if the peer has never met a member
 }
 
 type gateway struct {

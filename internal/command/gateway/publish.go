@@ -16,7 +16,10 @@ import (
 	"example.com/pathcast/peer"
 )
 
-var errTooLarge = fmt.Errorf("the document is over the limit of %d MiB", xmldoc.MaxSize>>20)
+var (
+	errTooLarge = fmt.Errorf("the document is over the limit of %d MiB", xmldoc.MaxSize>>20)
+	errAlone    = errors.New("the gateway has never met another member, and has no subscriber: check its network's link and secret (pathcast peer --alone publishes all the same)")
+)
 
 func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(r.URL.Query().Get("name"), "document.xml")
@@ -67,8 +70,24 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if body, err = charset.Apply(body, r.Header.Get("Content-Type")); err != nil {
 		return nil, http.StatusBadRequest, err
 	}
+	if !g.Alone && !g.peer.Status().Met {
+		status, err := refuseAlone(body)
+		return nil, status, err
+	}
 	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body})
 	return publication, statusOf(err, http.StatusRequestEntityTooLarge), err
+}
+
+// refuseAlone names a fault of the document first, since sending that again would not help.
+func refuseAlone(body []byte) (status int, err error) {
+	_, err = xmldoc.Parse(body)
+	switch fault, faulty := errors.AsType[*xmldoc.Error](err); {
+	case !faulty:
+		return http.StatusServiceUnavailable, errAlone
+	case fault.Limit:
+		return http.StatusRequestEntityTooLarge, err
+	}
+	return http.StatusBadRequest, err
 }
 
 func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) ([]byte, error) {

@@ -180,7 +180,7 @@ func (s *stream) send(entry peer.Notification) error {
 		}
 	}
 	if matched == nil {
-		return nil
+		return s.sendIfUndecided(entry)
 	}
 	entry, err := s.peer.Load(entry.Index)
 	if e, ok := errors.AsType[*peer.Error](err); ok && e.Code == peer.CodeNotFound {
@@ -194,6 +194,16 @@ func (s *stream) send(entry peer.Notification) error {
 		return err
 	}
 	return s.sendEvent("", notification)
+}
+
+// sendIfUndecided reports a document on which one of the stream's queries ran out of work.
+func (s *stream) sendIfUndecided(entry peer.Notification) error {
+	for _, query := range s.queries {
+		if slices.Contains(entry.OverBudget, query) {
+			return s.sendGap(report.GapLine{Gap: report.Gap{Reason: "undecided", From: entry.From}})
+		}
+	}
+	return nil
 }
 
 // sendLoss reports what the gateway itself can no longer replay.

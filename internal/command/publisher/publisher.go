@@ -23,6 +23,8 @@ const maxUnreported, maxUnreportedBytes = 4096, 8 << 20
 type Config struct {
 	Timeout   time.Duration // bounds joining, and each receipt
 	Alone     bool          // do not wait for another member
+	NotAlone  bool          // as in the peer's Config; without it, to have met a member once is enough
+	Stored    bool          // the peer's outbox outlasts the process
 	Iterative bool
 	// Report is given each document's receipt, or the reason why it has none.
 	Report func(name string, receipt peer.Receipt, err error)
@@ -75,11 +77,14 @@ func (p *Publisher) Join(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.cfg.Timeout)
 	defer cancel()
-	wait := p.peer.WaitForMember
-	if p.cfg.Alone {
-		wait = p.peer.WaitConnected
+	err := p.peer.WaitConnected(ctx)
+	if err == nil && !p.cfg.Alone && (p.cfg.NotAlone || !p.peer.Status().Met) {
+		err = p.peer.WaitForMember(ctx)
 	}
-	err := wait(ctx)
+	// Those who do not answer may be publishers with the same mistake, on their way out.
+	if e, ok := errors.AsType[*peer.Error](err); ok && e.Code == peer.CodeNoLink && p.peer.Status().Trouble == "" {
+		err = &peer.Error{Code: peer.CodeAlone, Message: e.Message + ", or the link or its secret may be wrong"}
+	}
 	p.joined = err == nil
 	return err
 }
@@ -174,12 +179,20 @@ func (p *Publisher) await(ctx context.Context, o outcome) (peer.Receipt, error) 
 	ctx, cancel := context.WithDeadline(ctx, o.since.Add(p.cfg.Timeout))
 	defer cancel()
 	receipt, err := o.publication.Wait(ctx)
+	var cause string
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		p.stalled.Store(true)
-		err = fmt.Errorf("no receipt within %v: %s is still pending", p.cfg.Timeout, o.publication.ID)
+		if cause = fmt.Sprintf("no receipt within %v", p.cfg.Timeout); p.cfg.NotAlone && p.peer.Status().Alone {
+			cause += ", since no other member is in the network"
+		}
 	case errors.Is(err, context.Canceled):
-		err = fmt.Errorf("interrupted: %s is still pending", o.publication.ID)
+		cause = "interrupted"
+	default:
+		return receipt, err
 	}
-	return receipt, err
+	if p.cfg.Stored {
+		return receipt, fmt.Errorf("%s: %s is still pending", cause, o.publication.ID)
+	}
+	return receipt, fmt.Errorf("%s: %s is unfinished, and without --data it is given up at exit", cause, o.publication.ID)
 }
