@@ -73,7 +73,10 @@ func TestATabFollowsOneCountysAlerts(t *testing.T) {
 		}
 		return nil
 	})
+	title := func(text string) string {
+		return regexp.MustCompile(`<title>(.*?)</title>`).FindStringSubmatch(text)[1]
+	}
 	for _, entry := range wanted[1:] {
-		tab.Find("list", "Notifications").WaitItem("alerts.atom", regexp.MustCompile(`<title>(.*?)</title>`).FindStringSubmatch(entry)[1])
+		tab.Find("list", "Notifications").WaitItem(title(head), title(entry))
 	}
 }

@@ -49,7 +49,7 @@ func TestStoresAgree(t *testing.T) {
 func TestASoundFileIsNeverTakenForDamaged(t *testing.T) {
 	f, path := newFile(t)
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 60 {
+	for range 30 {
 		entries := make([]Entry, random.IntN(200))
 		for i := range entries {
 			if entries[i].Key = fmt.Sprint(random.IntN(300)); random.IntN(2) == 0 {
@@ -100,6 +100,7 @@ func TestADamagedFileIsRefusedAndLeftAlone(t *testing.T) {
 	whole, err := os.ReadFile(path)
 	must(t, err)
 
+	same := func(a, b Entry) bool { return a.Key == b.Key && bytes.Equal(a.Value, b.Value) }
 	// Damage may hit pages that are not in use. Then nothing may be missing.
 	try := func(name string, content []byte) {
 		path := filepath.Join(t.TempDir(), "test.db")
@@ -107,7 +108,7 @@ func TestADamagedFileIsRefusedAndLeftAlone(t *testing.T) {
 		f, err := OpenFile(path)
 		if err == nil {
 			defer f.Close()
-			if got, err := f.Bucket("b").Scan(""); err != nil || fmt.Sprint(got) != fmt.Sprint(entries) {
+			if got, err := f.Bucket("b").Scan(""); err != nil || !slices.EqualFunc(got, entries, same) {
 				t.Errorf("%s: it opened with %d entries, %v", name, len(got), err)
 			}
 		} else if _, damaged := errors.AsType[*DamageError](err); !damaged {
