@@ -3,6 +3,8 @@ package core
 import (
 	"testing"
 	"time"
+
+	"example.com/pathcast/peer/internal/core/mesh"
 )
 
 var guest = Config{LookAhead: DefaultLookAhead, Guest: true, NotAlone: true}
@@ -35,7 +37,7 @@ func TestLonePeerWithoutTheServerIsOfflineAndItsPublishesWait(t *testing.T) {
 		subscriber.subscribe("/a")
 		p.running = true
 		p.perform(AskHub{})
-		r.pass(dropAfter)
+		r.pass(mesh.DropAfter)
 		subscriber.wantInbox("doc")
 	}
 }
@@ -57,14 +59,14 @@ func TestFirewallIsReportedForAsLongAsItShows(t *testing.T) {
 	r, peers := newRig(t, 1)
 	r.firewall = true
 	newcomer := r.add(Config{LookAhead: DefaultLookAhead})
-	r.pass(2 * openWait)
+	r.pass(2 * mesh.OpenWait)
 	for range 3 * time.Minute / TickInterval {
 		if r.pass(TickInterval); newcomer.Status().Trouble != Unreachable {
 			t.Fatalf("behind the firewall the status is %+v", newcomer.Status())
 		}
 	}
 	peers[0].leave()
-	if r.pass(2 * smallAskInterval); newcomer.Status().Trouble != None {
+	if r.pass(20 * time.Second); newcomer.Status().Trouble != None {
 		t.Errorf("with nobody else there the status is %+v", newcomer.Status())
 	}
 }
@@ -83,7 +85,7 @@ func TestGuestsDoNotTakeEachOtherForMembers(t *testing.T) {
 		}
 	}
 	member := r.add(Config{LookAhead: DefaultLookAhead})
-	r.pass(dropAfter)
+	r.pass(mesh.DropAfter)
 	for _, p := range guests {
 		if !p.Status().Met || len(p.receipts) != 1 {
 			t.Fatalf("with a member the status is %+v, and the receipts are %+v", p.Status(), p.receipts)
@@ -116,7 +118,7 @@ func TestPublishThatMustNotBeAloneWaitsWhenTheOthersLeave(t *testing.T) {
 		t.Fatalf("the receipts are %+v", p.receipts)
 	}
 	peers[0].start()
-	r.pass(dropAfter)
+	r.pass(mesh.DropAfter)
 	if peers[0].wantInbox("doc"); len(p.receipts) != 1 || p.receipts[0].Alone {
 		t.Errorf("the receipts are %+v", p.receipts)
 	}

@@ -6,34 +6,40 @@
 // A driver calls Advance, then any number of inputs, then Drain, and does so at
 // least every TickInterval.
 //
-// The files are layers, each built on those before it:
+// This package only wires the layers together. Each is a package, and calls only
+// those below it:
 //
-//   - Links, or who can be reached: contact, link, receive.
-//   - Pastry, or who is in the ring and which way a key lies: join, merge,
-//     leaves, announce, repair, heartbeat, table, route, hop.
-//   - Records that outlive their holders: disk, stored, hold, put, replicate,
-//     ship, vouch, compare, sweep, keeper.
-//   - The automaton on the ring: subscribe, step, match, decide.
-//   - Delivery, once and in order: publish, deliver, mail, inbox.
+//	post      delivery, once and in order
+//	match     the automaton on the ring
+//	replica   records that outlive their holders
+//	overlay   who is in the ring, and which way a key lies
+//	mesh      links, and relays where there is none
+//	turn      time, numbers, writes and jobs
 package core
 
 import (
 	"crypto/ed25519"
-	"encoding/binary"
-	"maps"
-	"math/rand/v2"
-	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/match"
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/core/overlay"
+	"example.com/pathcast/peer/internal/core/overlay/pastry"
+	"example.com/pathcast/peer/internal/core/post"
+	"example.com/pathcast/peer/internal/core/replica"
+	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
-	// TickInterval is the grain of all timers.
-	TickInterval = 500 * time.Millisecond
 	// DefaultLookAhead is a network's look-ahead unless its link says otherwise.
 	DefaultLookAhead = 2
+	// pause is longer than the second between the timers of a hidden tab.
+	pause = 1500 * time.Millisecond
+	// diskPatience is how long writes may fail before the peer steps out of the
+	// ring. If it stayed, no write to its keys could be acknowledged by anyone.
+	diskPatience = 3 * time.Second
 )
 
 // Config is what a peer is, for as long as it runs.
@@ -41,7 +47,8 @@ type Config struct {
 	Seed      [32]byte // of its Ed25519 key
 	Network   [32]byte // names the network in signatures
 	LookAhead int      // 0 to 255
-	Keeper    bool     // it holds every record, not only its share
+	Geometry  Geometry // nil is Pastry's
+	Keeper    bool     // it holds every record, not only those that it claims
 	Guest     bool     // it is only here to publish, so its presence proves nothing
 	NotAlone  bool     // its publishes wait until it has met a member and has a neighbour
 	Random    uint64   // seeds its random choices
@@ -49,87 +56,56 @@ type Config struct {
 
 // Core is one peer.
 type Core struct {
-	config    Config
-	id        ring.ID
-	publicKey [32]byte
-	random    *rand.Rand
-	outputs   []Output
-	drained   []Output
-	counters  Counters
+	config   Config
+	nextTick time.Duration
+	day      wire.Day // of the last tick
 
-	wallMS     int64         // the time of day, which may jump
-	now        time.Duration // since the start; never goes back
-	nextTick   time.Duration
-	day        wire.Day // of the last tick
-	lastNumber uint64
-
-	jobs       map[uint64]*pendingJob
-	failedJobs []*pendingJob
-	host       ring.ID // a member that this peer has met; zero if there is none
-
-	links      linkState
-	joining    joinState
-	merging    mergeState
-	leaves     leafState
-	table      tableState
-	routing    routeState
-	disk       diskState
-	holding    holdState
-	puts       putState
-	copying    copyState
-	vouching   vouchState
-	sweeping   sweepState
-	keeping    keeperState
-	subscribed subscribeState
-	outbox     outboxState
-	delivering deliverState
-	mailing    mailState
-	inbox      inboxState
+	turn    *turn.Turn
+	mesh    *mesh.Mesh
+	overlay *overlay.Overlay
+	replica *replica.Replica
+	match   *match.Matcher
+	post    *post.Post
 }
 
 // New starts a peer from what an earlier run stored under StatePrefix, in order of key.
-func New(config Config, stored []Entry, now time.Time) (*Core, error) {
-	publicKey := [32]byte(ed25519.NewKeyFromSeed(config.Seed[:])[ed25519.SeedSize:])
-	id := ring.Hash(publicKey[:])
-	c := &Core{
-		config:    config,
-		id:        id,
-		publicKey: publicKey,
-		random:    rand.New(rand.NewPCG(config.Random, binary.BigEndian.Uint64(id[:]))), //nolint:gosec // replayable on purpose
-		wallMS:    now.UnixMilli(),
-		jobs:      map[uint64]*pendingJob{},
-
-		links:      linkState{contacts: map[ring.ID]*contact{}, byID: map[LinkID]*link{}},
-		leaves:     leafState{departed: map[ring.ID]departure{}},
-		table:      tableState{slots: map[slot]*slotState{}},
-		disk:       diskState{changes: map[string][]byte{}},
-		puts:       putState{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
-		copying:    copyState{onAck: map[uint64]func(){}},
-		subscribed: subscribeState{byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}, retired: map[SubscriptionID]*subscription{}},
-		outbox:     outboxState{runs: map[uint64]*run{}},
-		delivering: deliverState{lanes: map[ring.ID]*lane{}, cursors: map[ring.ID]wire.Cursor{}},
-		mailing:    mailState{lastStored: map[correspondents]uint64{}},
-		inbox:      inboxState{streams: map[ring.ID]*stream{}, cursors: map[ring.ID]wire.Cursor{}},
+func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
+	if config.Geometry == nil {
+		config.Geometry = pastry.Geometry{}
 	}
-	if err := c.restore(stored); err != nil {
+	publicKey := [32]byte(ed25519.NewKeyFromSeed(config.Seed[:])[ed25519.SeedSize:])
+	c = &Core{config: config}
+	if c.turn, err = turn.New(ring.Hash(publicKey[:]), config.Network, config.Random, stored, now); err != nil {
+		return nil, err
+	}
+	c.turn.Handle = c.dispatch
+	c.mesh = mesh.New(c.turn, config.LookAhead)
+	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
+	if c.replica, err = replica.New(c.turn, c.overlay, config.Keeper, stored); err != nil {
+		return nil, err
+	}
+	if c.match, err = match.New(c.turn, c.replica, c.overlay, config.LookAhead, stored); err != nil {
+		return nil, err
+	}
+	c.replica.Register(c.match.OwnRecords)
+	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, NotAlone: config.NotAlone}
+	if c.post, err = post.New(c.turn, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
 // ID returns the peer's place on the ring.
-func (c *Core) ID() ring.ID { return c.id }
+func (c *Core) ID() ring.ID { return c.turn.ID() }
 
 // Advance tells the time of day. A long step forward means that the peer stalled or slept.
 func (c *Core) Advance(now time.Time) {
-	passed := max(0, time.Duration(now.UnixMilli()-c.wallMS)*time.Millisecond)
-	c.wallMS = now.UnixMilli()
-	c.now += passed
+	passed := c.turn.Advance(now)
 	if passed > pause {
-		c.forgivePause(passed - TickInterval)
+		c.mesh.Forgive(passed - TickInterval)
 	}
-	if passed >= leaseTime {
-		c.wake()
+	if passed >= overlay.LeaseTime {
+		c.overlay.Wake()
 	}
 }
 
@@ -140,90 +116,62 @@ func (c *Core) Advance(now time.Time) {
 // is waiting before it blames anyone for silence. Any input thus drives them,
 // which matters in a hidden tab, whose own timers are throttled.
 func (c *Core) Drain() []Output {
-	if c.now >= c.nextTick {
-		c.nextTick = c.now + TickInterval*4/5 // a driver's tick may come a little early
+	if now := c.turn.Now(); now >= c.nextTick {
+		c.nextTick = now + TickInterval*4/5 // a driver's tick may come a little early
 		c.tick()
 	}
 	c.settle()
-	c.flushFrames()
-	c.flushDisk()
-	clear(c.drained)
-	c.outputs, c.drained = c.drained[:0], c.outputs
-	return c.drained
+	c.mesh.Flush()
+	return c.turn.End()
 }
 
 func (c *Core) tick() {
-	c.tickDisk()
-	c.tickJobs()
-	c.tickLinks()
-	if c.joining.out {
+	if lasted, err := c.turn.WriteFailure(); err != nil && lasted >= diskPatience {
+		c.stepOut()
+	}
+	c.turn.Tick()
+	c.mesh.Tick()
+	if c.overlay.Standing().Out {
 		return
 	}
-	if c.day != c.today() {
-		c.day = c.today()
-		c.discardExpired()
-		c.forgetIdleCursors()
-		c.forgetOldRetired()
-		c.renewSoon()
+	if c.day != c.turn.Today() {
+		c.day = c.turn.Today()
+		c.replica.Daily()
+		c.post.Daily()
+		c.match.Daily()
 	}
-	c.tickHeartbeats()
-	c.tickLeaves()
-	c.tickJoin()
-	c.tickTable()
-	c.tickRouting()
-	c.tickVouching()
-	c.tickSweeps()
-	c.tickKeepers()
-	c.tickHolding()
-	c.tickReplication()
-	c.tickShipments()
-	c.tickPuts()
-	c.tickSubscriptions()
-	c.tickRuns()
-	c.tickLanes()
-	c.tickInbox()
+	c.overlay.Tick()
+	c.mesh.TickHops()
+	c.overlay.TickParked()
+	c.replica.TickVouching()
+	c.overlay.TickSweeps()
+	c.replica.Tick()
+	c.match.Tick()
+	c.post.Tick()
 }
 
 // settle does the work that inputs have only marked as due, once for them all.
-// A peer sends to itself by a plain call, so one piece may make another due.
 func (c *Core) settle() {
-	for !c.joining.out && c.routing.stirred {
-		c.routing.stirred = false
-		c.advanceVouching()
-		c.advanceReplication()
-		c.retryParked()
-		c.sendPuts()
-		c.advanceOutbox()
-		c.sendParcels()
-		c.feedKeepers()
+	for !c.overlay.Standing().Out && c.turn.TakeDue() {
+		c.replica.Advance()
+		c.overlay.Advance()
+		c.replica.SendPuts()
+		c.post.Advance()
+		c.replica.FeedKeepers()
 	}
-	c.sendAnnouncements()
+	c.overlay.Announce()
 }
 
-// stir makes settle run.
-func (c *Core) stir() { c.routing.stirred = true }
-
-func (c *Core) emit(o Output) { c.outputs = append(c.outputs, o) }
-
-// newNumber returns a number above all that this identity has used. Starting
-// from the time of day keeps that true for a store that was put back from a backup.
-func (c *Core) newNumber() uint64 {
-	c.lastNumber = max(c.lastNumber+1, uint64(max(c.wallMS, 0))*1000)
-	return c.lastNumber
-}
-
-const dayMS = int64(24 * time.Hour / time.Millisecond)
-
-func (c *Core) today() wire.Day { return wire.Day(c.wallMS / dayMS) }
-
-// sortedIDs is how a map by peer is walked.
-func sortedIDs[V any](m map[ring.ID]V) []ring.ID {
-	if len(m) == 0 {
-		return nil
+func (c *Core) stepOut() {
+	if !c.overlay.Standing().Out {
+		c.settle()
+		c.overlay.StepOut()
 	}
-	return slices.SortedFunc(maps.Keys(m), ring.ID.Compare)
 }
 
-func remove[T comparable](items []T, item T) []T {
-	return slices.DeleteFunc(items, func(other T) bool { return other == item })
+// Leave says goodbye and closes all links. What is stored stays.
+func (c *Core) Leave() {
+	c.post.NoteSeen()
+	c.stepOut()
+	c.overlay.Leave()
 }

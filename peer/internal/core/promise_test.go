@@ -8,12 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/job"
-	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
-
-const day = 24 * time.Hour
 
 // sleep moves on by days, and lets the ring recover from the jump.
 func (r *rig) sleep(d time.Duration) {
@@ -34,7 +33,7 @@ func TestMailWaitsSevenDays(t *testing.T) {
 	subscriber.start()
 	r.pass(time.Minute)
 	subscriber.wantInbox("first")
-	for held := range peers[2].holding.store.In(ring.Whole()) {
+	for held := range peers[2].replica.All() {
 		if held.Mail != nil {
 			t.Error("collected mail is still held")
 		}
@@ -89,15 +88,16 @@ func TestFullMailboxDropsTheOldest(t *testing.T) {
 	// What counts is the packed size, so these are made by hand and not compressed.
 	var want []string
 	for i := range 5 {
-		envelope := wire.Envelope{PublicKey: publisher.publicKey, Number: uint64(i + 1), Body: make([]byte, 15<<20)}
-		if !publisher.storeMail(envelope, wire.Recipient{Subscriber: subscriber.id, Sequence: uint64(i + 1), Settled: true}) {
+		envelope := wire.Envelope{PublicKey: publisher.publicKey(), Number: uint64(i + 1), Body: make([]byte, 15<<20)}
+		recipient := wire.Recipient{Subscriber: subscriber.ID(), Sequence: uint64(i + 1), Settled: true}
+		if publisher.post.OnDelivery(&wire.Delivery{Envelope: envelope, Recipients: []wire.Recipient{recipient}}) != nil {
 			t.Fatal("the mail was not taken")
 		}
 		r.settle()
 		want = append(want, fmt.Sprint(i+1))
 	}
 	var got []string
-	for _, held := range publisher.holding.store.At(subscriber.id) {
+	for _, held := range publisher.replica.At(subscriber.ID()) {
 		if held.Mail != nil {
 			got = append(got, fmt.Sprint(held.Mail.Sequence))
 		}
@@ -128,7 +128,7 @@ func TestKeeperAloneServesEverybody(t *testing.T) {
 		r.add(Config{LookAhead: DefaultLookAhead})
 		r.pass(time.Second)
 	}
-	others := remove(slices.Clone(r.peers), keeper)
+	others := slices.DeleteFunc(slices.Clone(r.peers), func(p *rigPeer) bool { return p == keeper })
 	var document strings.Builder
 	for i, p := range others {
 		p.subscribe(fmt.Sprintf("/a/b/c/e%d", i))
@@ -137,12 +137,12 @@ func TestKeeperAloneServesEverybody(t *testing.T) {
 	for _, p := range others {
 		p.running = false
 	}
-	r.pass(dropAfter + 3*time.Second)
+	r.pass(mesh.DropAfter + 3*time.Second)
 	if receipt := keeper.publish("doc", "<a>"+document.String()+"</a>"); receipt.Stored != len(others) || !receipt.Alone {
 		t.Fatalf("the receipt is %+v", receipt)
 	}
 	others[0].start()
-	r.pass(dropAfter)
+	r.pass(mesh.DropAfter)
 	others[0].wantInbox("doc")
 }
 
@@ -154,7 +154,7 @@ func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
 	if _, err := publisher.Publish("doc", []byte("<a/>"), Recursive); err != nil {
 		t.Fatal(err)
 	}
-	r.pass(diskPatience + 2*firstWait)
+	r.pass(diskPatience + 2*turn.FirstWait)
 	if len(publisher.receipts) != 1 || publisher.receipts[0].Stored != 1 {
 		t.Fatalf("the receipts are %+v", publisher.receipts)
 	}
@@ -166,7 +166,7 @@ func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
 		t.Errorf("subscribing gave %v", err)
 	}
 	subscriber.diskErr = nil
-	r.pass(dropAfter)
+	r.pass(mesh.DropAfter)
 	subscriber.wantInbox("doc")
 }
 
@@ -190,8 +190,15 @@ func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {
 	quick.subscribe("/a")
 	slow.subscribe("/a")
 	slow.stalled = []job.Job{}
+	const window = 32
+	sentToSlow := 0
+	publisher.overhear = func(m wire.Message) {
+		if routed, ok := m.(*wire.Routed); ok && slices.Contains(routed.Body.Keys(), slow.ID()) {
+			sentToSlow++
+		}
+	}
 	var names []string
-	for i := range 3 * laneWindow {
+	for i := range 3 * window {
 		names = append(names, fmt.Sprint(i))
 		if _, err := publisher.Publish(names[i], []byte("<a/>"), Recursive); err != nil {
 			t.Fatal(err)
@@ -199,13 +206,13 @@ func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {
 	}
 	r.settle()
 	quick.wantInbox(names...)
-	if len(publisher.receipts) > 0 || slow.inbox.early > laneWindow {
-		t.Errorf("there are %d receipts, and the slow peer has been sent %d", len(publisher.receipts), slow.inbox.early)
+	if len(publisher.receipts) > 0 || sentToSlow > window {
+		t.Errorf("there are %d receipts, and the slow peer has been sent %d", len(publisher.receipts), sentToSlow)
 	}
 	stalled := slow.stalled
 	slow.stalled = nil
 	for _, j := range stalled {
-		slow.perform(Run{j})
+		slow.perform(Run{Job: j})
 	}
 	r.settle()
 	slow.wantInbox(names...)
@@ -220,7 +227,7 @@ func TestSequenceSurvivesEitherSideForgettingTheOther(t *testing.T) {
 		r.sleep(time.Duration(days) * day)
 		names = append(names, fmt.Sprint("document ", len(names)))
 		subscriber.arrived = slices.DeleteFunc(subscriber.arrived, func(a Arrived) bool { return a.Entry.Gap != nil && a.Entry.Gap.Away })
-		if len(subscriber.inbox.cursors) > 0 && days > 180 || len(publisher.delivering.cursors) > 0 && days > 60 {
+		if subscriber.stores("received/") && days > 180 || publisher.stores("sent/") && days > 60 {
 			t.Errorf("a cursor is left after %d days", days)
 		}
 		publisher.publish(names[len(names)-1], "<a/>")
@@ -233,11 +240,11 @@ func TestRestartedSequenceKeepsItsOrder(t *testing.T) {
 	publisher, subscriber := peers[0], peers[1]
 	subscriber.subscribe("/a")
 	publisher.publish("old", "<a/>")
-	r.sleep((sentCursorDays + 1) * day)
+	r.sleep(61 * day)
 	subscriber.arrived = nil
 	first, second := publisher.seal("first"), publisher.seal("second")
 	subscriber.inject(publisher, wire.Append(nil, &wire.Routed{Body: &wire.Delivery{
-		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.id, Sequence: 2}},
+		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.ID(), Sequence: 2}},
 	}}))
 	subscriber.inject(publisher, delivery(first, subscriber, 1))
 	subscriber.wantInbox("first", "second")

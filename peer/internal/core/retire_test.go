@@ -64,9 +64,9 @@ func TestRetiredQueryIsForgottenOnceNothingCanComeForIt(t *testing.T) {
 	for _, c := range []struct {
 		days int
 		kept bool
-	}{{retiredDays - 1, true}, {2, false}} {
+	}{{40, true}, {2, false}} {
 		r.sleep(time.Duration(c.days) * day)
-		if kept := p.disk[numberKey(subscriptionPrefix, uint64(id))] != nil; kept != c.kept {
+		if kept := p.stores("subscription/"); kept != c.kept {
 			t.Errorf("%d days on, it is stored: %t", c.days, kept)
 		}
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"crypto/ed25519"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -11,6 +12,13 @@ import (
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
+)
+
+// How long the layers take over things, as docs/protocol.md gives it.
+const (
+	handOnDelay = 5 * time.Second
+	gapWait     = 30 * time.Second
+	day         = 24 * time.Hour
 )
 
 // A rig is a few cores on perfect links, for tests that set a scene by hand or
@@ -38,7 +46,8 @@ type rigPeer struct {
 	listed  bool      // by the server, although it does not run
 	stalled []job.Job // kept back while it is not nil
 	// spoil, if set, gives the result of a job in place of the runner's.
-	spoil func(job.Result) job.Result
+	spoil    func(job.Result) job.Result
+	overhear func(wire.Message) // if set, sees what the peer sends
 
 	arrived   []Arrived
 	receipts  []Receipt
@@ -75,7 +84,7 @@ func (p *rigPeer) start() {
 	var stored []Entry
 	for _, key := range slices.Sorted(maps.Keys(p.disk)) {
 		if strings.HasPrefix(key, StatePrefix) {
-			stored = append(stored, Entry{key, p.disk[key]})
+			stored = append(stored, Entry{Key: key, Value: p.disk[key]})
 		}
 	}
 	var err error
@@ -140,25 +149,26 @@ func (r *rig) jump(d time.Duration) {
 }
 
 func (r *rig) find(id ring.ID) *rigPeer {
-	if i := slices.IndexFunc(r.peers, func(p *rigPeer) bool { return p.id == id }); i >= 0 {
+	if i := slices.IndexFunc(r.peers, func(p *rigPeer) bool { return p.ID() == id }); i >= 0 {
 		return r.peers[i]
 	}
 	return nil
 }
 
 // A description is the id of the peer that made it, and its link.
-func (p *rigPeer) describe(link LinkID) {
-	if l := p.links.byID[link]; p.rig.onlyIntroductions && l != nil && !l.viaHub {
+func (p *rigPeer) describe(link LinkID, to ring.ID) {
+	if known := p.mesh.Find(to); p.rig.onlyIntroductions && known.Opening != nil && !known.Opening.ViaHub {
 		return
 	}
-	p.later(func() { p.Described(link, binary.BigEndian.AppendUint32(p.id[:], uint32(link))) })
+	id := p.ID()
+	p.later(func() { p.Described(link, binary.BigEndian.AppendUint32(id[:], uint32(link))) })
 }
 
 func (p *rigPeer) connect(o Complete) {
-	if len(o.Answer) != len(p.id)+4 {
+	if len(o.Answer) != len(ring.ID{})+4 {
 		return
 	}
-	other, link := p.rig.find(ring.ID(o.Answer)), LinkID(binary.BigEndian.Uint32(o.Answer[len(p.id):]))
+	other, link := p.rig.find(ring.ID(o.Answer)), LinkID(binary.BigEndian.Uint32(o.Answer[len(ring.ID{}):]))
 	if other != nil && !p.rig.firewall {
 		p.ends[o.Link], other.ends[link] = rigEnd{other, link}, rigEnd{p, o.Link}
 		p.later(func() { p.LinkOpened(o.Link) })
@@ -184,21 +194,27 @@ func (p *rigPeer) perform(output Output) {
 		var members []ring.ID
 		for _, other := range p.rig.peers {
 			if other.running || other.listed {
-				members = append(members, other.id)
+				members = append(members, other.ID())
 			}
 		}
 		p.later(func() { p.Introduced(members) })
 	case Signal:
 		if other := p.rig.find(o.To); other != nil {
-			other.later(func() { other.Signalled(p.id, o.Frame) })
+			other.later(func() { other.Signalled(p.ID(), o.Frame) })
 		}
 	case Dial:
-		p.describe(o.Link)
+		p.describe(o.Link, o.Peer)
 	case Accept:
-		p.describe(o.Link)
+		p.describe(o.Link, o.Peer)
 	case Complete:
 		p.connect(o)
 	case Send:
+		if p.overhear != nil {
+			messages, _ := wire.Decode(o.Frame)
+			for _, m := range messages {
+				p.overhear(m)
+			}
+		}
 		if end, open := p.ends[o.Link]; open {
 			end.peer.later(func() { end.peer.Received(end.link, o.Frame) })
 		}
@@ -253,7 +269,13 @@ func (p *rigPeer) publish(name, document string) Receipt {
 
 // inject has a frame arrive from a linked peer, whatever that peer would say.
 func (p *rigPeer) inject(from *rigPeer, frame []byte) {
-	p.Received(p.links.contacts[from.id].link.id, frame)
+	var newest LinkID
+	for link, end := range p.ends {
+		if end.peer == from {
+			newest = max(newest, link)
+		}
+	}
+	p.Received(newest, frame)
 	p.rig.settle()
 }
 
@@ -269,4 +291,13 @@ func (p *rigPeer) wantInbox(want ...string) {
 	if !slices.Equal(got, want) {
 		p.rig.Fatalf("the inbox has %q, want %q", got, want)
 	}
+}
+
+// stores reports whether the core has a stored key with some prefix.
+func (p *rigPeer) stores(prefix string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.disk)), func(key string) bool { return strings.HasPrefix(key, StatePrefix+prefix) })
+}
+
+func (p *rigPeer) publicKey() [32]byte {
+	return [32]byte(ed25519.NewKeyFromSeed(p.config.Seed[:])[ed25519.SeedSize:])
 }

@@ -1,10 +1,13 @@
 package core
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
-	"example.com/pathcast/peer/internal/automaton"
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -50,29 +53,42 @@ type Status struct {
 
 // Status returns the peer's condition.
 func (c *Core) Status() Status {
-	j := &c.joining
+	standing := c.overlay.Standing()
 	status := Status{
-		Alone: j.alone, Unanswered: j.alone && j.listed, Met: c.met(), Hub: j.hub, Neighbours: len(c.leaves.members), Pending: len(c.outbox.queue),
-		Records: c.holding.store.Len(), RecordBytes: c.holding.store.Size(), Trouble: j.trouble, Detail: j.detail,
+		Alone: c.overlay.Alone(), Unanswered: standing.Unanswered, Met: c.overlay.Met(), Hub: standing.Hub,
+		Neighbours: len(c.overlay.Neighbours()), Pending: c.post.Pending(),
 	}
-	for _, p := range c.links.ordered {
-		if p.direct() {
+	status.Records, status.RecordBytes = c.replica.Held()
+	status.Trouble, status.Detail = c.trouble(standing)
+	for _, p := range c.mesh.Contacts() {
+		if p.Direct() {
 			status.Links++
 		}
 	}
 	switch {
-	case c.inRing():
+	case c.overlay.InRing():
 		status.State = Connected
-	case j.out || j.trouble != None || j.hubFailed && status.Links == 0:
+	case standing.Out || standing.Refusal != nil || standing.HubFailed && status.Links == 0:
 		status.State = Offline
 	}
-	if c.blocked() {
-		status.Trouble = Unreachable
-	}
-	if c.disk.failure != nil {
-		status.Trouble, status.Detail = StorageFailed, c.disk.failure.Error()
-	}
 	return status
+}
+
+func (c *Core) trouble(standing overlay.Standing) (Trouble, string) {
+	const versions = "the network speaks protocol version %d, and this peer speaks %d"
+	switch _, failure := c.turn.WriteFailure(); {
+	case failure != nil:
+		return StorageFailed, failure.Error()
+	case standing.Blocked:
+		return Unreachable, ""
+	case standing.Refusal == nil:
+		return None, ""
+	case standing.Refusal.Version > wire.Version:
+		return NewerVersion, fmt.Sprintf(versions, standing.Refusal.Version, wire.Version)
+	case standing.Refusal.Version < wire.Version:
+		return OlderVersion, fmt.Sprintf(versions, standing.Refusal.Version, wire.Version)
+	}
+	return OtherLookAhead, fmt.Sprintf("the network's look-ahead is %d, and this peer's is %d", standing.Refusal.LookAhead, c.config.LookAhead)
 }
 
 // Counters add up what a peer has done since it started.
@@ -87,7 +103,27 @@ type Counters struct {
 }
 
 // Counters returns the peer's counters.
-func (c *Core) Counters() Counters { return c.counters }
+func (c *Core) Counters() Counters {
+	traffic, routed := c.mesh.Counters(), c.overlay.Counters()
+	return Counters{
+		MessagesSent: traffic.MessagesSent, MessagesReceived: traffic.MessagesReceived,
+		BytesSent: traffic.BytesSent, BytesReceived: traffic.BytesReceived,
+		Routed: routed.Routed, Hops: routed.Hops, MultiHop: routed.MultiHop,
+		Steps: c.match.Steps(), Recalls: c.replica.Recalls(),
+	}
+}
+
+// Vouched returns the keys that this peer would serve now.
+func (c *Core) Vouched() ring.Arcs { return c.replica.Vouched() }
+
+// Outbox returns the pending publications, in order.
+func (c *Core) Outbox() []Pending { return c.post.Outbox() }
+
+// Subscription returns one subscription.
+func (c *Core) Subscription(id SubscriptionID) (Subscription, bool) { return c.match.Subscription(id) }
+
+// Subscriptions returns all subscriptions, oldest first.
+func (c *Core) Subscriptions() []Subscription { return c.match.Subscriptions() }
 
 // A View is a peer's place in the network, for people to look at.
 type View struct {
@@ -104,63 +140,24 @@ type Contact struct {
 	RoundTrip  time.Duration
 }
 
-// A Fragment is what a peer holds at one state's key.
-type Fragment struct {
-	State         string
-	Next          []string
-	Subscriptions int
-}
-
 // View returns the peer's place in the network.
-func (c *Core) View() (view View) {
-	for _, p := range c.leaves.members {
-		view.Leaves = append(view.Leaves, c.describe(p))
+func (c *Core) View() View {
+	view := View{Fragments: c.match.Fragments()}
+	for _, n := range c.overlay.Neighbours() {
+		view.Leaves = append(view.Leaves, c.describe(n.Contact))
 	}
-	for _, p := range c.tableEntries() {
+	for _, p := range c.overlay.Table() {
 		view.Table = append(view.Table, c.describe(p))
 	}
-	slices.SortFunc(view.Table, func(a, b Contact) int { return (a.Row-b.Row)*16 + a.Digit - b.Digit })
-	var key ring.ID
-	var fragment *Fragment
-	for held := range c.holding.store.In(ring.Whole()) {
-		if held.Subscription == nil && held.Kind != wire.TransitionRecord {
-			continue
-		}
-		if fragment == nil || held.Key != key {
-			view.Fragments = append(view.Fragments, Fragment{State: c.stateAt(held.Key, held.Next, held.Subscription)})
-			key, fragment = held.Key, &view.Fragments[len(view.Fragments)-1]
-		}
-		if held.Subscription != nil {
-			fragment.Subscriptions++
-		} else {
-			fragment.Next = append(fragment.Next, held.Next)
-		}
-	}
+	slices.SortFunc(view.Table, func(a, b Contact) int { return cmp.Or(a.Row-b.Row, a.Digit-b.Digit) })
 	return view
 }
 
-func (c *Core) describe(p *contact) Contact {
-	s := c.slotFor(p.id)
-	described := Contact{ID: p.id, Row: s.row, Digit: s.digit, Direct: p.direct()}
-	if p.direct() {
-		described.RoundTrip = p.link.roundTrip
+func (c *Core) describe(p *mesh.Contact) Contact {
+	slot := c.config.Geometry.Slot(c.ID(), p.ID)
+	described := Contact{ID: p.ID, Row: slot.Row, Digit: slot.Column, Direct: p.Direct()}
+	if p.Direct() {
+		described.RoundTrip = p.Link.RoundTrip
 	}
 	return described
-}
-
-// stateAt finds the name behind a key from one of its records: the state lies
-// on the way to a transition's end, or is the last of a subscription's trigger.
-func (c *Core) stateAt(key ring.ID, next string, s *wire.Subscription) string {
-	names := automaton.Ancestors(next)
-	if s != nil {
-		if planned, err := c.planSubscription(s.Query); err == nil {
-			names = slices.Concat(planned.stations...)
-		}
-	}
-	for _, name := range names {
-		if wire.StateKey(name) == key {
-			return automaton.Display(name)
-		}
-	}
-	return key.String()
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -13,13 +14,13 @@ import (
 func (p *rigPeer) seal(name string) wire.Envelope {
 	return p.runner.Run(job.Job{
 		Kind: job.Prepare, Seed: p.config.Seed, Network: p.config.Network, Document: []byte("<a/>"),
-		Envelope: wire.Envelope{PublicKey: p.publicKey, Number: p.newNumber(), Name: name},
+		Envelope: wire.Envelope{PublicKey: p.publicKey(), Number: p.turn.NewNumber(), Name: name},
 	}).Envelope
 }
 
 func delivery(envelope wire.Envelope, to *rigPeer, sequence uint64) []byte {
 	return wire.Append(nil, &wire.Routed{Hops: 1, Body: &wire.Delivery{
-		Envelope: envelope, Recipients: []wire.Recipient{{Subscriber: to.id, Sequence: sequence, Settled: true}},
+		Envelope: envelope, Recipients: []wire.Recipient{{Subscriber: to.ID(), Sequence: sequence, Settled: true}},
 	}})
 }
 
@@ -33,8 +34,8 @@ func TestAlteredPublicationsAreRefused(t *testing.T) {
 		func(e *wire.Envelope) { e.Name = "renamed" },
 		func(e *wire.Envelope) { e.Number++ },
 		func(e *wire.Envelope) { e.PublishedMS++ },
-		func(e *wire.Envelope) { e.PublicKey = forger.publicKey },
-		func(e *wire.Envelope) { *e = forger.seal("claimed"); e.PublicKey = publisher.publicKey },
+		func(e *wire.Envelope) { e.PublicKey = forger.publicKey() },
+		func(e *wire.Envelope) { *e = forger.seal("claimed"); e.PublicKey = publisher.publicKey() },
 		func(e *wire.Envelope) { publisher.config.Network[0]++; *e = publisher.seal("other network") },
 	} {
 		altered := genuine
@@ -109,7 +110,7 @@ func TestOtherVersionIsToldAndDoesNotJoin(t *testing.T) {
 // FuzzReceived checks that nothing that a linked peer sends makes the core panic or hang.
 func FuzzReceived(f *testing.F) {
 	_, peers := newRig(f, 3)
-	from, to, other := peers[0].id, peers[1].id, peers[2].id
+	from, to, other := peers[0].ID(), peers[1].ID(), peers[2].ID()
 	record := wire.Record{Key: to, Kind: wire.MailRecord, Expires: 1 << 20, Value: wire.Marshal(&wire.Mail{})}
 	announce := wire.Announce{Serial: 1 << 62, Session: 1, Claim: ring.Whole(), Vouched: ring.Whole(), Leaves: []ring.ID{to, {9}}}
 	for _, body := range []wire.Routable{
@@ -128,7 +129,7 @@ func FuzzReceived(f *testing.F) {
 		&wire.Found{Peers: []ring.ID{to, {1}}}, &wire.Found{Leaves: true, Peers: []ring.ID{to, {1}}},
 		&wire.Compare{Announce: announce, Arcs: ring.Whole(), Digests: make([]byte, 8)}, &wire.Compared{Announce: announce},
 		&wire.Copy{From: to, Records: []wire.Record{record}}, &wire.Swept{},
-		&wire.Sweep{Origin: ring.ID{7}, Span: ring.Whole(), Recalled: ring.Whole(), KeeperRun: 1},
+		&wire.Sweep{Origin: ring.ID{7}, Span: ring.Whole(), Recalled: ring.Whole(), KeeperTerm: 1},
 		&wire.Relay{From: ring.ID{7}, To: to, Frame: wire.Append(nil, &announce)},
 		&wire.Relay{From: to, To: other, Ahead: []ring.ID{to, from}},
 	} {
@@ -138,7 +139,7 @@ func FuzzReceived(f *testing.F) {
 		r, peers := newRig(t, 3)
 		peers[1].subscribe("/a")
 		peers[1].inject(peers[0], frame)
-		r.pass(dropAfter + time.Second)
+		r.pass(mesh.DropAfter + time.Second)
 		if status := peers[1].Status(); status.State != Connected {
 			t.Errorf("the status is %+v", status)
 		}

@@ -65,7 +65,7 @@ type Guest struct {
 // KeeperNotice passes on that a keeper has announced itself.
 type KeeperNotice struct {
 	Keeper     ring.ID
-	Run        uint64
+	Term       uint64
 	AgeSeconds uint16
 }
 
@@ -85,6 +85,9 @@ type Seek struct {
 	Trail       []ring.ID // the way back, since the seeker may not be in the ring yet
 	Passed      uint8     // how many peers that fit the slot have passed it on
 }
+
+// Joining reports whether the seeker looks for its neighbours.
+func (m *Seek) Joining() bool { return m.Key == m.Seeker }
 
 // Found answers a Seek.
 type Found struct {

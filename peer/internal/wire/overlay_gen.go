@@ -41,7 +41,7 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Keepers", za0002, "Keeper")
 			return
 		}
-		o = msgp.AppendUint64(o, z.Keepers[za0002].Run)
+		o = msgp.AppendUint64(o, z.Keepers[za0002].Term)
 		o = msgp.AppendUint16(o, z.Keepers[za0002].AgeSeconds)
 	}
 	if z.Guest == nil {
@@ -137,9 +137,9 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Keepers", za0002, "Keeper")
 			return
 		}
-		z.Keepers[za0002].Run, bts, err = msgp.ReadUint64Bytes(bts)
+		z.Keepers[za0002].Term, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002, "Run")
+			err = msgp.WrapError(err, "Keepers", za0002, "Term")
 			return
 		}
 		z.Keepers[za0002].AgeSeconds, bts, err = msgp.ReadUint16Bytes(bts)
@@ -542,7 +542,7 @@ func (z *KeeperNotice) MarshalMsg(b []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Keeper")
 		return
 	}
-	o = msgp.AppendUint64(o, z.Run)
+	o = msgp.AppendUint64(o, z.Term)
 	o = msgp.AppendUint16(o, z.AgeSeconds)
 	return
 }
@@ -564,9 +564,9 @@ func (z *KeeperNotice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Keeper")
 		return
 	}
-	z.Run, bts, err = msgp.ReadUint64Bytes(bts)
+	z.Term, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Run")
+		err = msgp.WrapError(err, "Term")
 		return
 	}
 	z.AgeSeconds, bts, err = msgp.ReadUint16Bytes(bts)

@@ -96,11 +96,11 @@ type Compared struct {
 // Sweep asks its receiver to reach every peer in Span. It carries a recall,
 // or a keeper's announcement.
 type Sweep struct {
-	Origin    ring.ID
-	Number    uint64
-	Span      ring.Arcs
-	Recalled  ring.Arcs // each peer sends the origin its records for these keys
-	KeeperRun uint64    // not 0 if the origin is a keeper that announces itself
+	Origin     ring.ID
+	Number     uint64
+	Span       ring.Arcs
+	Recalled   ring.Arcs // each peer sends the origin its records for these keys
+	KeeperTerm uint64    // not 0 if the origin is a keeper that announces itself
 }
 
 // Swept says that every peer in a Sweep's span has done its part.

@@ -731,7 +731,7 @@ func (z *Sweep) MarshalMsg(b []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Recalled")
 		return
 	}
-	o = msgp.AppendUint64(o, z.KeeperRun)
+	o = msgp.AppendUint64(o, z.KeeperTerm)
 	return
 }
 
@@ -767,9 +767,9 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Recalled")
 		return
 	}
-	z.KeeperRun, bts, err = msgp.ReadUint64Bytes(bts)
+	z.KeeperTerm, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "KeeperRun")
+		err = msgp.WrapError(err, "KeeperTerm")
 		return
 	}
 	o = bts

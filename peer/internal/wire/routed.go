@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"errors"
 
 	"github.com/tinylib/msgp/msgp"
@@ -16,7 +17,28 @@ type Routable interface {
 	Keys() []ring.ID
 	// Part returns the message for the keys with these indexes only.
 	Part(indexes []int) Routable
+	// Msgsize is an upper bound on the message's bytes.
+	Msgsize() int
 }
+
+// A Request is a Routable that needs a holder that vouches for its keys.
+type Request interface {
+	Routable
+	// Draw returns a number by which all peers rank the holders alike, or false
+	// if only the nearest will do.
+	Draw() (draw uint64, anyHolder bool)
+}
+
+// Draw implements Request. All surveys must name the same holder.
+func (m *Step) Draw() (uint64, bool) { return m.Publication.draw(), !m.Survey }
+
+// Draw implements Request.
+func (m *Decide) Draw() (uint64, bool) { return m.Publication.draw(), true }
+
+// Draw implements Request.
+func (m *Put) Draw() (uint64, bool) { return 0, true }
+
+func (p PublicationID) draw() uint64 { return p.Number + binary.BigEndian.Uint64(p.Publisher[:]) }
 
 // Routed is one hop of a Routable, which follows it as a message of its own kind.
 type Routed struct {

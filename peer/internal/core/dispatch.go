@@ -1,0 +1,120 @@
+package core
+
+import (
+	"slices"
+
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/core/overlay"
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// dispatch shows an event to the layers, from the lowest up.
+func (c *Core) dispatch(e turn.Event) {
+	switch event := e.(type) {
+	case mesh.Received:
+		if !c.receive(event.From, event.Message) {
+			c.overlay.Handle(e)
+		}
+	case overlay.Passing:
+		if m, ok := event.Body.(wire.Request); ok {
+			c.replica.Forward(event.Packet, m)
+		} else {
+			c.overlay.Forward(event.Packet)
+		}
+	case overlay.Arrived:
+		c.overlay.Served(event.Packet, c.serve(event.Body))
+	default:
+		c.overlay.Handle(e)
+		c.replica.Handle(e)
+		c.match.Handle(e)
+		c.post.Handle(e)
+	}
+}
+
+// receive takes the messages that go from one holder straight to another, and reports false for the rest.
+func (c *Core) receive(from *mesh.Contact, m wire.Message) bool {
+	switch m := m.(type) {
+	case *wire.Compare:
+		c.overlay.Hear(from, &m.Announce)
+		c.replica.OnCompare(from.ID, m)
+	case *wire.Compared:
+		c.overlay.Hear(from, &m.Announce)
+		c.replica.OnCompared(from.ID, m)
+	case *wire.Copy:
+		c.replica.OnCopy(m)
+	case *wire.CopyAck:
+		c.replica.OnCopyAck(m)
+	default:
+		return false
+	}
+	return true
+}
+
+// serve takes a routed message that can get no nearer, and returns the part that must wait.
+func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
+	switch m := m.(type) {
+	case *wire.Seek:
+		if !c.overlay.OnSeek(m) {
+			return m
+		}
+	case *wire.Put:
+		return serveWhere(m, c.replica.Answers, c.replica.OnPut)
+	case *wire.Step:
+		return serveWhere(m, c.replica.Answers, c.match.OnStep)
+	case *wire.Decide:
+		if !slices.ContainsFunc(m.Keys(), c.replica.Answers) {
+			return m
+		}
+		c.match.OnDecide(m)
+	case *wire.Delivery:
+		return c.post.OnDelivery(m)
+	default:
+		if m.Keys()[0] != c.ID() {
+			return m // for a peer that has gone, or that this one is about to meet
+		}
+		c.serveOwn(m)
+	}
+	return nil
+}
+
+// serveOwn takes a message that was routed to this very peer.
+func (c *Core) serveOwn(m wire.Routable) {
+	switch m := m.(type) {
+	case *wire.Probe:
+		c.overlay.OnProbe(m)
+	case *wire.PutAck:
+		c.replica.OnPutAck(m)
+	case *wire.Copy:
+		c.replica.OnCopy(m)
+	case *wire.CopyAck:
+		c.replica.OnCopyAck(m)
+	case *wire.Stepped:
+		c.match.OnStepped(m)
+	case *wire.Decided:
+		c.match.OnDecided(m)
+	case *wire.DeliveryAck:
+		c.post.OnDeliveryAck(m)
+	}
+}
+
+// serveWhere serves the keys of a message that are ready, and returns the rest.
+func serveWhere[M wire.Routable](m M, ready func(ring.ID) bool, serve func(M)) (unserved wire.Routable) {
+	var now, later []int
+	for i, key := range m.Keys() {
+		if ready(key) {
+			now = append(now, i)
+		} else {
+			later = append(later, i)
+		}
+	}
+	if len(now) > 0 {
+		part, _ := m.Part(now).(M)
+		serve(part)
+	}
+	if len(later) > 0 {
+		return m.Part(later)
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package core
+
+import (
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// The driver's answers. Each is described where it leads.
+
+func (c *Core) Written(err error) {
+	if err == nil {
+		c.overlay.StepIn()
+	}
+	c.turn.Written(err)
+}
+
+func (c *Core) Finished(result job.Result)              { c.turn.Finished(result) }
+func (c *Core) Described(id LinkID, description []byte) { c.mesh.Described(id, description) }
+func (c *Core) LinkOpened(id LinkID)                    { c.mesh.LinkOpened(id) }
+func (c *Core) LinkClosed(id LinkID)                    { c.mesh.LinkClosed(id) }
+func (c *Core) Received(id LinkID, frame []byte)        { c.mesh.Received(id, frame) }
+func (c *Core) Signalled(from ring.ID, frame []byte)    { c.mesh.Signalled(from, frame) }
+func (c *Core) Introduced(members []ring.ID)            { c.overlay.Introduced(members) }
+func (c *Core) HubLost()                                { c.overlay.HubLost() }
+
+// The user's calls.
+
+func (c *Core) Subscribe(query wire.Query) (SubscriptionID, error) { return c.match.Subscribe(query) }
+func (c *Core) Unsubscribe(id SubscriptionID) bool                 { return c.match.Unsubscribe(id) }
+func (c *Core) Retire(id SubscriptionID) bool                      { return c.match.Retire(id) }
+func (c *Core) Survey() SurveyID                                   { return c.match.Survey() }
+
+func (c *Core) Publish(name string, document []byte, mode Mode) (PublicationID, error) {
+	return c.post.Publish(name, document, mode)
+}

@@ -1,0 +1,88 @@
+package match
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer/internal/automaton"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// subscriptionDays is 30 days from any time of day, by a clock that is a day out.
+	subscriptionDays = 32
+	// tombstoneDays outlasts any copy of a subscription that was written before it.
+	tombstoneDays = subscriptionDays + 2
+)
+
+// ErrBindingsTooLarge refuses a query.
+var ErrBindingsTooLarge = fmt.Errorf("a query's prefixes and namespaces may take at most %d bytes", wire.MaxBindings)
+
+// A plan is where in the automaton a query is stored.
+type plan struct {
+	stations   [][]string // of each trigger
+	structural bool       // reaching the last of them is a match
+}
+
+func (m *Matcher) plan(query wire.Query) (p plan, err error) {
+	compiled, err := xpath.Compile(query.Text, query.Bindings())
+	if err != nil {
+		return p, err
+	}
+	if !query.Valid() {
+		return p, ErrBindingsTooLarge
+	}
+	triggers, structural := compiled.Triggers()
+	p.structural = structural
+	for _, trigger := range triggers {
+		p.stations = append(p.stations, automaton.Stations(trigger, m.lookAhead))
+	}
+	return p, nil
+}
+
+// recordsOf returns a subscription's transitions and its own records or, once
+// it is cancelled, their tombstones. Transitions are shared, so they just expire.
+func (m *Matcher) recordsOf(s *subscription) (copies []wire.Record) {
+	self := m.t.ID()
+	own := wire.Record{
+		ID:   ring.Hash(binary.BigEndian.AppendUint64(self[:], uint64(s.ID))),
+		Kind: wire.Tombstone, Expires: m.t.Today() + tombstoneDays,
+	}
+	if !s.cancelled {
+		own.Kind, own.Expires = wire.SubscriptionRecord, m.t.Today()+subscriptionDays
+		own.Value = wire.Marshal(&wire.Subscription{Subscriber: self, Query: s.Query, Structural: s.structural})
+	}
+	for _, stations := range s.stations {
+		own.Key = wire.StateKey(automaton.Start)
+		for _, next := range stations[1:] {
+			nextKey := wire.StateKey(next)
+			if !s.cancelled {
+				copies = append(copies, wire.Record{
+					Key: own.Key, ID: nextKey, Kind: wire.TransitionRecord, Expires: own.Expires, Value: []byte(next),
+				})
+			}
+			own.Key = nextKey
+		}
+		copies = append(copies, own)
+	}
+	return copies
+}
+
+// OwnRecords is the [replica.Author] of this peer's subscriptions.
+func (m *Matcher) OwnRecords(arcs ring.Arcs) (copies []wire.Record) {
+	seen := map[[2]ring.ID]bool{}
+	for _, s := range m.own.all {
+		if !s.onDisk {
+			continue
+		}
+		for _, r := range m.recordsOf(s) {
+			if name := [2]ring.ID{r.Key, r.ID}; arcs.Contains(r.Key) && !seen[name] {
+				seen[name] = true
+				copies = append(copies, r)
+			}
+		}
+	}
+	return copies
+}

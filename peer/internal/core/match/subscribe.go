@@ -1,0 +1,189 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	subscriptionPrefix = turn.StatePrefix + "subscription/" // + number: wire.OwnSubscription
+
+	maxSubscriptions = 100_000
+	// renewRest keeps a peer that rejoins again and again from rewriting everything each time.
+	renewRest = 10 * time.Second
+)
+
+// ErrTooManySubscriptions refuses a query.
+var ErrTooManySubscriptions = fmt.Errorf("a peer may have at most %d subscriptions", maxSubscriptions)
+
+// SubscriptionID names a subscription of this peer. It is never used again.
+type SubscriptionID uint64
+
+// Subscription is one of this peer's own.
+type Subscription struct {
+	ID        SubscriptionID
+	Query     wire.Query
+	Confirmed bool
+}
+
+type subscription struct {
+	Subscription
+	plan
+	onDisk    bool
+	cancelled bool
+	ended     bool  // the ring has its tombstones
+	endedMS   int64 // since when
+}
+
+type subscriptions struct {
+	all     []*subscription // oldest first, with those being cancelled
+	byID    map[SubscriptionID]*subscription
+	byQuery map[string]*subscription
+	retired map[SubscriptionID]*subscription
+	set     *job.QuerySet // of the active and the retired; nil when stale
+
+	renewDue   bool
+	renewAfter time.Duration
+	ended      int // in all, to be removed
+}
+
+// Subscribe adds a subscription, or returns the one that has this query. Confirmed follows for a new one.
+func (m *Matcher) Subscribe(query wire.Query) (SubscriptionID, error) {
+	if s := m.own.byQuery[query.Key()]; s != nil {
+		return s.ID, nil
+	}
+	planned, err := m.plan(query)
+	if err == nil && len(m.own.byID) >= maxSubscriptions {
+		err = ErrTooManySubscriptions
+	}
+	if err := cmp.Or(err, m.t.Writable()); err != nil {
+		return 0, err
+	}
+	s := &subscription{Subscription: Subscription{ID: SubscriptionID(m.t.NewNumber()), Query: query}, plan: planned}
+	m.add(s)
+	m.storeAndWrite(s)
+	return s.ID, nil
+}
+
+// Unsubscribe ends a subscription's notifications at once. Cancelled follows, unless the id is unknown.
+func (m *Matcher) Unsubscribe(id SubscriptionID) bool {
+	s := m.own.byID[id]
+	if s == nil {
+		return false
+	}
+	delete(m.own.byID, id)
+	delete(m.own.byQuery, s.Query.Key())
+	s.cancelled, m.own.set = true, nil
+	m.ring.SetSubscriber(m.Subscribed())
+	m.storeAndWrite(s)
+	return true
+}
+
+// Subscribed reports whether this peer has any subscription.
+func (m *Matcher) Subscribed() bool { return len(m.own.byID) > 0 }
+
+// Subscription returns one subscription.
+func (m *Matcher) Subscription(id SubscriptionID) (Subscription, bool) {
+	if s := m.own.byID[id]; s != nil {
+		return s.Subscription, true
+	}
+	return Subscription{}, false
+}
+
+// Subscriptions returns all subscriptions, oldest first.
+func (m *Matcher) Subscriptions() (all []Subscription) {
+	for _, s := range m.own.all {
+		if !s.cancelled {
+			all = append(all, s.Subscription)
+		}
+	}
+	return all
+}
+
+func (m *Matcher) add(s *subscription) {
+	m.own.all = append(m.own.all, s)
+	if !s.cancelled {
+		m.own.byID[s.ID], m.own.byQuery[s.Query.Key()], m.own.set = s, s, nil
+		m.ring.SetSubscriber(true)
+	}
+}
+
+// storeAndWrite goes to the disk first, so that the ring never has a
+// subscription that its owner cannot cancel.
+func (m *Matcher) storeAndWrite(s *subscription) {
+	m.store(s)
+	s.onDisk = false
+	m.t.AfterWrite(func() {
+		s.onDisk = true
+		m.write(s)
+	})
+}
+
+func (m *Matcher) store(s *subscription) {
+	key, retired := turn.NumberKey(subscriptionPrefix, uint64(s.ID)), m.own.retired[s.ID] != nil
+	if s.ended && !retired {
+		m.t.Erase(key)
+		return
+	}
+	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, EndedMS: s.endedMS}))
+}
+
+func (m *Matcher) write(s *subscription) {
+	cancelled := s.cancelled
+	m.records.Put(m.recordsOf(s), func() {
+		switch {
+		case cancelled && !s.ended:
+			s.onDisk, s.ended, s.endedMS = false, true, m.t.WallMS()
+			m.own.ended++
+			m.store(s)
+			m.t.Emit(Cancelled{s.ID})
+		case !s.cancelled && !s.Confirmed:
+			s.Confirmed = true
+			m.t.Emit(Confirmed{s.ID})
+		}
+	})
+}
+
+func (m *Matcher) restoreSubscription(number uint64, value []byte) error {
+	var stored wire.OwnSubscription
+	if err := wire.Unmarshal(value, &stored); err != nil {
+		return err
+	}
+	planned, err := m.plan(stored.Query)
+	if err != nil {
+		return err
+	}
+	s := &subscription{
+		Subscription: Subscription{ID: SubscriptionID(number), Query: stored.Query},
+		plan:         planned, cancelled: stored.Cancelled, endedMS: stored.EndedMS, ended: stored.EndedMS != 0,
+	}
+	if stored.Retired {
+		m.own.retired[s.ID] = s
+	}
+	if s.onDisk = !s.ended; s.onDisk {
+		m.add(s)
+	}
+	return nil
+}
+
+func (m *Matcher) tickSubscriptions() {
+	own := &m.own
+	if own.ended > 0 {
+		own.all, own.ended = slices.DeleteFunc(own.all, func(s *subscription) bool { return s.ended }), 0
+	}
+	if !own.renewDue || m.t.Now() < own.renewAfter || !m.ring.InRing() {
+		return
+	}
+	own.renewDue, own.renewAfter = false, m.t.Now()+renewRest
+	for _, s := range own.all {
+		if s.onDisk {
+			m.write(s)
+		}
+	}
+}

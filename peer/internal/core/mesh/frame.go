@@ -1,0 +1,105 @@
+package mesh
+
+import (
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// smallFrame is the size up to which a driver keeps frames in order.
+	smallFrame = 16 << 10
+	// banTime is how long a peer that sent a malformed frame is left alone.
+	banTime = 10 * time.Minute
+)
+
+// sendOn adds a message to the link's next frame. A large message gets a frame
+// of its own, so that the small ones round it can overtake it.
+func (m *Mesh) sendOn(l *Link, message wire.Message) {
+	m.counters.MessagesSent++
+	before := len(l.frame)
+	if before == 0 {
+		m.filling = append(m.filling, l)
+	}
+	l.frame = wire.Append(l.frame, message)
+	size := len(l.frame) - before
+	if len(l.frame) > smallFrame && before > 0 {
+		last := slices.Concat(l.frame[:1], l.frame[before:])
+		l.frame = l.frame[:before:before]
+		m.flushFrame(l)
+		l.frame = last
+	}
+	if wire.Publishing(message) {
+		l.publishBytes += size
+	}
+}
+
+func (m *Mesh) flushFrame(l *Link) {
+	if len(l.frame) > 0 {
+		m.counters.BytesSent += uint64(len(l.frame))
+		m.t.Emit(Send{l.id, l.frame, l.publishBytes})
+		l.frame, l.publishBytes = nil, 0
+	}
+}
+
+// Flush emits the frames that the turn has filled.
+func (m *Mesh) Flush() {
+	for _, l := range m.filling {
+		if l.Peer.Link == l && l.Peer.Direct() {
+			m.sendHopAcks(l.Peer) // they ride along for free
+		}
+		m.flushFrame(l)
+	}
+	m.filling = m.filling[:0]
+}
+
+// Received takes a frame from an open link.
+func (m *Mesh) Received(id LinkID, frame []byte) {
+	l := m.links[id]
+	if l == nil || l.Peer.Link != l {
+		return
+	}
+	p, now := l.Peer, m.t.Now()
+	m.counters.BytesReceived += uint64(len(frame))
+	messages, err := wire.Decode(frame)
+	if err != nil {
+		m.t.Raise(Banned{p})
+		m.HangUp(l)
+		p.BannedUntil, p.DialAfter = now+banTime, now+banTime
+		return
+	}
+	l.HeardAt, p.HeardAt = now, now
+	for _, message := range messages {
+		if p.Link != l {
+			return
+		}
+		m.counters.MessagesReceived++
+		switch message := message.(type) {
+		case *wire.Ping:
+			m.onPing(l, message)
+		case *wire.Relay:
+			m.onRelay(message)
+		case *wire.Release:
+			m.t.Raise(Received{p, message})
+		default:
+			m.receive(p, message)
+		}
+	}
+}
+
+// receive takes a message from a contact, however it came.
+func (m *Mesh) receive(p *Contact, message wire.Message) {
+	if m.onSignal(p, message, false) || m.presence == Out {
+		return
+	}
+	switch message := message.(type) {
+	case *wire.Ping, *wire.Relay, *wire.Release: // these mean something only on a link
+	case *wire.HopAck:
+		p.hops.acknowledge(message.Serials)
+	case *wire.Routed:
+		m.onHop(p, message)
+	default:
+		m.t.Raise(Received{p, message})
+	}
+}

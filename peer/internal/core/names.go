@@ -1,0 +1,69 @@
+package core
+
+import (
+	"example.com/pathcast/peer/internal/core/match"
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/core/overlay"
+	"example.com/pathcast/peer/internal/core/post"
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// What a driver needs of the layers, so that it imports only this package. Each
+// name is described where it is defined.
+
+// Work for the driver.
+type (
+	Output   = turn.Output
+	Write    = turn.Write
+	Run      = turn.Run
+	Dial     = mesh.Dial
+	Accept   = mesh.Accept
+	Complete = mesh.Complete
+	Hangup   = mesh.Hangup
+	Send     = mesh.Send
+	Signal   = mesh.Signal
+	AskHub   = overlay.AskHub
+)
+
+// News for the user.
+type (
+	Confirmed = match.Confirmed
+	Cancelled = match.Cancelled
+	Surveyed  = match.Surveyed
+	Accepted  = post.Accepted
+	Refused   = post.Refused
+	Receipt   = post.Receipt
+	Arrived   = post.Arrived
+)
+
+// Arguments and results.
+type (
+	Entry          = turn.Entry
+	LinkID         = mesh.LinkID
+	Geometry       = overlay.Geometry
+	SubscriptionID = match.SubscriptionID
+	Subscription   = match.Subscription
+	SurveyID       = match.SurveyID
+	Visit          = match.Visit
+	Fragment       = match.Fragment
+	PublicationID  = wire.PublicationID
+	Pending        = post.Pending
+	Mode           = post.Mode
+)
+
+const (
+	TickInterval = turn.TickInterval
+	StatePrefix  = turn.StatePrefix
+	InboxPrefix  = post.InboxPrefix
+	Recursive    = post.Recursive
+	Iterative    = post.Iterative
+)
+
+var (
+	ErrStorage    = turn.ErrStorage
+	ErrOutboxFull = post.ErrOutboxFull
+)
+
+func InboxKey(index uint64) string    { return post.InboxKey(index) }
+func DocumentKey(index uint64) string { return post.DocumentKey(index) }

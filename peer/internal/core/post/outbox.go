@@ -1,0 +1,220 @@
+package post
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/match"
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	outgoingPrefix   = turn.StatePrefix + "outbox/"  // + publication: wire.Outgoing
+	commitmentPrefix = turn.StatePrefix + "sending/" // + publication: wire.Commitment
+
+	// The outbox takes no more past these.
+	maxOutbox      = 1024
+	maxOutboxBytes = 256 << 20
+	// maxMatching is how many documents are matched at once.
+	maxMatching = 16
+	// inheritanceWait bounds how long publishes wait for records of an earlier run to reach the ring.
+	inheritanceWait = 15 * time.Second
+)
+
+// Errors of Publish.
+var (
+	ErrOutboxFull  = errors.New("the outbox is full")
+	ErrNameTooLong = fmt.Errorf("a document's name may take at most %d bytes", wire.MaxName)
+)
+
+// Mode says who sends the next steps of a publish.
+type Mode int
+
+// The modes.
+const (
+	Recursive Mode = iota // each holder
+	Iterative             // the publisher
+)
+
+// A publication goes through these phases in order.
+type phase int
+
+const (
+	preparing  phase = iota // being parsed, packed and signed
+	prepared                // waiting for its turn to be matched
+	matching                // the ring is being asked
+	matched                 // waiting for earlier ones to be committed
+	delivering              // committed: its recipients and their numbers are fixed
+)
+
+type publication struct {
+	wire.Outgoing
+	wire.Commitment
+	phase phase
+	size  int
+	trace []match.Visit
+
+	waiting           int // recipients
+	delivered, stored int
+}
+
+type outbox struct {
+	queue []*publication // in publish order
+	bytes int
+}
+
+func (o *outbox) add(u *publication) { o.queue, o.bytes = append(o.queue, u), o.bytes+u.size }
+
+func (o *outbox) remove(u *publication) {
+	o.queue = slices.DeleteFunc(o.queue, func(other *publication) bool { return other == u })
+	o.bytes -= u.size
+}
+
+// Pending is a publication without a receipt.
+type Pending struct {
+	ID            wire.PublicationID
+	Name          string
+	Matching      bool
+	Matched, Done int
+}
+
+// Outbox returns the pending publications, in order.
+func (p *Post) Outbox() (pending []Pending) {
+	for _, u := range p.outbox.queue {
+		pending = append(pending, Pending{
+			ID: p.idOf(u), Name: u.Envelope.Name, Matching: u.phase < delivering,
+			Matched: len(u.Recipients), Done: len(u.Recipients) - u.waiting,
+		})
+	}
+	return pending
+}
+
+// Pending counts the publications without a receipt.
+func (p *Post) Pending() int { return len(p.outbox.queue) }
+
+func (p *Post) idOf(u *publication) wire.PublicationID {
+	return wire.PublicationID{Publisher: p.t.ID(), Number: u.Envelope.Number}
+}
+
+// Publish takes a document. Refused follows, or Accepted and then Receipt.
+func (p *Post) Publish(name string, document []byte, mode Mode) (id wire.PublicationID, err error) {
+	switch err := p.t.Writable(); {
+	case len(name) > wire.MaxName:
+		return id, ErrNameTooLong
+	case err != nil:
+		return id, err
+	case len(p.outbox.queue) >= maxOutbox || p.outbox.bytes >= maxOutboxBytes:
+		return id, ErrOutboxFull
+	}
+	u := &publication{size: len(document)}
+	u.Envelope = wire.Envelope{PublicKey: p.config.PublicKey, Number: p.t.NewNumber(), Name: name, PublishedMS: p.t.WallMS()}
+	u.Iterative = mode == Iterative
+	p.outbox.add(u)
+	p.t.Run(job.Job{Kind: job.Prepare, Seed: p.config.Seed, Document: document, Envelope: u.Envelope}, func(result job.Result) {
+		p.onPrepared(u, result)
+	})
+	return p.idOf(u), nil
+}
+
+func (p *Post) onPrepared(u *publication, result job.Result) {
+	p.t.MarkDue()
+	if result.Problem != nil {
+		p.outbox.remove(u)
+		p.t.Emit(Refused{p.idOf(u), *result.Problem})
+		return
+	}
+	u.Envelope, u.Outline, u.phase = result.Envelope, result.Outline, prepared
+	p.outbox.bytes += len(u.Envelope.Body) - u.size
+	u.size = len(u.Envelope.Body)
+	p.t.Save(turn.NumberKey(outgoingPrefix, u.Envelope.Number), wire.Marshal(&u.Outgoing))
+	p.t.AfterWrite(func() { p.t.Emit(Accepted{p.idOf(u)}) })
+}
+
+// readyToMatch waits for the ring to have the records that this peer brought
+// from an earlier run, as some may be subscriptions that nobody else remembers.
+func (p *Post) readyToMatch() bool {
+	if p.config.NotAlone && (p.ring.Alone() || !p.ring.Met()) {
+		return false
+	}
+	return p.ring.Alone() || p.ring.InRing() && (!p.records.Inheriting() || p.t.Now()-p.ring.JoinedAt() > inheritanceWait)
+}
+
+// advanceOutbox matches documents side by side, and commits them in publish order.
+func (p *Post) advanceOutbox() {
+	inOrder, started := true, 0
+	for _, u := range slices.Clone(p.outbox.queue) {
+		if u.phase == prepared && p.readyToMatch() {
+			u.phase = matching
+			p.matcher.Match(&u.Outgoing, func(result match.Result) { p.onMatched(u, result) })
+		}
+		if u.phase == matched && inOrder {
+			p.commit(u)
+		}
+		if u.phase < delivering {
+			inOrder = false
+			if started++; started >= maxMatching {
+				return
+			}
+		}
+	}
+}
+
+func (p *Post) onMatched(u *publication, result match.Result) {
+	p.t.MarkDue()
+	if result.Alone && p.config.NotAlone {
+		u.phase = prepared // the others left meanwhile
+		return
+	}
+	u.phase, u.trace, u.Alone = matched, result.Trace, result.Alone
+	for _, subscriber := range result.Subscribers {
+		u.Recipients = append(u.Recipients, wire.Recipient{Subscriber: subscriber})
+	}
+}
+
+// commit gives the document each subscriber's next number, and stores that
+// before anything is sent. A retry, even after a restart, never matches again.
+func (p *Post) commit(u *publication) {
+	for i := range u.Recipients {
+		recipient := &u.Recipients[i]
+		recipient.Sequence = p.sending.cursors.byPeer[recipient.Subscriber].Sequence + 1
+		p.sending.cursors.set(recipient.Subscriber, wire.Cursor{Number: u.Envelope.Number, Sequence: recipient.Sequence})
+	}
+	u.phase, u.waiting = delivering, len(u.Recipients)
+	p.t.Save(turn.NumberKey(commitmentPrefix, u.Envelope.Number), wire.Marshal(&u.Commitment))
+	p.t.AfterWrite(func() { p.startDelivery(u) })
+}
+
+func (p *Post) finish(u *publication) {
+	p.outbox.remove(u)
+	p.t.Erase(turn.NumberKey(outgoingPrefix, u.Envelope.Number))
+	p.t.Erase(turn.NumberKey(commitmentPrefix, u.Envelope.Number))
+	p.t.Emit(Receipt{Publication: p.idOf(u), Name: u.Envelope.Name, Delivered: u.delivered, Stored: u.stored, Alone: u.Alone, Trace: u.trace})
+}
+
+func (p *Post) restoreOutgoing(_ uint64, value []byte) error {
+	u := &publication{phase: prepared}
+	if err := wire.Unmarshal(value, &u.Outgoing); err != nil {
+		return err
+	}
+	u.size = len(u.Envelope.Body)
+	p.outbox.add(u)
+	return nil
+}
+
+func (p *Post) restoreCommitment(number uint64, value []byte) error {
+	i := slices.IndexFunc(p.outbox.queue, func(u *publication) bool { return u.Envelope.Number == number })
+	if i < 0 {
+		return errors.New("its document is missing")
+	}
+	u := p.outbox.queue[i]
+	if err := wire.Unmarshal(value, &u.Commitment); err != nil {
+		return err
+	}
+	u.phase, u.waiting = delivering, len(u.Recipients)
+	p.startDelivery(u)
+	return nil
+}

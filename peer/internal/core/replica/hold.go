@@ -1,0 +1,121 @@
+package replica
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	recordPrefix = turn.StatePrefix + "record/" // + key + id: wire.Record
+
+	// A holder takes no new write past these, and no copy past twice these.
+	maxHeldBytes   = 512 << 20
+	maxHeldRecords = 2_000_000
+	// handOnDelay lets a ring settle before records are moved.
+	handOnDelay = 5 * time.Second
+)
+
+// handing is the moving of records that lie outside the claim.
+type handing struct {
+	at       time.Duration // 0 if there is nothing to hand on
+	underWay bool
+	// inherited is set while records from an earlier run may be the only copies.
+	inherited bool
+}
+
+// At returns the records held at a key. The slice is valid until the next change.
+func (r *Replica) At(key ring.ID) []*records.Held { return r.store.At(key) }
+
+// All yields every record that is held, in order. Nothing may change meanwhile.
+func (r *Replica) All() iter.Seq[*records.Held] { return r.store.In(ring.Whole()) }
+
+// Held returns the number of records, and their bytes.
+func (r *Replica) Held() (count, bytes int) { return r.store.Len(), r.store.Size() }
+
+// HasRoom reports whether this peer takes new writes.
+func (r *Replica) HasRoom() bool { return r.below(1) }
+
+// Inheriting reports whether records from an earlier run have yet to reach their holders.
+func (r *Replica) Inheriting() bool { return r.handing.inherited }
+
+func (r *Replica) below(timesTheLimit int) bool {
+	return r.store.Size() < timesTheLimit*maxHeldBytes && r.store.Len() < timesTheLimit*maxHeldRecords
+}
+
+func storeKey(record *wire.Record) string {
+	return recordPrefix + record.Key.String() + record.ID.String()
+}
+
+// hold merges records into the store. They are on disk by AfterWrite.
+func (r *Replica) hold(copies []wire.Record) {
+	for _, record := range copies {
+		if record.Expires <= r.t.Today() {
+			continue
+		}
+		old, held := r.store.Get(record.Key, record.ID), r.store.Merge(record)
+		if held == nil {
+			continue
+		}
+		r.t.Save(storeKey(&record), wire.Marshal(&held.Record))
+		if !r.vouching.claim.Contains(record.Key) {
+			r.handOnSoon()
+		}
+		r.passToKeepers(held)
+		r.t.Raise(Changed{old, held})
+	}
+}
+
+func (r *Replica) discard(held *records.Held) {
+	r.store.Delete(held.Key, held.ID)
+	r.t.Erase(storeKey(&held.Record))
+	r.t.Raise(Changed{Old: held})
+}
+
+func (r *Replica) heldIn(arcs ring.Arcs) (copies []wire.Record) {
+	for held := range r.store.In(arcs) {
+		copies = append(copies, held.Record)
+	}
+	return copies
+}
+
+// Daily drops the records that have expired.
+func (r *Replica) Daily() {
+	for _, held := range slices.Collect(r.All()) {
+		if held.Expires <= r.t.Today() {
+			r.discard(held)
+		}
+	}
+}
+
+func (r *Replica) handOnSoon() {
+	if r.handing.at == 0 && !r.keeper {
+		r.handing.at = r.t.Now() + handOnDelay
+	}
+}
+
+// handOn writes the records outside this peer's claim to their holders, and
+// only then drops them. After a restart or a split they may be the last copies.
+func (r *Replica) handOn() {
+	h := &r.handing
+	if h.underWay || !r.overlay.InRing() {
+		return
+	}
+	h.at, h.underWay = 0, true
+	outside := r.vouching.claim.Complement()
+	strays := slices.Collect(r.store.In(outside))
+	r.queuePuts(r.heldIn(outside), !h.inherited, func() {
+		h.underWay, h.inherited = false, false
+		r.t.MarkDue()
+		for _, held := range strays {
+			if !r.keeper && !r.vouching.claim.Contains(held.Key) && r.store.Get(held.Key, held.ID) == held {
+				r.discard(held)
+			}
+		}
+	})
+}

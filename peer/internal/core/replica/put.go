@@ -1,0 +1,159 @@
+package replica
+
+import (
+	"slices"
+
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// The writes that are under way at once. The rest wait their turn.
+	putWindow      = 4096
+	putWindowBytes = 4 << 20
+	// pageBytes is about how many records go in one message.
+	pageBytes = 256 << 10
+)
+
+// A put is one record on its way to its holders, repeated until they have it.
+type put struct {
+	write   wire.Write // with its value, even if brief
+	waiters []*countdown
+	retry   turn.Retry
+	done    bool
+}
+
+type countdown struct {
+	left int
+	then func()
+}
+
+type puts struct {
+	queue       []*put
+	flying      []*put
+	flyingBytes int
+	byTicket    map[uint64]*put
+	byDigest    map[uint64]*put // subscriptions share transitions, which are written once
+}
+
+// Put writes records to the ring, and calls then when all their holders have them on disk.
+func (r *Replica) Put(copies []wire.Record, then func()) { r.queuePuts(copies, false, then) }
+
+// queuePuts is brief for old records. A holder that vouches for a key and has
+// the record says so, and only what it lacks is sent and replicated.
+func (r *Replica) queuePuts(copies []wire.Record, brief bool, then func()) {
+	if len(copies) == 0 {
+		then()
+		return
+	}
+	s, waiter := &r.puts, &countdown{len(copies), then}
+	for _, record := range copies {
+		digest := records.Digest(&record)
+		w := s.byDigest[digest]
+		if w == nil {
+			w = &put{write: wire.Write{Ticket: r.t.NewNumber(), Record: record, Brief: brief}}
+			s.queue = append(s.queue, w)
+			if !brief { // one holder's word is not enough for a new write
+				s.byDigest[digest] = w
+			}
+		}
+		w.waiters = append(w.waiters, waiter)
+	}
+	r.t.MarkDue()
+}
+
+// SendPuts sends the writes for which there is room.
+func (r *Replica) SendPuts() {
+	s := &r.puts
+	var batch []*put
+	for len(s.queue) > 0 && len(s.byTicket) < putWindow && s.flyingBytes < putWindowBytes && r.overlay.InRing() {
+		w := s.queue[0]
+		s.queue[0], s.queue = nil, s.queue[1:]
+		s.byTicket[w.write.Ticket] = w
+		s.flyingBytes += w.write.Record.Size()
+		batch = append(batch, w)
+	}
+	s.flying = append(s.flying, batch...)
+	r.routePuts(batch)
+}
+
+func (r *Replica) routePuts(batch []*put) {
+	for len(batch) > 0 {
+		m, size := &wire.Put{Origin: r.t.ID()}, 0
+		for ; len(batch) > 0 && size < pageBytes; batch = batch[1:] {
+			batch[0].retry.Start(r.t.Now(), r.puts.flyingBytes)
+			write := batch[0].write
+			if write.Brief {
+				write.Record.Value = nil
+			}
+			m.Writes = append(m.Writes, write)
+			size += write.Record.Size()
+		}
+		r.Ask(m)
+	}
+}
+
+// OnPutAck takes the answer to some of this peer's writes.
+func (r *Replica) OnPutAck(m *wire.PutAck) {
+	s := &r.puts
+	for _, ticket := range m.Tickets {
+		w := s.byTicket[ticket]
+		if w == nil {
+			continue
+		}
+		w.done = true
+		delete(s.byTicket, ticket)
+		if digest := records.Digest(&w.write.Record); s.byDigest[digest] == w {
+			delete(s.byDigest, digest)
+		}
+		s.flyingBytes -= w.write.Record.Size()
+		for _, waiter := range w.waiters {
+			if waiter.left--; waiter.left == 0 {
+				waiter.then()
+			}
+		}
+	}
+	var whole []*put
+	for _, ticket := range m.Lacking {
+		if w := s.byTicket[ticket]; w != nil && w.write.Brief {
+			w.write.Brief = false
+			whole = append(whole, w)
+		}
+	}
+	r.routePuts(whole)
+	r.t.MarkDue()
+}
+
+func (r *Replica) tickPuts() {
+	s := &r.puts
+	s.flying = slices.DeleteFunc(s.flying, func(w *put) bool { return w.done })
+	var late []*put
+	for _, w := range s.flying {
+		if r.overlay.InRing() && w.retry.Expired(r.t.Now()) {
+			late = append(late, w)
+		}
+	}
+	r.routePuts(late)
+}
+
+// OnPut makes this holder the coordinator of writes to keys that it answers for.
+func (r *Replica) OnPut(m *wire.Put) {
+	ack, known := &wire.PutAck{To: m.Origin}, &wire.PutAck{To: m.Origin}
+	var copies []wire.Record
+	for _, w := range m.Writes {
+		switch {
+		case w.Brief && r.store.Has(&w.Record):
+			known.Tickets = append(known.Tickets, w.Ticket)
+		case w.Brief:
+			known.Lacking = append(known.Lacking, w.Ticket)
+		case r.HasRoom() || w.Record.Kind == wire.Tombstone:
+			ack.Tickets = append(ack.Tickets, w.Ticket)
+			copies = append(copies, w.Record)
+		}
+	}
+	if len(known.Tickets)+len(known.Lacking) > 0 {
+		r.t.AfterWrite(func() { r.overlay.Route(known) })
+	}
+	r.Replicate(copies, m, func() { r.overlay.Route(ack) })
+}

@@ -1,0 +1,111 @@
+// Package turn is the lowest layer of the core: what every other layer needs of
+// the world, without touching it. It keeps the time, gives out numbers, and
+// collects the writes, jobs and other outputs of one turn of the driver's loop.
+package turn
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"time"
+
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// TickInterval is the grain of all timers.
+const TickInterval = 500 * time.Millisecond
+
+// DayMS is the length of a day.
+const DayMS = int64(24 * time.Hour / time.Millisecond)
+
+// An Output is work for the driver, or news for the user. The driver must not
+// change the slices in it.
+type Output any
+
+// An Event is news from a layer for those above it.
+type Event any
+
+// A Turn is shared by the layers of one peer.
+type Turn struct {
+	id      ring.ID
+	network [32]byte
+	random  *rand.Rand
+
+	wallMS int64
+	now    time.Duration
+	memo   wire.Clock
+
+	outputs, drained []Output
+	// Handle takes each event as it is raised.
+	Handle func(Event)
+	due    bool
+
+	journal journal
+	jobs    jobs
+}
+
+// New starts from what an earlier run stored. The seed is for Random.
+func New(id ring.ID, network [32]byte, seed uint64, stored Stored, now time.Time) (*Turn, error) {
+	t := &Turn{
+		id: id, network: network, wallMS: now.UnixMilli(),
+		random:  rand.New(rand.NewPCG(seed, binary.BigEndian.Uint64(id[:]))), //nolint:gosec // replayable on purpose
+		journal: journal{changes: map[string][]byte{}},
+		jobs:    jobs{pending: map[uint64]*pendingJob{}},
+	}
+	return t, stored.Each(memoKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &t.memo) })
+}
+
+// ID returns the peer's place on the ring.
+func (t *Turn) ID() ring.ID { return t.id }
+
+// Random returns the peer's one source of chance.
+func (t *Turn) Random() *rand.Rand { return t.random }
+
+// Advance takes the time of day, and returns how much time has passed.
+func (t *Turn) Advance(now time.Time) time.Duration {
+	passed := max(0, time.Duration(now.UnixMilli()-t.wallMS)*time.Millisecond)
+	t.wallMS = now.UnixMilli()
+	t.now += passed
+	return passed
+}
+
+// Now returns the time since the start, which never goes back.
+func (t *Turn) Now() time.Duration { return t.now }
+
+// WallMS returns the time of day, which may jump.
+func (t *Turn) WallMS() int64 { return t.wallMS }
+
+// Today returns the day of WallMS.
+func (t *Turn) Today() wire.Day { return wire.Day(t.wallMS / DayMS) }
+
+// NewNumber returns a number above all that this identity has used. Starting
+// from the time of day keeps that true for a store that was put back from a backup.
+func (t *Turn) NewNumber() uint64 {
+	t.memo.LastNumber = max(t.memo.LastNumber+1, uint64(max(t.wallMS, 0))*1000)
+	return t.memo.LastNumber
+}
+
+// Emit adds an output to this turn's.
+func (t *Turn) Emit(o Output) { t.outputs = append(t.outputs, o) }
+
+// End returns the turn's outputs, with one Write for all that was saved. The
+// slice is valid until the next End.
+func (t *Turn) End() []Output {
+	t.startWrite()
+	clear(t.drained)
+	t.outputs, t.drained = t.drained[:0], t.outputs
+	return t.drained
+}
+
+// Raise tells the layers above of something.
+func (t *Turn) Raise(e Event) { t.Handle(e) }
+
+// MarkDue has the layers' Advance methods run before the turn ends. They do
+// once, for all of a turn's inputs, the work that each has only made due.
+func (t *Turn) MarkDue() { t.due = true }
+
+// TakeDue reports whether MarkDue was called since the last TakeDue.
+func (t *Turn) TakeDue() (due bool) {
+	due, t.due = t.due, false
+	return due
+}
