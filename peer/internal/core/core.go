@@ -6,8 +6,8 @@
 // A driver calls Advance, then any number of inputs, then Drain, and does so at
 // least every TickInterval.
 //
-// This package only wires the layers together. Each is a package, and calls only
-// those below it:
+// This package only wires the layers together. Each is a package that calls those
+// below it, and raises events for those above:
 //
 //	post      delivery, once and in order
 //	match     the automaton on the ring
@@ -78,7 +78,6 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	if c.turn, err = turn.New(ring.Hash(publicKey[:]), config.Network, config.Random, stored, now); err != nil {
 		return nil, err
 	}
-	c.turn.Handle = c.dispatch
 	c.mesh = mesh.New(c.turn, config.LookAhead)
 	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
 	if c.replica, err = replica.New(c.turn, c.overlay, config.Keeper, stored); err != nil {
@@ -106,6 +105,7 @@ func (c *Core) Advance(now time.Time) {
 	}
 	if passed >= overlay.LeaseTime {
 		c.overlay.Wake()
+		c.process()
 	}
 }
 
@@ -116,6 +116,7 @@ func (c *Core) Advance(now time.Time) {
 // is waiting before it blames anyone for silence. Any input thus drives them,
 // which matters in a hidden tab, whose own timers are throttled.
 func (c *Core) Drain() []Output {
+	c.process()
 	if now := c.turn.Now(); now >= c.nextTick {
 		c.nextTick = now + TickInterval*4/5 // a driver's tick may come a little early
 		c.tick()
@@ -129,43 +130,29 @@ func (c *Core) tick() {
 	if lasted, err := c.turn.WriteFailure(); err != nil && lasted >= diskPatience {
 		c.stepOut()
 	}
-	c.turn.Tick()
-	c.mesh.Tick()
+	c.inOrder(c.turn.Tick, c.mesh.Tick)
 	if c.overlay.Standing().Out {
 		return
 	}
 	if c.day != c.turn.Today() {
 		c.day = c.turn.Today()
-		c.replica.Daily()
-		c.post.Daily()
-		c.match.Daily()
+		c.inOrder(c.replica.Daily, c.match.Daily, c.post.Daily)
 	}
-	c.overlay.Tick()
-	c.mesh.TickHops()
-	c.overlay.TickParked()
-	c.replica.TickVouching()
-	c.overlay.TickSweeps()
-	c.replica.Tick()
-	c.match.Tick()
-	c.post.Tick()
+	c.inOrder(c.overlay.Tick, c.replica.Tick, c.match.Tick, c.post.Tick)
 }
 
 // settle does the work that inputs have only marked as due, once for them all.
 func (c *Core) settle() {
 	for !c.overlay.Standing().Out && c.turn.TakeDue() {
-		c.replica.Advance()
-		c.overlay.Advance()
-		c.replica.SendPuts()
-		c.post.Advance()
-		c.replica.FeedKeepers()
+		c.inOrder(c.replica.Advance, c.overlay.Advance, c.post.Advance)
 	}
-	c.overlay.Announce()
+	c.inOrder(c.overlay.Announce)
 }
 
 func (c *Core) stepOut() {
 	if !c.overlay.Standing().Out {
 		c.settle()
-		c.overlay.StepOut()
+		c.inOrder(c.overlay.StepOut)
 	}
 }
 
@@ -173,5 +160,5 @@ func (c *Core) stepOut() {
 func (c *Core) Leave() {
 	c.post.NoteSeen()
 	c.stepOut()
-	c.overlay.Leave()
+	c.inOrder(c.overlay.Leave)
 }

@@ -10,6 +10,29 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
+// process dispatches all that is queued, and all that this leads to.
+func (c *Core) process() {
+	for e := c.turn.Next(); e != nil; e = c.turn.Next() {
+		c.dispatch(e)
+	}
+}
+
+// inOrder runs steps, each after the layers have heard what came of the one before.
+func (c *Core) inOrder(steps ...func()) {
+	for _, step := range steps {
+		step()
+		c.process()
+	}
+}
+
+// hear takes the Announce inside a message, whose rest depends on what follows from it.
+func (c *Core) hear(from *mesh.Contact, m *wire.Announce) {
+	c.overlay.Hear(from, m)
+	for e := c.turn.NextEvent(); e != nil; e = c.turn.NextEvent() {
+		c.dispatch(e)
+	}
+}
+
 // dispatch shows an event to the layers, from the lowest up.
 func (c *Core) dispatch(e turn.Event) {
 	switch event := e.(type) {
@@ -37,10 +60,10 @@ func (c *Core) dispatch(e turn.Event) {
 func (c *Core) receive(from *mesh.Contact, m wire.Message) bool {
 	switch m := m.(type) {
 	case *wire.Compare:
-		c.overlay.Hear(from, &m.Announce)
+		c.hear(from, &m.Announce)
 		c.replica.OnCompare(from.ID, m)
 	case *wire.Compared:
-		c.overlay.Hear(from, &m.Announce)
+		c.hear(from, &m.Announce)
 		c.replica.OnCompared(from.ID, m)
 	case *wire.Copy:
 		c.replica.OnCopy(m)

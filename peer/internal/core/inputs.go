@@ -13,16 +13,48 @@ func (c *Core) Written(err error) {
 		c.overlay.StepIn()
 	}
 	c.turn.Written(err)
+	c.process()
 }
 
-func (c *Core) Finished(result job.Result)              { c.turn.Finished(result) }
-func (c *Core) Described(id LinkID, description []byte) { c.mesh.Described(id, description) }
-func (c *Core) LinkOpened(id LinkID)                    { c.mesh.LinkOpened(id) }
-func (c *Core) LinkClosed(id LinkID)                    { c.mesh.LinkClosed(id) }
-func (c *Core) Received(id LinkID, frame []byte)        { c.mesh.Received(id, frame) }
-func (c *Core) Signalled(from ring.ID, frame []byte)    { c.mesh.Signalled(from, frame) }
-func (c *Core) Introduced(members []ring.ID)            { c.overlay.Introduced(members) }
-func (c *Core) HubLost()                                { c.overlay.HubLost() }
+func (c *Core) Finished(result job.Result) {
+	c.turn.Finished(result)
+	c.process()
+}
+
+func (c *Core) Described(id LinkID, description []byte) {
+	c.mesh.Described(id, description)
+	c.process()
+}
+
+func (c *Core) LinkOpened(id LinkID) {
+	c.mesh.LinkOpened(id)
+	c.process()
+}
+
+func (c *Core) LinkClosed(id LinkID) {
+	c.mesh.LinkClosed(id)
+	c.process()
+}
+
+func (c *Core) Received(id LinkID, frame []byte) {
+	c.mesh.Received(id, frame)
+	c.process()
+}
+
+func (c *Core) Signalled(from ring.ID, frame []byte) {
+	c.mesh.Signalled(from, frame)
+	c.process()
+}
+
+func (c *Core) Introduced(members []ring.ID) {
+	c.overlay.Introduced(members)
+	c.process()
+}
+
+func (c *Core) HubLost() {
+	c.overlay.HubLost()
+	c.process()
+}
 
 // The user's calls.
 

@@ -71,9 +71,6 @@ func (m *Mesh) Received(id LinkID, frame []byte) {
 	}
 	l.HeardAt, p.HeardAt = now, now
 	for _, message := range messages {
-		if p.Link != l {
-			return
-		}
 		m.counters.MessagesReceived++
 		switch message := message.(type) {
 		case *wire.Ping:
@@ -81,7 +78,7 @@ func (m *Mesh) Received(id LinkID, frame []byte) {
 		case *wire.Relay:
 			m.onRelay(message)
 		case *wire.Release:
-			m.t.Raise(Received{p, message})
+			m.t.Enqueue(Received{p, message})
 		default:
 			m.receive(p, message)
 		}
@@ -100,6 +97,6 @@ func (m *Mesh) receive(p *Contact, message wire.Message) {
 	case *wire.Routed:
 		m.onHop(p, message)
 	default:
-		m.t.Raise(Received{p, message})
+		m.t.Enqueue(Received{p, message})
 	}
 }

@@ -71,7 +71,7 @@ func (m *Mesh) onHop(p *Contact, routed *wire.Routed) {
 	if seek, ok := routed.Body.(*wire.Seek); ok && seek.Joining() {
 		m.doubtBypassed(m.contacts[seek.Seeker])
 	}
-	m.t.Raise(Received{p, routed})
+	m.t.Enqueue(Received{p, routed})
 }
 
 func (m *Mesh) sendHopAcks(p *Contact) {
@@ -103,19 +103,15 @@ func (m *Mesh) TakeBack(p *Contact) {
 	m.t.Raise(returned)
 }
 
-// TickHops sends the acknowledgements that found no frame to ride in, and gives up on late ones.
-func (m *Mesh) TickHops() {
-	now := m.t.Now()
-	for _, p := range m.ordered {
-		m.sendHopAcks(p)
-		if len(p.hops.unacked) == 0 {
-			continue
-		}
-		late := now - p.hops.unacked[0].due
-		busyButAlive := p.Direct() && now-p.HeardAt < HopWait
-		if late > DropAfter || late > 0 && !busyButAlive {
-			m.Doubt(p)
-			m.LoseTouch(p)
-		}
+// tickHops sends the acknowledgements that found no frame to ride in, and gives up on late ones.
+func (m *Mesh) tickHops(p *Contact) {
+	if m.sendHopAcks(p); len(p.hops.unacked) == 0 {
+		return
+	}
+	late := m.t.Now() - p.hops.unacked[0].due
+	busyButAlive := p.Direct() && m.t.Now()-p.HeardAt < HopWait
+	if late > DropAfter || late > 0 && !busyButAlive {
+		m.Doubt(p)
+		m.LoseTouch(p)
 	}
 }

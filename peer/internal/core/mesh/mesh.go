@@ -147,10 +147,11 @@ func (m *Mesh) Contact(id ring.ID) *Contact {
 	return p
 }
 
-// Tick runs the timers of links and contacts.
+// Tick runs the timers of links, hops and contacts.
 func (m *Mesh) Tick() {
 	for _, p := range m.ordered {
 		m.tickLinks(p)
+		m.tickHops(p)
 	}
 	m.forgetIdleContacts()
 }

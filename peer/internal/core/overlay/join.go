@@ -74,7 +74,7 @@ func (o *Overlay) HubLost() {
 	if o.leaves.alone {
 		o.leaves.alone, j.lonelySince = false, o.t.Now()
 		o.t.Raise(Interrupted{})
-		o.LeavesChanged()
+		o.leavesChanged()
 		o.tellPresence()
 	}
 }

@@ -57,7 +57,7 @@ func (o *Overlay) updateLeaf(p *mesh.Contact, m *wire.Announce) {
 	if !isMember(p) {
 		o.admit(n)
 	} else if changed {
-		o.LeavesChanged()
+		o.leavesChanged()
 	}
 	o.t.MarkDue()
 }
@@ -95,7 +95,7 @@ func (o *Overlay) admit(n *Neighbour) {
 	if len(s.members) == 1 {
 		o.onFirstNeighbour()
 	}
-	o.LeavesChanged()
+	o.leavesChanged()
 	// A newcomer asks everybody itself. This is for those that it does not know of yet.
 	o.announcing.newsAt = min(o.announcing.newsAt, now+askAgain)
 	o.table.dialLeaves()
@@ -115,8 +115,7 @@ func (o *Overlay) removeLeaf(p *mesh.Contact) {
 	}
 }
 
-// LeavesChanged works out anew what follows from the leaf set.
-func (o *Overlay) LeavesChanged() {
+func (o *Overlay) leavesChanged() {
 	o.leaves.measureSpan()
 	o.table.stale = true
 	o.t.Raise(LeavesChanged{})
@@ -155,5 +154,5 @@ func (o *Overlay) afterLosingMember(saidGoodbye bool) {
 	if len(o.leaves.members) == 0 {
 		o.onLastNeighbourGone(saidGoodbye)
 	}
-	o.LeavesChanged()
+	o.leavesChanged()
 }

@@ -141,6 +141,11 @@ func (o *Overlay) Tick() {
 	o.tickLeaves()
 	o.tickJoin()
 	o.table.tick(o.joining.joinedAt)
+	o.tickSweeps()
+	o.tickKeepers()
+	if len(o.parked) > 0 {
+		o.Unpark()
+	}
 }
 
 // Handle takes an event of the mesh.

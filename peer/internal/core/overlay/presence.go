@@ -57,7 +57,7 @@ func (o *Overlay) tellPresence() {
 
 func (o *Overlay) becomeAlone() {
 	o.leaves.alone, o.joining.refusal = true, nil
-	o.LeavesChanged()
+	o.leavesChanged()
 	o.t.Raise(FoundAlone{})
 	o.tellPresence()
 }
@@ -102,7 +102,7 @@ func (o *Overlay) StepOut() {
 	s.members, s.candidates, o.announcing.toTell = nil, nil, nil
 	clear(s.byID)
 	o.notePresence()
-	o.LeavesChanged()
+	o.leavesChanged()
 }
 
 // StepIn undoes StepOut, but not Leave.

@@ -44,7 +44,6 @@ type router struct {
 	parked      []Packet
 	parkedBytes int
 	unpark      bool
-	parkedDue   time.Duration
 }
 
 // Counters returns what has been routed to this peer.
@@ -94,7 +93,7 @@ func (r *router) Steer(p Packet, next func(key ring.ID) *mesh.Contact) {
 		if b.next != nil {
 			r.mesh.Pass(b.next, part.Hop)
 		} else {
-			r.t.Raise(Arrived{part})
+			r.t.Enqueue(Arrived{part})
 		}
 	}
 }
@@ -154,7 +153,7 @@ func (r *router) reroute(hops []mesh.Hop) {
 
 func (r *router) park(p Packet) {
 	if size := p.Body.Msgsize(); len(r.parked) < maxParked && r.parkedBytes+size <= maxParkedBytes {
-		p.giveUpAt = cmp.Or(r.parkedDue, r.t.Now()+parkTime)
+		p.giveUpAt = cmp.Or(p.giveUpAt, r.t.Now()+parkTime)
 		r.parked, r.parkedBytes = append(r.parked, p), r.parkedBytes+size
 	}
 }
@@ -165,13 +164,6 @@ func (r *router) Unpark() {
 	r.t.MarkDue()
 }
 
-// TickParked tries what is parked now and then.
-func (r *router) TickParked() {
-	if len(r.parked) > 0 {
-		r.Unpark()
-	}
-}
-
 // Advance has the parked messages pass again, after an Unpark.
 func (r *router) Advance() {
 	if !r.unpark {
@@ -180,11 +172,10 @@ func (r *router) Advance() {
 	parked := r.parked
 	r.parked, r.parkedBytes, r.unpark = nil, 0, false
 	for _, p := range parked {
-		if r.parkedDue = p.giveUpAt; r.t.Now() < p.giveUpAt {
+		if r.t.Now() < p.giveUpAt {
 			r.t.Raise(Passing{p})
 		}
 	}
-	r.parkedDue = 0
 }
 
 // rescue routes a relayed frame to the next peer on its way, whose link has

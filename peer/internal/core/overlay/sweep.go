@@ -124,13 +124,11 @@ func (sw *sweeper) onSwept(p *mesh.Contact, m *wire.Swept) {
 	}
 }
 
-// TickSweeps repeats what is late.
-func (sw *sweeper) TickSweeps() {
+func (sw *sweeper) tickSweeps() {
 	sw.sweeps = slices.DeleteFunc(sw.sweeps, func(s *sweep) bool { return s != sw.recall && sw.t.Now()-s.askedAt > sweepTime })
 	for _, s := range slices.Clone(sw.sweeps) {
 		sw.advanceSweep(s)
 	}
-	sw.tickKeepers()
 }
 
 func (sw *sweeper) advanceSweep(s *sweep) {

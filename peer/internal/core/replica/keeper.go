@@ -35,8 +35,7 @@ func (r *Replica) passToKeepers(held *records.Held) {
 	}
 }
 
-// FeedKeepers sends each keeper what it lacks.
-func (r *Replica) FeedKeepers() {
+func (r *Replica) feedKeepers() {
 	for _, k := range r.overlay.Keepers() {
 		f, nearest := r.feedOf(k), r.nearest()
 		if f.shipping {

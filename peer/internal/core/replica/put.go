@@ -63,8 +63,7 @@ func (r *Replica) queuePuts(copies []wire.Record, brief bool, then func()) {
 	r.t.MarkDue()
 }
 
-// SendPuts sends the writes for which there is room.
-func (r *Replica) SendPuts() {
+func (r *Replica) sendPuts() {
 	s := &r.puts
 	var batch []*put
 	for len(s.queue) > 0 && len(s.byTicket) < putWindow && s.flyingBytes < putWindowBytes && r.overlay.InRing() {

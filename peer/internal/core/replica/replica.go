@@ -41,7 +41,6 @@ type Overlay interface {
 	Neighbours() []*overlay.Neighbour
 	Span() ring.Arcs
 	AwaitingNear() bool
-	LeavesChanged()
 	Advertise(claim, vouched ring.Arcs)
 	Announcement(*overlay.Neighbour) wire.Announce
 
@@ -128,6 +127,7 @@ func (r *Replica) Handle(e turn.Event) {
 
 // Tick runs the timers.
 func (r *Replica) Tick() {
+	r.tickVouching()
 	if at := r.handing.at; at != 0 && r.t.Now() >= at {
 		r.handOn()
 	}
@@ -143,4 +143,6 @@ func (r *Replica) Tick() {
 func (r *Replica) Advance() {
 	r.advanceVouching()
 	r.advanceReplications()
+	r.sendPuts()
+	r.feedKeepers()
 }

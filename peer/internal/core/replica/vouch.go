@@ -63,12 +63,11 @@ func (r *Replica) setVouched(arcs ring.Arcs) {
 	r.t.MarkDue()
 }
 
-// TickVouching runs the lease's timer.
-func (r *Replica) TickVouching() {
+func (r *Replica) tickVouching() {
 	v := &r.vouching
 	r.checkLease()
 	if len(v.claim) == 0 && r.overlay.InRing() {
-		r.overlay.LeavesChanged()
+		r.reclaim()
 	}
 	if v.comparison != nil || !v.vouched.Equal(v.claim) {
 		r.t.MarkDue()

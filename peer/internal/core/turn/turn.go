@@ -22,9 +22,6 @@ const DayMS = int64(24 * time.Hour / time.Millisecond)
 // change the slices in it.
 type Output any
 
-// An Event is news from a layer for those above it.
-type Event any
-
 // A Turn is shared by the layers of one peer.
 type Turn struct {
 	id      ring.ID
@@ -36,9 +33,8 @@ type Turn struct {
 	memo   wire.Clock
 
 	outputs, drained []Output
-	// Handle takes each event as it is raised.
-	Handle func(Event)
-	due    bool
+	events, messages queue
+	due              bool
 
 	journal journal
 	jobs    jobs
@@ -95,17 +91,4 @@ func (t *Turn) End() []Output {
 	clear(t.drained)
 	t.outputs, t.drained = t.drained[:0], t.outputs
 	return t.drained
-}
-
-// Raise tells the layers above of something.
-func (t *Turn) Raise(e Event) { t.Handle(e) }
-
-// MarkDue has the layers' Advance methods run before the turn ends. They do
-// once, for all of a turn's inputs, the work that each has only made due.
-func (t *Turn) MarkDue() { t.due = true }
-
-// TakeDue reports whether MarkDue was called since the last TakeDue.
-func (t *Turn) TakeDue() (due bool) {
-	due, t.due = t.due, false
-	return due
 }
