@@ -121,3 +121,18 @@ func TestPeersMeetAgainWhenTheOneBetweenThemLeaves(t *testing.T) {
 		subscriber.wantInbox("a.xml")
 	}
 }
+
+// The server lists a crashed peer for a while, so the others are dialling it when it returns.
+func TestRestartedPeerIsNotIgnoredForAnOfferThatWentToItsEarlierRun(t *testing.T) {
+	r, peers := newRig(t, 2)
+	slices.SortFunc(peers, func(a, b *rigPeer) int { return a.ID().Compare(b.ID()) })
+	stayer, crashed := peers[0], peers[1]
+	crashed.running, crashed.listed = false, true
+	for stayer.mesh.Find(crashed.ID()).Opening == nil {
+		r.pass(TickInterval)
+	}
+	crashed.start()
+	if r.pass(TickInterval); !crashed.linkedTo(stayer) {
+		t.Errorf("it has no link, and its status is %+v", crashed.Status())
+	}
+}

@@ -25,9 +25,10 @@ const (
 // forge messages. Faults at random, and large rings, are for package sim.
 type rig struct {
 	testing.TB
-	now     time.Time
-	peers   []*rigPeer
-	pending []func()
+	now          time.Time
+	peers        []*rigPeer
+	pending      []func()
+	descriptions uint32
 	// Links are opened only through the server while this is set; other attempts hang.
 	onlyIntroductions bool
 	// No link opens while this is set, although offers are answered.
@@ -155,17 +156,19 @@ func (r *rig) find(id ring.ID) *rigPeer {
 	return nil
 }
 
-// A description is the id of the peer that made it, and its link.
+// A description is the id of the peer that made it, its link, and a number that makes it unique.
 func (p *rigPeer) describe(link LinkID, to ring.ID) {
 	if known := p.mesh.Find(to); p.rig.onlyIntroductions && known.Opening != nil && !known.Opening.ViaHub {
 		return
 	}
 	id := p.ID()
-	p.later(func() { p.Described(link, binary.BigEndian.AppendUint32(id[:], uint32(link))) })
+	p.rig.descriptions++
+	description := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(id[:], uint32(link)), p.rig.descriptions)
+	p.later(func() { p.Described(link, description) })
 }
 
 func (p *rigPeer) connect(o Complete) {
-	if len(o.Answer) != len(ring.ID{})+4 {
+	if len(o.Answer) != len(ring.ID{})+8 {
 		return
 	}
 	other, link := p.rig.find(ring.ID(o.Answer)), LinkID(binary.BigEndian.Uint32(o.Answer[len(ring.ID{}):]))

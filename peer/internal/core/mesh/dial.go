@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"bytes"
 	"errors"
 	"time"
 
@@ -48,7 +49,8 @@ func (m *Mesh) Described(id LinkID, description []byte) {
 	switch l := m.links[id]; {
 	case l == nil:
 	case l.Dialled:
-		m.signal(l.Peer, l.ViaHub, &wire.Offer{Attempt: l.attempt, LookAhead: m.lookAhead, ForTable: l.ForTable, Description: description})
+		l.offer = &wire.Offer{Attempt: l.attempt, LookAhead: m.lookAhead, ForTable: l.ForTable, Description: description}
+		m.signal(l.Peer, l.ViaHub, l.offer)
 	default:
 		m.signal(l.Peer, l.ViaHub, &wire.Answer{Attempt: l.attempt, Description: description})
 	}
@@ -120,10 +122,24 @@ func (p *Contact) awaiting(attempt uint32) *Link {
 	return nil
 }
 
+// cameOf reports whether a link, which may be nil, was accepted for this very offer.
+func (l *Link) cameOf(offer *wire.Offer) bool {
+	return l != nil && !l.Dialled && l.attempt == offer.Attempt && bytes.Equal(l.offer.Description, offer.Description)
+}
+
 func (m *Mesh) onOffer(o Offered) {
-	if l := o.From.Opening; l != nil {
-		if l.Dialled && l.ViaHub == o.ViaHub && m.t.ID().Compare(o.From.ID) < 0 {
-			return // both offered at once, and the lower id's offer stands
+	p := o.From
+	if p.Opening.cameOf(o.Offer) || p.Link.cameOf(o.Offer) {
+		return
+	}
+	if l := p.Opening; l != nil {
+		// If both offer at once, the lower id's offer stands. It is repeated, since
+		// it may have gone to an earlier run of the other peer.
+		if l.Dialled && !l.Answered && l.ViaHub == o.ViaHub && m.t.ID().Compare(p.ID) < 0 {
+			if l.offer != nil {
+				m.signal(p, l.ViaHub, l.offer)
+			}
+			return
 		}
 		m.HangUp(l)
 	}
@@ -140,7 +156,7 @@ func (m *Mesh) Accept(o Offered) {
 		m.HangUp(l) // a frame had two offers
 	}
 	l := m.newLink(o.From)
-	l.attempt, l.ViaHub, l.ForTable, l.Answered = o.Offer.Attempt, o.ViaHub, o.Offer.ForTable, true
+	l.offer, l.attempt, l.ViaHub, l.ForTable, l.Answered = o.Offer, o.Offer.Attempt, o.ViaHub, o.Offer.ForTable, true
 	m.t.Emit(Accept{l.id, o.From.ID, o.Offer.Description})
 }
 

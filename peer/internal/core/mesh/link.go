@@ -33,7 +33,8 @@ type Link struct {
 	RoundTrip time.Duration
 
 	id         LinkID
-	attempt    uint32 // the dialler's name for it
+	offer      *wire.Offer // nil until it is described
+	attempt    uint32      // the dialler's name for it
 	doubtedAt  time.Duration
 	releasedAt time.Duration
 

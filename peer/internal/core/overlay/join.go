@@ -131,7 +131,7 @@ func (o *Overlay) tickJoin() {
 
 func beingIntroduced(p *mesh.Contact, now time.Duration) bool {
 	l := p.Opening
-	return l != nil && l.Dialled && l.ViaHub && (l.Answered || now-l.Since < lifeSign)
+	return l != nil && l.ViaHub && (l.Answered || now-l.Since < lifeSign)
 }
 
 // seekNeighboursThrough routes a join to this peer's own id, in the contact's ring.
