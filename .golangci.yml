@@ -10,6 +10,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
@@ -29,6 +30,42 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard:
+      rules:
+        # Each layer of the core may import those below it, and nothing that does I/O.
+        turn:
+          files: ["**/core/turn/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/mesh }, { pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+        mesh:
+          files: ["**/core/mesh/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+        overlay:
+          files: ["**/core/overlay/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+        replica:
+          files: ["**/core/replica/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+        match:
+          files: ["**/core/match/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/post }]
+        core:
+          files: ["**/peer/internal/core/**", "!$test"]
+          deny: [{ pkg: os }, { pkg: net }, { pkg: sync }, { pkg: syscall }, { pkg: crypto/rand }]
+        chord-stays-out-of-the-wasm:
+          files: ["!**/peer/sim/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay/chord }]
+        layers-are-the-cores-own:
+          files: ["!**/peer/internal/core/**", "!**/peer/sim/**"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/ }]
+        below-the-peer:
+          files: ["**/internal/codec/**", "**/internal/browser/**", "**/nfa/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer }, { pkg: example.com/pathcast/internal/command }]
+        below-the-commands:
+          files: ["**/peer/**", "**/signaling/**", "**/wasm/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/internal/command }]
+        harness-is-for-tests:
+          files: ["!**/internal/harness/**", "!**/bench/**", "!**/e2e/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/internal/harness }]
     errcheck:
       exclude-functions:
         - (*github.com/coder/websocket.Conn).CloseNow

@@ -52,7 +52,8 @@ func (a ID) Minus(b ID) ID {
 	return fromWords(ahi-bhi-borrow, lo)
 }
 
-func (a ID) plus(b ID) ID {
+// Plus returns the point b clockwise of a.
+func (a ID) Plus(b ID) ID {
 	ahi, alo := a.words()
 	bhi, blo := b.words()
 	lo, carry := bits.Add64(alo, blo, 0)
@@ -60,7 +61,7 @@ func (a ID) plus(b ID) ID {
 }
 
 // Next returns the point just clockwise of a.
-func (a ID) Next() ID { return a.plus(ID{15: 1}) }
+func (a ID) Next() ID { return a.Plus(ID{15: 1}) }
 
 // Prev returns the point just counter-clockwise of a.
 func (a ID) Prev() ID { return a.Minus(ID{15: 1}) }
@@ -69,7 +70,7 @@ func (a ID) Prev() ID { return a.Minus(ID{15: 1}) }
 // Nearer to a than to b.
 func Midpoint(a, b ID) ID {
 	hi, lo := b.Minus(a).words()
-	return a.plus(fromWords(hi>>1, lo>>1|hi<<63))
+	return a.Plus(fromWords(hi>>1, lo>>1|hi<<63))
 }
 
 // Nearer reports whether a is nearer to key than b is. Of two at one distance,
