@@ -55,6 +55,16 @@ func TestSilentMemberIsNotTakenForAFirewall(t *testing.T) {
 	}
 }
 
+func TestMemberThatSaidGoodbyeIsNotTakenForSilent(t *testing.T) {
+	r, peers := newRig(t, 2)
+	r.pass(time.Minute)
+	peers[1].listed = true // for a moment
+	peers[1].leave()
+	if r.pass(time.Second); peers[0].Status().Unanswered {
+		t.Errorf("the status is %+v", peers[0].Status())
+	}
+}
+
 func TestFirewallIsReportedForAsLongAsItShows(t *testing.T) {
 	r, peers := newRig(t, 1)
 	r.firewall = true

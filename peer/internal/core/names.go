@@ -12,8 +12,8 @@ import (
 // What a driver needs of the layers, so that it imports only this package. Each
 // name is described where it is defined.
 
-// Work for the driver.
 type (
+	// Output is one of these: work for the driver, and then news for the user.
 	Output   = turn.Output
 	Write    = turn.Write
 	Run      = turn.Run
@@ -24,10 +24,7 @@ type (
 	Send     = mesh.Send
 	Signal   = mesh.Signal
 	AskHub   = overlay.AskHub
-)
 
-// News for the user.
-type (
 	Confirmed = match.Confirmed
 	Cancelled = match.Cancelled
 	Surveyed  = match.Surveyed
@@ -35,10 +32,7 @@ type (
 	Refused   = post.Refused
 	Receipt   = post.Receipt
 	Arrived   = post.Arrived
-)
 
-// Arguments and results.
-type (
 	Entry          = turn.Entry
 	LinkID         = mesh.LinkID
 	Geometry       = overlay.Geometry

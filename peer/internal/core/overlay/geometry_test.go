@@ -35,6 +35,15 @@ func TestEachWantedKeyLiesInItsSlot(t *testing.T) {
 	}
 }
 
+func fullTable(g Geometry, ids []ring.ID, self ring.ID, span ring.Arcs) (indexes []int) {
+	for slot := range g.Wanted(self, span.Complement()) {
+		if i := slices.IndexFunc(ids, func(id ring.ID) bool { return id != self && g.Slot(self, id) == slot }); i >= 0 {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
 // Each peer has its leaves and one link for each slot that it wants, and nothing else.
 func TestFullTablesReachAnyKeyInLogarithmicHops(t *testing.T) {
 	const size = 1024
@@ -56,12 +65,7 @@ func TestFullTablesReachAnyKeyInLogarithmicHops(t *testing.T) {
 				} else if hops >= most {
 					t.Fatalf("%s: %v is not reached in %d hops", name, key, hops)
 				}
-				known := []int{(here + size - leavesASide) % size, (here + leavesASide) % size}
-				for slot := range g.Wanted(ids[here], span.Complement()) {
-					if i := slices.IndexFunc(ids, func(id ring.ID) bool { return id != ids[here] && g.Slot(ids[here], id) == slot }); i >= 0 {
-						known = append(known, i)
-					}
-				}
+				known := append(fullTable(g, ids, ids[here], span), (here+size-leavesASide)%size, (here+leavesASide)%size)
 				for _, i := range known {
 					if g.Closer(key, ids[i], ids[here]) {
 						here = i

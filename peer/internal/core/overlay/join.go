@@ -25,7 +25,7 @@ const (
 
 type joining struct {
 	hub, hubFailed bool
-	listed         bool // the server's last list had other members
+	listed         bool // the server's last list had members that have not said goodbye
 	out            bool // it has left, or has stepped out until its storage works
 	left           bool
 
@@ -46,7 +46,8 @@ type joining struct {
 func (o *Overlay) Introduced(members []ring.ID) {
 	j := &o.joining
 	members = remove(slices.Clone(members[:min(len(members), maxIntroduced)]), o.t.ID())
-	j.hub, j.hubFailed, j.listed = true, false, len(members) > 0
+	j.hub, j.hubFailed = true, false
+	j.listed = slices.ContainsFunc(members, func(id ring.ID) bool { return o.leaves.departed[id].serial == 0 })
 	switch {
 	case j.out:
 	case o.linkedToRing():

@@ -79,6 +79,7 @@ func (o *Overlay) onLastNeighbourGone(saidGoodbye bool) {
 	j.lonelySince, j.nextAsk = o.t.Now(), o.t.Now()
 	o.t.Raise(Interrupted{})
 	if saidGoodbye && j.hub && !o.linkedToRing() && len(o.leaves.candidates) == 0 {
+		j.listed = false
 		o.becomeAlone()
 	} else {
 		o.tellPresence()
