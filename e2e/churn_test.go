@@ -11,16 +11,16 @@ import (
 	"example.com/pathcast/internal/harness/browsertest"
 )
 
-// Each subscriber wants the documents of one lane.
-const lanes = 3
+// Each subscriber wants the documents of one topic.
+const topics = 3
 
 // flowScript publishes numbered documents, without waiting for their receipts.
-const flowScript = `(lanes) => {
+const flowScript = `(topics) => {
 	globalThis.sent = [];
 	globalThis.receipts = [];
 	globalThis.flow = setInterval(() => {
 		const number = sent.push(Date.now()) - 1;
-		receipts.push(network.publish('<tick lane="' + (number % lanes) + '"/>', { name: String(number) }));
+		receipts.push(network.publish('<tick topic="' + (number % topics) + '"/>', { name: String(number) }));
 	}, 250);
 }`
 
@@ -31,9 +31,9 @@ type flow struct {
 	subscribers []*scriptTab // in ring order
 }
 
-func laneOf(tab *scriptTab) int {
+func topicOf(tab *scriptTab) int {
 	number, _ := strconv.Atoi(tab.name)
-	return number % lanes
+	return number % topics
 }
 
 func (f flow) sent() []int64 { return browsertest.Eval[[]int64](f.publisher.Tab, "sent") }
@@ -79,7 +79,7 @@ func (f flow) await(tab *scriptTab, end int) map[int]time.Time {
 			number, _ := strconv.Atoi(call.name)
 			arrivals[number] = call.at
 		}
-		for number := laneOf(tab); number < end; number += lanes {
+		for number := topicOf(tab); number < end; number += topics {
 			if _, ok := arrivals[number]; !ok {
 				return fmt.Errorf("tab %s lacks document %d of %d; its status is %v", tab.name, number, end,
 					browsertest.Eval[any](tab.Tab, "network.status()"))
@@ -96,14 +96,14 @@ func TestDocumentsFlowThroughFaults(t *testing.T) {
 	var tabs []*scriptTab
 	for i := range 12 {
 		tab := &scriptTab{browser: browser.NewProfile(), ledger: ledger, link: server.URL, name: strconv.Itoa(i)}
-		tab.queries = []string{fmt.Sprintf("/tick[@lane = %d]", laneOf(tab))}
+		tab.queries = []string{fmt.Sprintf("/tick[@topic = %d]", topicOf(tab))}
 		tab.open()
 		ids[tab] = tab.status().ID
 		tabs = append(tabs, tab)
 	}
 	slices.SortFunc(tabs, func(a, b *scriptTab) int { return strings.Compare(ids[a], ids[b]) })
 	f := flow{t, tabs[0], tabs}
-	f.publisher.Run(flowScript, lanes)
+	f.publisher.Run(flowScript, topics)
 	f.through("calm", time.Second, 2*time.Second, nil, func() {})
 
 	// Four neighbours could be all the holders of a record, where the promise ends.
@@ -139,7 +139,7 @@ func TestDocumentsFlowThroughFaults(t *testing.T) {
 	for _, tab := range tabs {
 		f.await(tab, total)
 		var want []string
-		for number := laneOf(tab); number < total; number += lanes {
+		for number := topicOf(tab); number < total; number += topics {
 			want = append(want, strconv.Itoa(number))
 		}
 		// Unlike a handler, which a crash may call again, the inbox has each once.

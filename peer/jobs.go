@@ -2,27 +2,27 @@ package peer
 
 import "example.com/pathcast/peer/internal/job"
 
-// Jobs run in lanes, so that a quick one never waits for a slow one.
+// Jobs are of three weights, each with a runner, so that a quick one never waits for a slow one.
 const (
-	quickLane   = iota
-	crowdedLane // a small document, against many queries
-	largeLane
-	laneCount
+	quickJobs   = iota
+	crowdedJobs // a small document, against many queries
+	largeJobs
+	weights
 )
 
 const manyQueries = 1000
 
-func laneOf(j job.Job) int {
+func weightOf(j job.Job) int {
 	switch {
 	case j.Large():
-		return largeLane
+		return largeJobs
 	case len(j.Queries) > manyQueries || j.Set != nil && len(j.Set.Queries) > manyQueries:
-		return crowdedLane
+		return crowdedJobs
 	}
-	return quickLane
+	return quickJobs
 }
 
-// A runner works through one lane's jobs.
+// A runner works through the jobs of one weight.
 type runner struct {
 	queue    []job.Job // guarded by Peer.mu; the core bounds how many it has out
 	wake     signal
@@ -30,7 +30,7 @@ type runner struct {
 }
 
 func (p *Peer) submit(j job.Job) {
-	r := p.runners[laneOf(j)]
+	r := p.runners[weightOf(j)]
 	r.queue = append(r.queue, j)
 	r.wake.raise()
 }

@@ -24,9 +24,9 @@ func (p *Peer) start() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.life, p.endLife = context.WithCancel(context.Background())
-	for lane := range p.runners {
-		p.runners[lane] = &runner{wake: newSignal(), executor: newExecutor(lane)}
-		p.tasks.Go(func() { p.runJobs(p.runners[lane]) })
+	for weight := range p.runners {
+		p.runners[weight] = &runner{wake: newSignal(), executor: newExecutor(weight)}
+		p.tasks.Go(func() { p.runJobs(p.runners[weight]) })
 	}
 	p.tasks.Go(p.runWrites)
 	p.tasks.Go(p.loop)

@@ -58,7 +58,7 @@ type Peer struct {
 	party   *handshake.Party
 	hub     *hubclient.Client
 	ice     link.ICE
-	runners [laneCount]*runner
+	runners [weights]*runner
 	resumed []*Publication
 
 	life    context.Context // ends when the peer has left

@@ -66,7 +66,7 @@ const (
 
 var errNoWorker = errors.New("no Worker answers")
 
-// An executor runs one lane's jobs: in a Worker, started on first need, or on
+// An executor runs the jobs of one weight: in a Worker, started on first need, or on
 // the page's thread.
 type executor struct {
 	local   *job.Runner
@@ -81,8 +81,8 @@ type executor struct {
 	idle      *time.Timer
 }
 
-func newExecutor(lane int) *executor {
-	return &executor{local: job.NewRunner(), inPlace: lane == quickLane || startWorker == nil, answers: make(chan js.Value, 1)}
+func newExecutor(weight int) *executor {
+	return &executor{local: job.NewRunner(), inPlace: weight == quickJobs || startWorker == nil, answers: make(chan js.Value, 1)}
 }
 
 func (e *executor) run(ctx context.Context, j job.Job) job.Result {
@@ -104,7 +104,7 @@ func (e *executor) run(ctx context.Context, j job.Job) job.Result {
 
 func (p *Peer) unpack(packed []byte, size int) ([]byte, error) {
 	if size > unpackInPlace {
-		document, err := p.runners[largeLane].executor.ask(p.life, requestUnpack, func() []byte { return packed })
+		document, err := p.runners[largeJobs].executor.ask(p.life, requestUnpack, func() []byte { return packed })
 		if !errors.Is(err, errNoWorker) {
 			return document, err
 		}
