@@ -31,12 +31,13 @@ func newSimCommand() *cobra.Command {
 	var f simFlags
 	cmd := &cobra.Command{
 		Use:   "sim --queries FILE DOCUMENT...",
-		Short: "Run many peers on a simulated network, and check what they deliver",
-		Long: `Run many peers on a simulated network, and check what they deliver.
+		Short: "Put many peers on a simulated network, and check what they deliver",
+		Long: `Put many peers on a simulated network, and check what they deliver.
 
 Query i goes to peer i mod N. Each document is published --rounds times from a random
 peer, evenly over --duration of simulated time. A folder stands for the XML files in and
-below it. The same arguments always print the same result.`,
+below it. The same arguments always print the same result. The exit status is 1 if the
+promise was broken.`,
 		Example: `  pathcast sim --peers 200 --queries examples/queries.txt examples/*.xml
   pathcast sim --session 10m --duration 30m --json --queries queries.txt documents`,
 		RunE: f.run,
@@ -47,11 +48,15 @@ below it. The same arguments always print the same result.`,
 	flags.IntVar(&f.Keepers, "keepers", 0, "how many of the peers are keepers")
 	flags.Uint64Var(&f.Seed, "seed", 1, "chooses ids, delays, publishers and faults")
 	flags.StringVar(&f.mode, "mode", "recursive", "who sends the automaton's next steps: recursive (their holders) or iterative (the publisher)")
+	flags.StringVar((*string)(&f.Geometry), "geometry", string(sim.Pastry), "the overlay's long links: pastry or chord")
 	flags.IntVar(&f.LookAhead, "lookahead", 2, "the depth `L` of the automaton's fragments")
 	flags.IntVar(&f.Rounds, "rounds", 1, "how often each document is published")
 	flags.DurationVar(&f.Duration, "duration", time.Minute, "the simulated time over which they are published")
 	flags.DurationVar(&f.Session, "session", 0, "the median time before a peer crashes, to return after about 1m with its storage")
 	flags.Float64Var(&f.Crash, "crash", 0, "the `SHARE` of the peers that dies at once, for good, amid the publishes")
+	flags.Float64Var(&f.Presence, "presence", 0, "the `SHARE` of the time for which each peer is there, in visits of about --session or 1m")
+	flags.IntVar(&f.Days, "days", 0, "so many days pass during --duration, in leaps of all clocks")
+	flags.IntVar(&f.Bandwidth, "bandwidth", 0, "the `BYTES` that each peer can send in a second; 0 for no limit")
 	flags.BoolVar(&f.Faults, "faults", false, "mix in broken links, restarts, freezes, partitions, full disks, skewed clocks and more")
 	flags.BoolVar(&f.log, "log", false, "print every fault, publish, receipt and notification on standard error")
 	flags.IntSliceVar(&f.Trace, "trace", nil, "also log the messages of this `PEER`, numbered from 0; may be repeated")
@@ -86,10 +91,7 @@ func (f *simFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	for _, finding := range result.Findings {
-		console.Notef("the promise was broken: %s", finding)
-	}
-	if err := printSimResult(console, result, f.json); err != nil || len(problems) == 0 {
+	if err := reportSim(console, result, f.json); err != nil || len(problems) == 0 {
 		return err
 	}
 	return exitStatus(2)

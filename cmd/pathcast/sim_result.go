@@ -5,8 +5,20 @@ import (
 	"fmt"
 	"io"
 
+	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/peer/sim"
 )
+
+// reportSim prints a result, and fails if the promise was broken.
+func reportSim(console *terminal.Console, r sim.Result, asJSON bool) error {
+	for _, finding := range r.Findings {
+		console.Notef("the promise was broken: %s", finding)
+	}
+	if err := printSimResult(console, r, asJSON); err != nil || r.Violations == 0 {
+		return err
+	}
+	return exitStatus(1)
+}
 
 func printSimResult(w io.Writer, r sim.Result, asJSON bool) error {
 	if asJSON {

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -70,10 +72,27 @@ func TestSimReportsABadFileAndRunsTheRest(t *testing.T) {
 	}
 }
 
+// No peer can send its share of this document before the run ends.
+func TestSimExitsWithOneOnABrokenPromise(t *testing.T) {
+	large := filepath.Join(t.TempDir(), "large.xml")
+	data := []byte("<a>")
+	for random := rand.New(rand.NewPCG(1, 2)); len(data) < 4<<20; {
+		data = strconv.AppendUint(data, random.Uint64(), 36)
+	}
+	if err := os.WriteFile(large, append(data, "</a>"...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	stdout, stderr, err := simulate(t, "--bandwidth", "5000", "--rounds", "3", "--duration", "1s", large)
+	if !errors.Is(err, exitStatus(1)) || !strings.Contains(stdout, "promise        broken") || !strings.Contains(stderr, "has no receipt") {
+		t.Errorf("got %q, %q, %v", stdout, stderr, err)
+	}
+}
+
 func TestSimNamesABadFlag(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                       "no document",
 		"docs --mode lazy":       "--mode",
+		"docs --geometry torus":  "pastry or chord",
 		"docs --crash 30":        "share",
 		"docs --queries=":        "--queries",
 		"docs --lookahead 70000": "look-ahead",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,11 +13,14 @@ import (
 
 var errDiskFull = errors.New("the simulated disk is full")
 
+const noQuota = math.MaxInt
+
 // A disk keeps what was written to it through crashes.
 type disk struct {
 	values  map[string][]byte
-	records map[recordName]record // those among the values
-	failing bool
+	size    int
+	quota   int
+	failing bool // it refused the last write
 	slow    bool
 }
 
@@ -31,51 +35,65 @@ func (d *disk) state() []core.Entry {
 	return entries
 }
 
+func (d *disk) hasRoomFor(entries []core.Entry) bool {
+	size := d.size
+	for _, entry := range entries {
+		size += len(entry.Value) - len(d.values[entry.Key])
+	}
+	return size <= d.quota
+}
+
+func (d *disk) set(key string, value []byte) (replaced []byte) {
+	replaced = d.values[key]
+	d.size += len(value) - len(replaced)
+	if value == nil {
+		delete(d.values, key)
+	} else {
+		d.values[key] = value
+	}
+	return replaced
+}
+
 // write stores entries after a while, all or none. A crash before then loses them.
 func (p *process) write(entries []core.Entry) {
 	delay := p.world.between(1, 8)
 	if p.disk.slow {
 		delay = p.world.between(20, 400)
 	}
-	p.after(delay, func() {
-		if p.disk.failing {
-			p.input().Written(errDiskFull)
-			return
-		}
-		p.commit(entries)
-		p.input().Written(nil)
-	})
+	p.writing = true
+	p.after(delay, func() { p.diskGate.pass(func() { p.finishWrite(entries) }) })
 }
 
-// commit applies a write, and empties the inbox into the checker: a
-// notification counts when it is on the disk, whatever the core says of it.
+func (p *process) finishWrite(entries []core.Entry) {
+	d, check := &p.disk, &p.world.check
+	failed := d.failing
+	p.writing = false
+	if d.failing = !d.hasRoomFor(entries); d.failing {
+		p.input().Written(errDiskFull)
+		if !failed {
+			p.world.logf("the disk of %v is full", p)
+			check.paused(p.node)
+		}
+		return
+	}
+	p.writes++
+	p.commit(entries)
+	p.input().Written(nil)
+	if failed {
+		check.resumed(p.node)
+	}
+}
+
+// commit applies a write. The inbox is then emptied, as by a user who reads at once.
 func (n *node) commit(entries []core.Entry) {
-	values := n.disk.values
-	var inbox []string
-	for _, entry := range entries {
-		if name, _, ok := readRecord(values[entry.Key], entry.Key); ok {
-			delete(n.disk.records, name)
-		}
-		if name, r, ok := readRecord(entry.Value, entry.Key); ok {
-			n.disk.records[name] = r
-		}
-		if entry.Value == nil {
-			delete(values, entry.Key)
-			continue
-		}
-		values[entry.Key] = entry.Value
-		if strings.HasPrefix(entry.Key, core.InboxPrefix) {
-			inbox = append(inbox, entry.Key)
-		}
+	replaced := make([][]byte, len(entries))
+	for i, entry := range entries {
+		replaced[i] = n.disk.set(entry.Key, entry.Value)
 	}
-	slices.Sort(inbox)
-	for _, key := range inbox {
-		document := documentPrefix + strings.TrimPrefix(key, core.InboxPrefix)
-		n.world.check.arrived(n, values[key], values[document])
-		delete(values, key)
-		delete(values, document)
+	n.world.check.written(n, entries, replaced)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Key, core.StatePrefix) {
+			n.disk.set(entry.Key, nil)
+		}
 	}
 }
-
-// documentPrefix is to an entry's document what core.InboxPrefix is to the entry.
-var documentPrefix = strings.TrimRight(core.DocumentKey(0), "0")

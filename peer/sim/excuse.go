@@ -1,155 +1,112 @@
 package sim
 
-import (
-	"slices"
+import "slices"
 
-	"example.com/pathcast/peer/internal/ring"
-	"example.com/pathcast/peer/internal/wire"
-)
+// An excuse is a reason for which the promise does not cover a miss.
+type excuse uint8
 
 const (
-	// replicas is how many peers must hold a record. The checker has its own
-	// figure, so that a core that keeps fewer copies is caught.
-	replicas = 4
-	// catchUpTime is how long a peer that is back has to offer its copies and
-	// renew its subscriptions. Until then they do not count as current.
-	catchUpTime = 20 * second
+	unexcused excuse = iota
+	wasAlone
+	wasParted
+	hadNoCopy
+	mailWasLost
 )
 
-// excuse returns the counter of the reason for which the promise does not cover
-// a miss, or nil if it does.
-func (c *checker) excuse(p *publication, cl *claim, counts *Excused) *int {
-	n, net := cl.subscriber, &c.world.net
-	gap := gapAfter(n, p)
-	switch {
-	case n == p.publisher:
-		return nil
-	case p.receipt.Alone:
-		return &counts.Alone
-	case cl.noCopy:
-		return &counts.NoCopy
-	case net.splitDuring(p.span):
-		return &counts.Partition
-	case p.receipt.Stored == 0 || gap == never && !p.publisher.dead:
-		return nil // what remains is lost mail, which must surface as a gap
-	}
-	waiting := span{p.from, min(gap, c.world.now)}
-	switch {
-	case n.steadyThroughout(p.span):
-		return nil
-	case net.splitDuring(waiting):
-		return &counts.Partition
-	case c.mailHoldersWent(n, p.span, waiting):
-		return &counts.MailLost
-	}
-	return nil
+func (e *Excused) count(reason excuse) {
+	*[]*int{wasAlone: &e.Alone, wasParted: &e.Partition, hadNoCopy: &e.NoCopy, mailWasLost: &e.MailLost}[reason]++
 }
 
-// steadyThroughout reports whether the peer was present and had caught up.
-func (n *node) steadyThroughout(period span) bool {
-	return n.presentThroughout(span{period.from - catchUpTime, period.until})
-}
+// lookForExcuses notes the subscribers that a publisher cannot know of just
+// now. It has to look while that is so, and does until the recipients are fixed.
+func (c *checker) lookForExcuses(p *publication) {
+	s := c.sides.reach(p.publisher)
+	if s == nil {
+		return
+	}
+	company := func(n *node) bool { return n != p.publisher && n.side == s }
+	alone := !slices.ContainsFunc(c.world.nodes, company)
+	p.lonely = p.lonely || !slices.ContainsFunc(c.world.nodes, func(n *node) bool { return company(n) && n.settled() })
 
-// mailHoldersWent reports whether every peer that was given the mail may have
-// been away while it waited. If a steady peer is among the nearest to the
-// subscriber, it has had a copy all along.
-func (c *checker) mailHoldersWent(subscriber *node, stored, waiting span) bool {
-	var nearestSteady *node
-	var unsteady []*node
-	for _, n := range c.world.nodes {
-		awayThroughout := func(away span) bool { return away.from < stored.from && stored.until < away.until-catchUpTime }
+	// A peer with nobody to tell has nothing to wait for.
+	heard := func(n *node) bool {
+		return n.settledOn(s, c.world.now) || n == p.publisher && alone && s.merging == never
+	}
+	elsewhere := func(n *node) bool { return n.side != nil && n.side != s }
+	for _, d := range p.debts {
 		switch {
-		case n.steadyThroughout(waiting):
-			if nearestSteady == nil || ring.Nearer(subscriber.id, n.id, nearestSteady.id) {
-				nearestSteady = n
-			}
-		case !slices.ContainsFunc(n.absences, awayThroughout):
-			unsteady = append(unsteady, n)
+		case d.excuse != unexcused || c.knownTo(d, heard):
+		case alone:
+			d.excuse = wasAlone
+		case c.knownTo(d, func(n *node) bool { return heard(n) || elsewhere(n) }):
+			d.excuse = wasParted
+		default:
+			d.excuse = hadNoCopy
 		}
 	}
-	if nearestSteady == nil {
+}
+
+// knownTo reports whether some peers could tell a publisher of a debt: the
+// subscriber is among them, or their disks have all records of a subscription.
+func (c *checker) knownTo(d *debt, among func(*node) bool) bool {
+	if among(d.subscriber) {
 		return true
 	}
-	nearer := slices.DeleteFunc(unsteady, func(n *node) bool { return ring.Nearer(subscriber.id, nearestSteady.id, n.id) })
-	return len(nearer) >= replicas
+	today := c.world.today()
+	lacking := func(r *record) bool {
+		return !r.anywhere(func(held replica) bool { return among(held.holder) && !held.expiredOn(today) })
+	}
+	return slices.ContainsFunc(d.subscriptions, func(s *subscription) bool {
+		return s.wanted() && !slices.ContainsFunc(s.transitions, lacking) && !slices.ContainsFunc(s.own, lacking)
+	})
 }
 
-// copiesOwed returns how many peers must hold a record that is acknowledged now.
-func (c *checker) copiesOwed() int {
-	now := span{c.world.now, c.world.now}
-	if c.world.net.splitDuring(now) {
-		return 1
+// excuseForGap judges a subscriber that gives up on a document. It may if the
+// mail was stored, and no disk within its reach has it.
+func (c *checker) excuseForGap(d *debt) excuse {
+	mail, s := c.records.named(mailName(d)), d.subscriber.side
+	on := func(suits func(*node) bool) bool {
+		return mail.anywhere(func(held replica) bool { return suits(held.holder) })
 	}
-	members := 0
-	for _, n := range c.world.nodes {
-		if n.connected() && n.steadyThroughout(now) {
-			if members++; members == replicas {
-				break
-			}
-		}
+	switch {
+	case len(mail.replicas) == 0:
+		return unexcused
+	case d.mailDeleted || c.mailHasLapsed(d):
+		return mailWasLost
+	case on(func(n *node) bool { return n == d.subscriber || n.settledOn(s, c.world.now) }):
+		return unexcused
+	case on(func(n *node) bool { return n.side != nil && n.side != s }):
+		return wasParted
 	}
-	return members
+	return mailWasLost
 }
 
-// lookForCopies marks the claims of absent subscribers whose subscriptions are
-// out of reach during a publish. It has to look while that is so.
-func (c *checker) lookForCopies() {
-	for _, p := range c.pending {
-		if p.publisher.awake() {
-			c.lookForCopiesOf(p)
-		}
-	}
+func (c *checker) mailHasLapsed(d *debt) bool {
+	return c.world.date().Sub(d.publication.made.date) > (mailDays * day).duration()
 }
 
-func (c *checker) lookForCopiesOf(p *publication) {
-	now := span{c.world.now, c.world.now}
-	for _, cl := range p.claims {
-		if cl.noCopy || cl.subscriber.steadyThroughout(now) {
-			continue
-		}
-		cl.noCopy = !slices.ContainsFunc(cl.subscriptions, func(s *subscription) bool {
-			return s.cancelling == never && !c.outOfReach(cl.subscriber, s)
-		})
+// excuseAtTheEnd judges a miss once all that live are together. Mail may be
+// gone without a gap only with the disks that had it, or with its time; and a
+// subscriber that was away for all that time must have been told so.
+func (c *checker) excuseAtTheEnd(d *debt) excuse {
+	if !d.addressed || d.excuse != unexcused {
+		return d.excuse
 	}
+	mail := c.records.named(mailName(d))
+	switch {
+	case c.mailHasLapsed(d) && (d.inGap || !c.awayForAllOfMail(d)):
+		return mailWasLost
+	case d.inGap || d.mailDeleted || mail.anywhere(func(held replica) bool { return !held.holder.dead }):
+		return unexcused
+	case mail.anywhere(func(replica) bool { return true }):
+		return mailWasLost
+	}
+	return unexcused
 }
 
-// outOfReach reports whether some record of a subscription was copied as often
-// as it should be, and yet has no copy on a steady peer.
-func (c *checker) outOfReach(subscriber *node, s *subscription) bool {
-	now := span{c.world.now, c.world.now}
-	needed := c.oracle.recordsOf(subscriber.id, s)
-	type census struct{ all, steady int }
-	var records []census
-	count := func(nodes []*node) (holders []*node) {
-		records = nil
-		for _, n := range nodes {
-			var held []bool
-			for _, name := range needed {
-				r, ok := n.disk.records[name]
-				held = append(held, ok && r.kind != wire.Tombstone)
-			}
-			if records == nil {
-				records = make([]census, len(held))
-			}
-			if !slices.Contains(held, true) {
-				continue
-			}
-			holders = append(holders, n)
-			for i := range held {
-				if held[i] {
-					records[i].all++
-				}
-				if held[i] && n.steadyThroughout(now) {
-					records[i].steady++
-				}
-			}
-		}
-		return holders
-	}
-	// The last known holders usually settle it, and spare asking every peer.
-	if count(s.witnesses); records != nil && !slices.ContainsFunc(records, func(r census) bool { return r.steady == 0 }) {
-		return false
-	}
-	s.witnesses = count(c.world.nodes)
-	return slices.ContainsFunc(records, func(r census) bool { return r.steady == 0 && r.all >= s.copiesOwed })
+func (c *checker) awayForAllOfMail(d *debt) bool {
+	made := d.publication.made
+	return slices.ContainsFunc(c.sides.absences[d.subscriber], func(away span) bool {
+		return away.from <= made.at && away.until != never && c.world.dateAt(away.until).Sub(made.date) > (mailDays*day).duration()
+	})
 }

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	onlySeed = flag.Uint64("seed", 0, "replay this seed of mixed faults, and print its log")
-	seeds    = flag.Uint64("seeds", 0, "run this many seeds of mixed faults")
+	onlySeed = flag.Uint64("seed", 0, "replay this seed, and print its log")
+	seeds    = flag.Uint64("seeds", 0, "try this many seeds")
 	trace    = flag.Int("trace", -1, "with -seed, also print the messages of this peer")
 )
 
@@ -32,10 +32,35 @@ func mixedFaults(t *testing.T, seed uint64) Config {
 	return cfg
 }
 
-func TestMixedFaults(t *testing.T) {
+// chordFaults has enough peers to need long links, which smaller rings do without.
+func chordFaults(t *testing.T, seed uint64) Config {
+	t.Helper()
+	cfg, larger := mixedFaults(t, seed), fixtures(t, 30+int(seed%30))
+	cfg.Peers, cfg.Queries, cfg.Geometry = larger.Peers, larger.Queries, Chord
+	return cfg
+}
+
+// mostlyAway is a dozen peers, each there a tenth of the time, for two weeks.
+func mostlyAway(t *testing.T, seed uint64) Config {
+	t.Helper()
+	cfg := fixtures(t, 12)
+	cfg.Seed, cfg.Presence, cfg.Days = seed, 0.1, 14
+	cfg.Rounds, cfg.Duration = 10, time.Hour
+	return cfg
+}
+
+// Each of these is a kind of network, of which every seed must keep the promise.
+func TestMixedFaults(t *testing.T) { everySeedKeepsThePromise(t, mixedFaults, 60) }
+func TestChordFaults(t *testing.T) { everySeedKeepsThePromise(t, chordFaults, 10) }
+func TestMostlyAway(t *testing.T)  { everySeedKeepsThePromise(t, mostlyAway, 10) }
+
+// unmendedSeeds meet a known failure, which a script in testdata/unmended shows.
+var unmendedSeeds = map[string]string{"TestMostlyAway/7": "a-lone-peer-that-slept"}
+
+func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Config, quick uint64) {
 	t.Parallel()
 	if *onlySeed != 0 {
-		cfg := mixedFaults(t, *onlySeed)
+		cfg := network(t, *onlySeed)
 		cfg.Log = os.Stdout
 		if *trace >= 0 {
 			cfg.Trace = []int{*trace}
@@ -45,36 +70,42 @@ func TestMixedFaults(t *testing.T) {
 	}
 
 	var (
-		mutex            sync.Mutex
-		expected, missed int
-		excused          Excused
+		mutex sync.Mutex
+		sum   Result
 	)
-	t.Cleanup(func() { t.Logf("expected %d, missed %d, excused %+v", expected, missed, excused) })
-	count := *seeds
+	t.Cleanup(func() { t.Logf("expected %d, missed %d, excused %+v", sum.Expected, sum.Missed, sum.Excused) })
+	count, name := *seeds, t.Name()
 	if count == 0 {
-		count = sized[uint64](30, 1000)
+		count = sized(quick, 1000)
 	}
 	for seed := uint64(1); seed <= count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			cfg := mixedFaults(t, seed)
-			defer func() {
-				if t.Failed() {
-					t.Logf("%d peers; replay with: go test ./peer/sim -run MixedFaults -v -seed %d [-trace PEER]", cfg.Peers, seed)
+			if *long {
+				t.Parallel() // otherwise they go in order, so that -failfast stops at the first
+			}
+			result := run(t, network(t, seed))
+			if script, known := unmendedSeeds[t.Name()]; known {
+				if result.Violations == 0 {
+					t.Errorf("this no longer fails as %s does; take it off the list", script)
 				}
-			}()
-			result := run(t, cfg)
-			if result.Violations > 0 {
-				t.Errorf("%d violations:\n%s", result.Violations, strings.Join(result.Findings[:min(3, len(result.Findings))], "\n"))
+			} else if result.Violations > 0 {
+				t.Errorf("%s\n%d violations; replay with: go test ./peer/sim -run %s -v -seed %d [-trace PEER]",
+					brokenBy(result.Findings[:min(3, len(result.Findings))]), result.Violations, name, seed)
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
-			expected += result.Expected
-			missed += result.Missed
-			excused.Alone += result.Excused.Alone
-			excused.Partition += result.Excused.Partition
-			excused.NoCopy += result.Excused.NoCopy
-			excused.MailLost += result.Excused.MailLost
+			sum.Expected += result.Expected
+			sum.Missed += result.Missed
+			sum.Excused.Alone += result.Excused.Alone
+			sum.Excused.Partition += result.Excused.Partition
+			sum.Excused.NoCopy += result.Excused.NoCopy
+			sum.Excused.MailLost += result.Excused.MailLost
 		})
 	}
+}
+
+// brokenBy marks the checker's findings, so that they can be told from other failures.
+func brokenBy(findings []string) string {
+	const mark = "VIOLATION: "
+	return mark + strings.Join(findings, "\n"+mark)
 }

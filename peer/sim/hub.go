@@ -16,9 +16,10 @@ const (
 
 // A hub models the signaling server, and each peer's connection to it.
 type hub struct {
-	world *world
-	down  bool
-	seats []*seat
+	world   *world
+	down    bool
+	upSince millis
+	seats   []*seat
 }
 
 // A seat is one connection to the hub.
@@ -29,6 +30,27 @@ type seat struct {
 
 func (h *hub) reachable(n *node) bool {
 	return !h.down && (h.world.net.partition == nil || !n.cutOff)
+}
+
+// reachableSince returns a moment since which a peer has been able to reach the hub, or never.
+func (h *hub) reachableSince(n *node) millis {
+	if !h.reachable(n) {
+		return never
+	}
+	return max(h.upSince, h.world.net.healedAt)
+}
+
+func (h *hub) stop() {
+	h.world.logf("the hub stops")
+	h.down = true
+	h.dropUnreachable()
+}
+
+func (h *hub) start() {
+	if h.down {
+		h.world.logf("the hub starts")
+		h.down, h.upSince = false, h.world.now
+	}
 }
 
 // connect keeps trying until the process has a seat.
@@ -45,36 +67,33 @@ func (h *hub) attempt(p *process, backoff millis) {
 		if i := slices.IndexFunc(h.seats, func(s *seat) bool { return s.holder.node == p.node }); i >= 0 {
 			h.drop(h.seats[i].holder) // an earlier run of the same peer
 		}
-		h.noteSecondRing(p)
 		members := h.sample(p)
 		p.seat = &seat{holder: p, index: len(h.seats)}
 		h.seats = append(h.seats, p.seat)
-		p.input().Introduced(members)
+		h.introduce(p, members)
 	})
 }
 
-// noteSecondRing counts it as a split when a returning peer finds nobody at the
-// hub although a ring exists, as it does just after the hub's restart.
-func (h *hub) noteSecondRing(p *process) {
-	w := h.world
-	member := func(n *node) bool { return n != p.node && n.working() && !n.absent() }
-	if p.absent() && slices.ContainsFunc(w.nodes, member) &&
-		!slices.ContainsFunc(h.seats, func(s *seat) bool { return member(s.holder.node) }) {
-		w.net.splits = slices.Insert(w.net.splits, 0, span{w.now, w.now + maxBackoff + mergeTime})
+func (h *hub) introduce(p *process, members []*node) {
+	ids := make([]ring.ID, len(members))
+	for i, n := range members {
+		ids[i] = n.id
 	}
+	h.world.check.sides.introduced(p.node, members)
+	p.input().Introduced(ids)
 }
 
 // sample draws some members other than p.
-func (h *hub) sample(p *process) []ring.ID {
+func (h *hub) sample(p *process) []*node {
 	others := len(h.seats)
 	if p.seat != nil {
 		others--
 	}
-	var members []ring.ID
+	var members []*node
 	for len(members) < min(introductions, others) {
-		id := h.seats[h.world.random.IntN(len(h.seats))].holder.id
-		if id != p.id && !slices.Contains(members, id) {
-			members = append(members, id)
+		n := h.seats[h.world.random.IntN(len(h.seats))].holder.node
+		if n != p.node && !slices.Contains(members, n) {
+			members = append(members, n)
 		}
 	}
 	return members
@@ -84,7 +103,7 @@ func (h *hub) ask(p *process) {
 	asked := p.seat
 	p.after(2*p.hubDelay, func() {
 		if asked != nil && p.seat == asked && h.reachable(p.node) {
-			p.input().Introduced(h.sample(p))
+			h.introduce(p, h.sample(p))
 		}
 	})
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/ring"
@@ -31,8 +32,9 @@ type end struct {
 	closed  bool // its core has forgotten it
 	broken  bool // nothing more arrives
 
-	busyUntil millis   // when the last large frame from here arrives
-	held      [][]byte // frames for it that wait at a partition
+	busyUntil   millis   // when the last large frame from here arrives
+	lastArrival millis   // of any frame from here
+	held        [][]byte // frames for it that wait at a partition
 }
 
 func (net *network) newEnd(p *process, id core.LinkID, peer ring.ID) *end {
@@ -107,23 +109,48 @@ func (e *end) opened() {
 	if p.traced {
 		p.tracef("link %d to %v opens", e.id, e.other.owner)
 	}
+	e.noteIfLive()
 	p.input().LinkOpened(e.id)
+}
+
+// live reports whether the link can carry a conversation now.
+func (e *end) live() bool {
+	return e.open && !e.broken && e.other.open && e.owner.working() && e.other.owner.working() &&
+		!e.owner.world.net.parts(e.owner.node, e.other.owner.node)
+}
+
+func (e *end) noteIfLive() {
+	if e.live() {
+		e.owner.world.check.sides.linked(e.owner.node, e.other.owner.node)
+	}
+}
+
+// linkedPeers returns those to which a peer has a live link, in order.
+func (n *node) linkedPeers() (peers []*node) {
+	for _, e := range n.process.ends {
+		if e.live() {
+			peers = append(peers, e.other.owner.node)
+		}
+	}
+	slices.SortFunc(peers, func(a, b *node) int { return a.index - b.index })
+	return peers
 }
 
 func (e *end) send(frame []byte) {
 	w := e.owner.world
-	arrival := w.now + e.delay
+	arrival := e.owner.uplink.send(w.now, len(frame)) + e.delay
 	if len(frame) > smallFrame {
-		e.busyUntil = max(e.busyUntil, arrival) + millis(len(frame)/bytesPerMilli)
-		arrival = e.busyUntil
+		arrival = max(arrival, max(e.busyUntil, w.now+e.delay)+millis(len(frame)/bytesPerMilli))
+		e.busyUntil = arrival
 	}
+	e.lastArrival = max(e.lastArrival, arrival)
 	w.add(arrival, event{to: e.other.owner, end: e.other, frame: frame})
 }
 
 func (e *end) receive(frame []byte) {
 	p, sender := e.owner, e.other.owner
 	switch {
-	case e.closed || e.broken || sender.crashed:
+	case e.closed || e.broken || sender.crashed && !sender.heardOut:
 	case p.world.net.cuts(sender.node, p.node):
 		e.held = append(e.held, frame)
 	default:
@@ -146,7 +173,7 @@ func (e *end) hangUp() {
 		e.other.closeAfter(failureDelay)
 		return
 	}
-	e.other.closeAfter(max(e.delay, e.busyUntil-w.now))
+	e.other.closeAfter(max(e.delay, e.lastArrival-w.now))
 }
 
 // fail breaks the link, which both ends notice after a delay.
@@ -154,6 +181,9 @@ func (e *end) fail(delay millis) {
 	for _, side := range []*end{e, e.other} {
 		side.broken, side.held = true, nil
 		side.closeAfter(delay)
+	}
+	if e.open {
+		e.owner.world.check.sides.linkBroke(e.owner.node, e.other.owner.node)
 	}
 }
 

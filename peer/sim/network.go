@@ -1,12 +1,6 @@
 package sim
 
-import (
-	"math/rand/v2"
-	"slices"
-)
-
-// mergeTime is how long the sides of a split have to become one ring again.
-const mergeTime = 90 * second
+import "math/rand/v2"
 
 // A network decides who can reach whom.
 type network struct {
@@ -15,9 +9,8 @@ type network struct {
 	described map[uint64]*end
 
 	partition *partition
+	healedAt  millis
 	blocked   map[pair]bool // can never connect, as behind two strict NATs
-	// splits are the periods in which the peers could not all be one ring.
-	splits []span
 }
 
 // A partition parts the nodes that are cut off from the rest, and from the hub.
@@ -60,7 +53,7 @@ func (net *network) canConnect(a, b *node) bool {
 func (net *network) split(cut *partition) {
 	w := net.world
 	net.partition = cut
-	net.review()
+	w.check.sides.split()
 	w.after(failureDelay, func() {
 		if net.partition != cut {
 			return
@@ -77,14 +70,14 @@ func (net *network) heal() {
 	net.world.logf("the partition heals")
 	var stalled []*end
 	net.eachEndAcross(func(e *end) { stalled = append(stalled, e) })
-	net.partition = nil
+	net.partition, net.healedAt = nil, net.world.now
 	for _, e := range stalled {
+		e.noteIfLive()
 		for _, frame := range e.held {
 			e.owner.handle(event{end: e, frame: frame})
 		}
 		e.held = nil
 	}
-	net.review()
 }
 
 func (net *network) eachEndAcross(visit func(*end)) {
@@ -98,34 +91,4 @@ func (net *network) eachEndAcross(visit func(*end)) {
 			}
 		}
 	}
-}
-
-// review notes the start or the end of a split, after any change that may be one.
-func (net *network) review() {
-	now, last := net.world.now, len(net.splits)-1
-	was := last >= 0 && net.splits[last].until == never
-	switch is := net.partition != nil || net.lacksRelay(); {
-	case is && !was:
-		net.splits = append(net.splits, span{now, never})
-	case was && !is:
-		net.splits[last].until = now + mergeTime
-	}
-}
-
-// lacksRelay reports whether two working peers can talk neither directly nor
-// through a third.
-func (net *network) lacksRelay() bool {
-	nodes := net.world.nodes
-	for p := range net.blocked {
-		a, b := nodes[p[0]], nodes[p[1]]
-		relays := func(c *node) bool { return c.working() && net.canConnect(a, c) && net.canConnect(b, c) }
-		if a.working() && b.working() && !slices.ContainsFunc(nodes, relays) {
-			return true
-		}
-	}
-	return false
-}
-
-func (net *network) splitDuring(period span) bool {
-	return slices.ContainsFunc(net.splits, period.overlaps)
 }

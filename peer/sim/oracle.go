@@ -16,7 +16,8 @@ import (
 // its own, and so shares nothing with the peers' automaton, triggers or outlines.
 type oracle struct {
 	queries   []wire.Query
-	ways      [][][]ring.ID // by query and trigger: the keys of the states at which a publish stops
+	compiled  []*xpath.Query
+	ways      [][][]ring.ID // by query: see waysTo
 	documents []*document
 }
 
@@ -36,34 +37,41 @@ const (
 
 func newOracle(ctx context.Context, cfg Config) (*oracle, error) {
 	o := &oracle{}
-	compiled := make([]*xpath.Query, len(cfg.Queries))
 	for i, text := range cfg.Queries {
-		var err error
-		if compiled[i], err = xpath.Compile(text, cfg.Namespaces); err != nil {
+		compiled, err := xpath.Compile(text, cfg.Namespaces)
+		if err != nil {
 			return nil, fmt.Errorf("query %d: %w", i+1, err)
 		}
-		o.queries = append(o.queries, wire.NewQuery(text, cfg.Namespaces))
-		o.ways = append(o.ways, waysTo(compiled[i], cfg.LookAhead))
+		o.queries, o.compiled = append(o.queries, wire.NewQuery(text, cfg.Namespaces)), append(o.compiled, compiled)
+		o.ways = append(o.ways, waysTo(compiled, cfg.LookAhead))
 	}
 	for _, source := range cfg.Documents {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		tree, err := xmldoc.Parse(source.Data)
+		d, err := o.read(source)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source.Name, err)
-		}
-		d := &document{Document: source, packed: job.Pack(source.Data), answers: make([]answer, len(compiled))}
-		for i, query := range compiled {
-			if matched, err := query.Match(tree); err != nil {
-				d.answers[i] = undecided
-			} else if matched {
-				d.answers[i] = match
-			}
+			return nil, err
 		}
 		o.documents = append(o.documents, d)
 	}
 	return o, nil
+}
+
+func (o *oracle) read(source Document) (*document, error) {
+	tree, err := xmldoc.Parse(source.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	d := &document{Document: source, packed: job.Pack(source.Data), answers: make([]answer, len(o.compiled))}
+	for i, query := range o.compiled {
+		if matched, err := query.Match(tree); err != nil {
+			d.answers[i] = undecided
+		} else if matched {
+			d.answers[i] = match
+		}
+	}
+	return d, nil
 }
 
 // is reports whether packed holds this document, byte for byte.

@@ -20,14 +20,25 @@ type process struct {
 	links  int // ends that are open
 	seat   *seat
 
-	stirred bool
-	frozen  bool
-	backlog []event // what came while it was frozen
-	stopped bool
-	crashed bool
+	uplink uplink
 
-	counted core.Counters // as the meter last saw them
-	logged  core.Status
+	undrained         bool
+	writing           bool
+	writes            int // that have succeeded
+	diskGate, jobGate gate
+	failingJobs       bool
+
+	frozen             bool
+	backlog            []event // what came while it was frozen
+	stopped            bool
+	crashed            bool
+	heardOut           bool // the frames that it sent before it crashed still arrive
+	started, stoppedAt millis
+
+	onReceipt func()
+	audit     audit
+	counted   core.Counters // as the meter last saw them
+	logged    core.Status
 }
 
 // after schedules an input, which waits out a freeze and is lost in a crash.
@@ -45,7 +56,6 @@ func (p *process) handle(e event) {
 	case e.end != nil:
 		e.end.receive(e.frame)
 	default:
-		p.noteReturn()
 		p.input()
 		p.world.add(p.world.now+tickInterval, e)
 	}
@@ -54,22 +64,23 @@ func (p *process) handle(e event) {
 // input returns the core, ready for an input. All the inputs of one millisecond
 // share a drain.
 func (p *process) input() *core.Core {
-	if !p.stirred {
-		p.stirred = true
-		p.world.stirred = append(p.world.stirred, p)
+	if !p.undrained {
+		p.undrained = true
+		p.world.undrained = append(p.world.undrained, p)
 		p.core.Advance(p.clock())
 	}
 	return p.core
 }
 
 func (p *process) drain() {
-	p.stirred = false
+	p.undrained = false
 	for _, output := range p.core.Drain() {
 		if p.traced {
 			p.traceOutput(output)
 		}
 		p.perform(output)
 	}
+	p.world.check.checkVouching(p)
 	if p.world.cfg.Log != nil {
 		p.logStatus()
 	}
@@ -82,6 +93,9 @@ func (p *process) perform(output core.Output) {
 		if e := p.ends[o.Link]; e != nil && e.open {
 			w.meter.sent(len(o.Frame), o.PublishBytes)
 			e.send(o.Frame)
+			if w.check.sent(p.node, o.Frame) {
+				p.acknowledged()
+			}
 		}
 	case core.Dial:
 		w.net.dial(p, o)
@@ -101,27 +115,62 @@ func (p *process) perform(output core.Output) {
 	case core.Write:
 		p.write(o.Entries)
 	case core.Run:
-		p.run(o.Job)
+		p.work(o.Job)
 	case core.Confirmed:
 		w.check.confirmed(p.node, o.Subscription)
+		p.acknowledged()
 	case core.Cancelled:
 		w.check.cancelled(p.node, o.Subscription)
 	case core.Accepted:
-		w.check.accepted(o.Publication)
+		w.check.accepted(p.node, o.Publication)
+		p.acknowledged()
 	case core.Refused:
 		w.check.violate("%v refused a well-formed document: %s", p, o.Problem.Cause)
 	case core.Receipt:
 		w.check.receipt(p.node, o)
+		p.acknowledged()
+		if p.onReceipt != nil {
+			w.after(0, p.onReceipt)
+		}
 	}
 }
 
-// run finishes a job after a while, so jobs overtake each other.
-func (p *process) run(j job.Job) {
+// work finishes a job after a while, so jobs overtake each other.
+func (p *process) work(j job.Job) {
 	delay := p.world.between(1, 4)
 	if j.Large() {
 		delay = p.world.between(50, 500)
 	}
-	p.after(delay, func() { p.input().Finished(p.runner.Run(j)) })
+	p.after(delay, func() { p.jobGate.pass(func() { p.finishJob(j) }) })
+}
+
+func (p *process) finishJob(j job.Job) {
+	result := job.Result{ID: j.ID, Failed: true}
+	if !p.failingJobs {
+		result = p.runner.Run(j)
+	}
+	p.input().Finished(result)
+}
+
+// A gate holds back the ends of writes or jobs while it is shut.
+type gate struct {
+	shut    bool
+	waiting []func()
+}
+
+func (g *gate) pass(finish func()) {
+	if g.shut {
+		g.waiting = append(g.waiting, finish)
+	} else {
+		finish()
+	}
+}
+
+func (p *process) open(g *gate) {
+	for _, finish := range g.waiting {
+		p.after(0, finish)
+	}
+	*g = gate{}
 }
 
 func (p *process) sortedEnds() []*end {

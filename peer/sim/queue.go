@@ -12,6 +12,8 @@ type millis int64
 const (
 	second millis = 1000
 	minute        = 60 * second
+	hour          = 60 * minute
+	day           = 24 * hour
 	never  millis = math.MaxInt64
 )
 
@@ -23,6 +25,13 @@ func (m millis) String() string { return fmt.Sprintf("%.3fs", m.duration().Secon
 
 // A span is a period of simulated time. One that goes on lasts until never.
 type span struct{ from, until millis }
+
+func (s span) String() string {
+	if s.until == never {
+		return fmt.Sprintf("from %v on", s.from)
+	}
+	return fmt.Sprintf("%v–%v", s.from, s.until)
+}
 
 func (s span) overlaps(other span) bool { return s.from <= other.until && other.from <= s.until }
 

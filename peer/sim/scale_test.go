@@ -1,12 +1,29 @@
 package sim
 
-import "testing"
+import (
+	"math"
+	"testing"
+	"time"
+)
 
 func atMost(t *testing.T, name string, got, limit float64) {
 	t.Helper()
 	if got <= 0 || got > limit {
 		t.Errorf("%s is %.3f, want above 0 and at most %g", name, got, limit)
 	}
+}
+
+func TestChordDeliversTheSameInMoreHops(t *testing.T) {
+	t.Parallel()
+	cfg := fixtures(t, 100)
+	cfg.Duration = 5 * time.Second
+	pastry := flawless(t, cfg)
+	cfg.Geometry = Chord
+	chord := flawless(t, cfg)
+	if chord.Expected != pastry.Expected || chord.MeanHops <= pastry.MeanHops {
+		t.Errorf("Chord made %d notifications in %.2f hops, and Pastry %d in %.2f", chord.Expected, chord.MeanHops, pastry.Expected, pastry.MeanHops)
+	}
+	atMost(t, "Chord's hops", chord.MeanHops, math.Log2(float64(cfg.Peers))/2)
 }
 
 // These figures are counts and simulated times, the same on every machine.

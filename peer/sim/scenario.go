@@ -14,17 +14,17 @@ const (
 	rushDoubling, rushDoublings = 2 * second, 6
 	laterDoubling               = 12 * second
 	formingLimit                = 5 * minute
-	settleLimit                 = 5 * minute
+	restLimit                   = 5 * minute
 	// tableTime lets the last to join fill their routing tables, which is not upkeep.
 	tableTime = 10 * second
-	// closingTime is when, after the faults, whatever is missing is given up.
-	closingTime = mergeTime + 30*second
+	// meteredTime is how long, after the faults, traffic for what is missing still counts.
+	meteredTime = 2 * minute
 	// lingerTime lets late duplicates show.
 	lingerTime = 20 * second
 )
 
-// play runs the whole scenario: the ring forms and subscribes; documents flow
-// amid the faults; everything heals; the network settles and is judged.
+// play is the whole scenario: the ring forms and subscribes; documents flow
+// amid the faults; everything heals; the network comes to rest and is judged.
 func (w *world) play(ctx context.Context) (Result, error) {
 	var result Result
 	if w.cfg.Faults {
@@ -36,26 +36,30 @@ func (w *world) play(ctx context.Context) (Result, error) {
 	}
 
 	w.logf("the ring has formed")
+	w.check.sides.unite()
 	w.meter.restart(w)
 	duration := toMillis(w.cfg.Duration)
 	w.schedulePublishes(duration)
 	w.scheduleFaults(duration)
-	w.runUntil(ctx, w.now+duration, nil)
+	w.passUntil(ctx, w.now+duration, nil)
 	result.Upkeep = w.meter.upkeep(w.now)
 
-	w.healAll()
-	deadline := w.now + settleLimit
-	w.runUntil(ctx, w.now+closingTime, w.check.complete)
-	w.meter.report(w, &result)
-	for _, missed := range w.check.unheard() {
-		w.publish(missed.publisher, missed.document, true)
-	}
-	w.runUntil(ctx, deadline-lingerTime, w.check.settled)
-	w.runUntil(ctx, w.now+lingerTime, nil)
-
-	result.MaxLinks = w.meter.maxLinks
-	w.check.report(&result)
+	w.conclude(ctx, &result)
 	return result, w.err
+}
+
+// conclude ends every fault, waits for the network to come to rest, and judges it.
+func (w *world) conclude(ctx context.Context, result *Result) {
+	w.healAll()
+	deadline := w.now + restLimit
+	w.passUntil(ctx, w.now+meteredTime, w.check.complete)
+	w.meter.report(w, result)
+	if !w.check.atRest() {
+		w.passUntil(ctx, deadline-lingerTime, w.check.atRest)
+	}
+	w.passUntil(ctx, w.now+lingerTime, nil)
+	result.MaxLinks = w.meter.maxLinks
+	w.check.report(result)
 }
 
 func startTime(peer int) float64 {
@@ -73,13 +77,13 @@ func (w *world) form(ctx context.Context) {
 			}
 		})
 	}
-	unready := func(n *node) bool { return !n.connected() || n.account.unconfirmed() > 0 }
-	w.runUntil(ctx, formingLimit, func() bool { return !slices.ContainsFunc(w.nodes, unready) })
+	unready := func(n *node) bool { return !n.saysConnected() || n.account.unanswered() > 0 }
+	w.passUntil(ctx, formingLimit, func() bool { return !slices.ContainsFunc(w.nodes, unready) })
 	if i := slices.IndexFunc(w.nodes, unready); i >= 0 && w.err == nil {
 		w.err = w.nodes[i].stuck()
 	}
 	if !w.cfg.Faults { // those are the harder on a ring that is still at work
-		w.runUntil(ctx, w.now+tableTime, nil)
+		w.passUntil(ctx, w.now+tableTime, nil)
 	}
 }
 
@@ -89,6 +93,12 @@ func (w *world) subscribe(n *node, query int) error {
 		w.check.subscribed(n, id, query)
 	}
 	return err
+}
+
+func (w *world) cancel(n *node, s *subscription) {
+	w.logf("%v cancels subscription %d", n, s.id)
+	s.cancelling = w.now
+	n.process.input().Unsubscribe(s.id)
 }
 
 func (w *world) schedulePublishes(duration millis) {
@@ -112,14 +122,15 @@ func (w *world) schedulePublishes(duration millis) {
 
 // publishSomewhere keeps looking for a peer that takes the document.
 func (w *world) publishSomewhere(d *document) {
-	if n := w.pick((*node).awake); n != nil && w.publish(n, d, false) {
+	if n := w.pick((*node).awake); n != nil && w.publish(n, d) != nil {
 		w.check.unpublished--
 		return
 	}
 	w.after(second, func() { w.publishSomewhere(d) })
 }
 
-func (w *world) publish(n *node, d *document, closing bool) bool {
+// publish returns nil if the peer does not take the document.
+func (w *world) publish(n *node, d *document) *publication {
 	mode := core.Recursive
 	if w.cfg.Iterative {
 		mode = core.Iterative
@@ -127,8 +138,7 @@ func (w *world) publish(n *node, d *document, closing bool) bool {
 	id, err := n.process.input().Publish(d.Name, d.Data, mode)
 	if err != nil {
 		w.logf("%v cannot publish: %v", n, err)
-		return false
+		return nil
 	}
-	w.check.published(&publication{id: id, publisher: n, document: d, closing: closing})
-	return true
+	return w.check.published(n, id, d)
 }

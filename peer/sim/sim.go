@@ -1,4 +1,4 @@
-// Package sim runs many Pathcast peers on a simulated network, and checks from
+// Package sim puts many Pathcast peers on a simulated network, and checks from
 // outside that they keep the promise: each matching document once, in its
 // publisher's order.
 //
@@ -12,13 +12,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"time"
+
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/core/overlay/chord"
+	"example.com/pathcast/peer/internal/core/overlay/pastry"
 )
 
 // Config describes a run.
 type Config struct {
 	Peers int
-	// Keepers is how many of the peers are keepers. Session spares them.
+	// Keepers is how many of the peers are keepers. Session and Presence spare them.
 	Keepers int
 	Seed    uint64
 
@@ -36,12 +41,21 @@ type Config struct {
 	Iterative bool
 	// LookAhead is the depth of the automaton's fragments. Networks default to 2.
 	LookAhead int
+	// Geometry is Pastry unless it is set.
+	Geometry Geometry
 
 	// Session is the median time before a peer crashes, to return after about a
 	// minute with its storage. Zero means never.
 	Session time.Duration
 	// Crash is the share of the peers that dies at once, for good, halfway.
 	Crash float64
+	// Presence is the share of the time for which each peer is there, in visits
+	// whose median is Session, or a minute. Zero means always.
+	Presence float64
+	// Days pass during Duration, in leaps that cost no simulated time.
+	Days int
+	// Bandwidth is what each peer can send, in bytes a second. Zero means no limit.
+	Bandwidth int
 	// Faults adds a mix of every other fault that the simulator knows.
 	Faults bool
 
@@ -49,7 +63,21 @@ type Config struct {
 	Log io.Writer
 	// Trace lists the peers, from 0, whose decoded messages also go to Log.
 	Trace []int
+
+	// unmended adds the faults to the mix that today's peers do not survive.
+	unmended bool
 }
+
+// A Geometry chooses the overlay's long links, and which of them leads towards a key.
+type Geometry string
+
+// The geometries. Real networks have Pastry's.
+const (
+	Pastry Geometry = "pastry"
+	Chord  Geometry = "chord"
+)
+
+var geometries = map[Geometry]core.Geometry{Pastry: pastry.Geometry{}, Chord: chord.Geometry{}}
 
 // A Document is an XML file to publish.
 type Document struct {
@@ -120,7 +148,7 @@ type Excused struct {
 	MailLost int `json:"mail_lost"`
 }
 
-// Run simulates a network until it has settled. A broken promise is part of the
+// Run simulates a network until it has come to rest. A broken promise is part of the
 // Result; an error means that the run could not be made.
 func Run(ctx context.Context, cfg Config) (Result, error) {
 	if err := cfg.validate(); err != nil {
@@ -133,7 +161,10 @@ func Run(ctx context.Context, cfg Config) (Result, error) {
 	return newWorld(cfg, answers).play(ctx)
 }
 
-const maxPeers = 100_000
+const (
+	maxPeers = 100_000
+	maxDays  = 3650
+)
 
 func (cfg Config) validate() error {
 	switch {
@@ -145,12 +176,20 @@ func (cfg Config) validate() error {
 		return errors.New("the number of rounds must be at least 1")
 	case cfg.Duration < time.Millisecond:
 		return errors.New("the duration must be at least 1ms")
-	case cfg.LookAhead < 0:
-		return errors.New("the look-ahead must not be negative")
+	case cfg.LookAhead < 0 || cfg.LookAhead > math.MaxUint8:
+		return fmt.Errorf("the look-ahead must be from 0 to %d", math.MaxUint8)
+	case cfg.Geometry != "" && geometries[cfg.Geometry] == nil:
+		return fmt.Errorf("the geometry is %s or %s, not %q", Pastry, Chord, cfg.Geometry)
 	case cfg.Session != 0 && cfg.Session < time.Second:
 		return errors.New("the median session must be at least 1s")
 	case !(cfg.Crash >= 0 && cfg.Crash < 1):
 		return errors.New("the share of peers to crash must be at least 0 and less than 1")
+	case !(cfg.Presence >= 0 && cfg.Presence < 1):
+		return errors.New("the share of time that a peer is present must be at least 0 and less than 1")
+	case cfg.Days < 0 || cfg.Days > maxDays:
+		return fmt.Errorf("the number of days must be from 0 to %d", maxDays)
+	case cfg.Bandwidth < 0:
+		return errors.New("the bandwidth must not be negative")
 	}
 	for _, index := range cfg.Trace {
 		if index < 0 || index >= cfg.Peers {

@@ -94,7 +94,7 @@ func run(t *testing.T, cfg Config) Result {
 	return result
 }
 
-// kept runs a network that must keep the promise.
+// kept simulates a network that must keep the promise.
 func kept(t *testing.T, cfg Config) Result {
 	t.Helper()
 	result := run(t, cfg)
@@ -111,7 +111,7 @@ func kept(t *testing.T, cfg Config) Result {
 	return result
 }
 
-// flawless runs a network that must miss nothing, even with an excuse.
+// flawless simulates a network that must miss nothing, even with an excuse.
 func flawless(t *testing.T, cfg Config) Result {
 	t.Helper()
 	result := kept(t, cfg)
@@ -175,6 +175,17 @@ func TestHarshChurnSparesSubscribersThatStayUp(t *testing.T) {
 	}
 }
 
+func TestBandwidthBoundsHowSoonADocumentArrives(t *testing.T) {
+	t.Parallel()
+	cfg := fixtures(t, 2)
+	cfg.Documents, cfg.Bandwidth = []Document{bulky()}, 10_000
+	result := flawless(t, cfg)
+	least := result.FloorBytes / int64(result.Expected) * 1000 / int64(cfg.Bandwidth)
+	if result.Latency.P99 < least {
+		t.Errorf("it took %d ms to send what takes %d", result.Latency.P99, least)
+	}
+}
+
 func TestSameSeedSameRun(t *testing.T) {
 	t.Parallel()
 	replay := func(seed uint64) (Result, []byte) {
@@ -203,6 +214,9 @@ func TestBadInputIsRefused(t *testing.T) {
 		"look-ahead":      func(cfg *Config) { cfg.LookAhead = -1 },
 		"session":         func(cfg *Config) { cfg.Session = time.Millisecond },
 		"share of peers":  func(cfg *Config) { cfg.Crash = 1 },
+		"present":         func(cfg *Config) { cfg.Presence = 1 },
+		"days":            func(cfg *Config) { cfg.Days = -1 },
+		"bandwidth":       func(cfg *Config) { cfg.Bandwidth = -1 },
 		"trace peer 3":    func(cfg *Config) { cfg.Trace = []int{3} },
 		"query 2":         func(cfg *Config) { cfg.Queries[1] = "/a[" },
 		"open.xml":        func(cfg *Config) { cfg.Documents[0] = Document{"open.xml", []byte("<a>")} },

@@ -6,20 +6,21 @@ import (
 	"slices"
 )
 
-// stands reports whether a claim must be met. Cancelling gives it up, unless the
+// stands reports whether a debt must be met. Cancelling gives it up, unless the
 // receipt had already said that every subscriber had the document.
-func (cl *claim) stands(p *publication) bool {
-	return p.finished() && !cl.subscriber.dead && slices.ContainsFunc(cl.subscriptions, func(s *subscription) bool {
-		return s.cancelling == never || s.cancelling > p.until && p.receipt.Stored == 0
+func (d *debt) stands() bool {
+	p := d.publication
+	return p.finished() && !d.subscriber.dead && slices.ContainsFunc(d.subscriptions, func(s *subscription) bool {
+		return s.wanted() || s.cancelling > p.until && p.receipt.Stored == 0
 	})
 }
 
-// misses yields the claims that stand and have not been met.
-func (c *checker) misses() iter.Seq2[*publication, *claim] {
-	return func(yield func(*publication, *claim) bool) {
+// misses yields the debts that stand and have not been met.
+func (c *checker) misses() iter.Seq[*debt] {
+	return func(yield func(*debt) bool) {
 		for _, p := range c.publications {
-			for _, cl := range p.claims {
-				if _, met := p.arrivals[cl.subscriber]; !met && cl.stands(p) && !yield(p, cl) {
+			for _, d := range p.debts {
+				if !d.arrived && d.stands() && !yield(d) {
 					return
 				}
 			}
@@ -27,15 +28,16 @@ func (c *checker) misses() iter.Seq2[*publication, *claim] {
 	}
 }
 
-// idle reports whether every living peer is a member, with nothing left to do.
-func (c *checker) idle() bool {
-	return c.unpublished == 0 &&
-		!slices.ContainsFunc(c.pending, func(p *publication) bool { return !p.publisher.dead }) &&
-		!slices.ContainsFunc(c.world.nodes, (*node).unsettled)
+func (p *publication) unfinished() bool { return !p.finished() && !p.void && !p.publisher.dead }
+
+func (n *node) unready() bool {
+	return !n.dead && (n.side == nil || !n.saysConnected() || n.account.unanswered() > 0)
 }
 
-func (n *node) unsettled() bool {
-	return !n.dead && (n.absent() || !n.connected() || n.account.unconfirmed() > 0)
+// idle reports whether every living peer is a member, with nothing left to do.
+func (c *checker) idle() bool {
+	return c.unpublished == 0 && !slices.ContainsFunc(c.publications, (*publication).unfinished) &&
+		!slices.ContainsFunc(c.world.nodes, (*node).unready)
 }
 
 // complete reports whether everything has arrived.
@@ -46,88 +48,75 @@ func (c *checker) complete() bool {
 	return c.idle()
 }
 
-// settled reports whether all that is still missing is accounted for.
-func (c *checker) settled() bool {
-	if !c.idle() {
+// atRest reports whether the verdict would find nothing that more time could mend.
+func (c *checker) atRest() bool {
+	if !c.idle() || len(sidesOf(c.world.nodes)) > 1 {
 		return false
 	}
-	for p, cl := range c.misses() {
-		if c.excuse(p, cl, &Excused{}) == nil || silentLosses(p) > 0 {
+	for d := range c.misses() {
+		if !d.inGap && d.addressed && c.excuseAtTheEnd(d) == unexcused {
 			return false
 		}
+	}
+	for range c.misplaced() {
+		return false
 	}
 	return true
 }
 
-// unheard returns the publications of living peers that some subscriber lacks.
-// To publish them again is to reach those subscribers again.
-func (c *checker) unheard() []*publication {
-	var unheard []*publication
-	for p := range c.misses() {
-		if !p.publisher.dead {
-			unheard = append(unheard, p)
+// misplaced yields each record of a living subscription with a peer that should
+// have it and does not: one of those nearest to its key, or a keeper.
+func (c *checker) misplaced() iter.Seq2[*record, *node] {
+	w := c.world
+	living := func(n *node) bool { return !n.dead }
+	keepers := slices.DeleteFunc(slices.Clone(w.nodes), func(n *node) bool { return !n.keeper || n.dead })
+	current := version{expires: w.today() + 1}
+	return func(yield func(*record, *node) bool) {
+		for _, r := range c.wantedRecords() {
+			for _, n := range slices.AppendSeq(slices.Clip(keepers), nearest(w.clockwise, r.key, living)) {
+				if !r.wasOn(n, current, w.now) && !yield(r, n) {
+					return
+				}
+			}
 		}
 	}
-	return slices.Compact(unheard)
 }
 
-// gapAfter returns when n first reported a gap that may be p, or never.
-func gapAfter(n *node, p *publication) millis {
-	gaps := n.account.gaps[p.publisher]
-	if i, _ := slices.BinarySearch(gaps, p.from); i < len(gaps) {
-		return gaps[i]
-	}
-	return never
-}
-
-// silentLosses returns how many of the subscribers that a receipt counted have
-// neither the document nor word of a gap, though the publisher has reached them
-// since. No excuse covers that.
-func silentLosses(p *publication) int {
-	if !p.finished() || p.publisher.dead {
-		return 0
-	}
-	silent := p.receipt.Delivered + p.receipt.Stored - len(p.arrivals)
-	if silent <= 0 {
-		return 0
-	}
-	// These may have been counted, and be rightly without the document.
-	lapsed := func(s *subscription) bool {
-		answer := p.document.answers[s.query]
-		return answer == undecided || answer == match && (s.cancelling != never || s.confirmed > p.from)
-	}
-	for _, n := range p.publisher.world.nodes {
-		if _, arrived := p.arrivals[n]; !arrived &&
-			(n.dead || gapAfter(n, p) != never || slices.ContainsFunc(n.account.subscriptions, lapsed)) {
-			silent--
+func (c *checker) wantedRecords() (records []*record) {
+	for _, n := range c.world.nodes {
+		for _, s := range n.account.subscriptions {
+			if !n.dead && s.wanted() && s.confirmed != never {
+				records = append(records, s.records()...)
+			}
 		}
 	}
-	return silent
+	return records
 }
 
+// report judges a world that has healed, and has had time to come to rest.
 func (c *checker) report(r *Result) {
 	for _, p := range c.publications {
-		if !p.finished() && !p.void && !p.publisher.dead {
+		if p.unfinished() {
 			c.tally.Unfinished++
-			c.violate("%v has no receipt; the outbox holds %+v", p, p.publisher.process.core.Outbox())
+			c.violate("%v has no receipt", p)
 		}
-		if silent := silentLosses(p); silent > 0 {
-			c.violate("%v: %d subscribers on its receipt have neither the document nor a gap", p, silent)
-		}
-		for _, cl := range p.claims {
-			if cl.stands(p) && !p.closing {
+		for _, d := range p.debts {
+			if d.stands() {
 				r.Expected++
 				r.FloorBytes += int64(len(p.document.packed))
 			}
 		}
 	}
-	for p, cl := range c.misses() {
-		c.judgeMiss(p, cl, r)
+	for d := range c.misses() {
+		c.judgeMiss(d, r)
 	}
 	for _, n := range c.world.nodes {
-		if n.unsettled() {
+		if n.unready() {
 			c.violate("%v", n.stuck())
 		}
+	}
+	for record, n := range c.misplaced() {
+		c.violate("%v should hold %v in the end, and does not", n, record)
 	}
 	if c.unpublished > 0 {
 		c.tally.Unfinished += c.unpublished
@@ -139,27 +128,27 @@ func (c *checker) report(r *Result) {
 	r.Latency = percentiles(c.latencies)
 }
 
-func (c *checker) judgeMiss(p *publication, cl *claim, r *Result) {
-	if p.closing {
-		r = &Result{} // must arrive too, but is no part of the figures
-	}
-	n := cl.subscriber
+func (c *checker) judgeMiss(d *debt, r *Result) {
+	n, p := d.subscriber, d.publication
 	r.Missed++
-	if n.presentThroughout(p.span) {
+	if c.sides.presentThroughout(n, p.span) {
 		r.MissedWhileUp++
 	}
-	if count := c.excuse(p, cl, &r.Excused); count != nil {
-		*count++
+	if reason := c.excuseAtTheEnd(d); reason != unexcused {
+		r.Excused.count(reason)
 		return
 	}
-	s := cl.subscriptions[0]
-	c.violate("%v missed %v, whose receipt at %v says %d delivered and %d stored of %d; "+
-		"it subscribed to %s at %v, was away %v and reported gaps at %v",
-		n, p, p.until, p.receipt.Delivered, p.receipt.Stored, len(p.claims),
-		c.oracle.queries[s.query].Text, s.confirmed, n.absences, n.account.gaps[p.publisher])
+	cause := "it has neither the document nor a gap"
+	if !d.addressed {
+		cause = "the publisher did not find its subscription, which was within reach"
+	} else if d.inGap {
+		cause = "it reported a gap, and the mail had not been lost"
+	}
+	c.violate("%v missed %v: %s; it subscribed to %s and was away %v",
+		n, p, cause, c.oracle.queries[d.subscriptions[0].query].Text, c.sides.absences[n])
 }
 
 func (n *node) stuck() error {
 	return fmt.Errorf("%v has not settled at %v: %d subscriptions are unconfirmed, and its status is %+v",
-		n, n.world.now, n.account.unconfirmed(), n.process.core.Status())
+		n, n.world.now, n.account.unanswered(), n.process.core.Status())
 }

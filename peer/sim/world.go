@@ -12,18 +12,21 @@ import (
 // A world is one run: the peers, all that lies between them, and their judge.
 type world struct {
 	queue
-	cfg    Config
-	random *rand.Rand
-	nodes  []*node
-	byID   map[ring.ID]*node
-	net    network
-	hub    hub
-	check  checker
-	meter  meter
+	calendar
+	cfg       Config
+	random    *rand.Rand
+	nodes     []*node
+	clockwise []*node // the same, by id
+	byID      map[ring.ID]*node
+	net       network
+	hub       hub
+	check     checker
+	meter     meter
 
-	stirred []*process // had input in this millisecond, and are yet to be drained
-	healed  bool       // the time for faults is over
-	err     error      // ends the run
+	ambushes  []ambush
+	undrained []*process // had input in this millisecond, and are yet to be drained
+	healed    bool       // the time for faults is over
+	err       error      // ends the run
 }
 
 func newWorld(cfg Config, answers *oracle) *world {
@@ -32,10 +35,8 @@ func newWorld(cfg Config, answers *oracle) *world {
 	w.net = network{world: w, described: map[uint64]*end{}}
 	w.hub = hub{world: w}
 	w.check = newChecker(w, answers)
-	for i := range cfg.Peers {
-		n := newNode(w, i)
-		w.nodes = append(w.nodes, n)
-		w.byID[n.id] = n
+	for range cfg.Peers {
+		w.addNode()
 	}
 	return w
 }
@@ -64,9 +65,9 @@ func (w *world) pick(qualifies func(*node) bool) *node {
 	return qualified[w.random.IntN(len(qualified))]
 }
 
-// runUntil lets time pass until the deadline, or until done, which it asks once
+// passUntil lets time pass until the deadline, or until done, which it asks once
 // a second and which may be nil.
-func (w *world) runUntil(ctx context.Context, deadline millis, done func() bool) {
+func (w *world) passUntil(ctx context.Context, deadline millis, done func() bool) {
 	handle := w.handle
 	for w.now < deadline && w.err == nil {
 		w.advance(handle)
@@ -74,7 +75,7 @@ func (w *world) runUntil(ctx context.Context, deadline millis, done func() bool)
 		if w.now%second != 0 {
 			continue
 		}
-		w.check.lookForCopies()
+		w.check.everySecond()
 		if err := ctx.Err(); err != nil {
 			w.err = err
 		}
@@ -95,10 +96,10 @@ func (w *world) handle(e event) {
 }
 
 func (w *world) drainAll() {
-	for _, p := range w.stirred {
+	for _, p := range w.undrained {
 		p.drain()
 	}
-	w.stirred = w.stirred[:0]
+	w.undrained = w.undrained[:0]
 }
 
 func (w *world) logf(format string, args ...any) {

@@ -1,0 +1,47 @@
+package sim
+
+import "maps"
+
+// A backup is a copy of a disk.
+type backup struct {
+	values map[string][]byte
+	at     millis
+}
+
+func (n *node) backUp() backup {
+	n.world.logf("%v is backed up", n)
+	return backup{maps.Clone(n.disk.values), n.world.now}
+}
+
+// restore puts a backup in place of the disk of a peer that has stopped.
+func (n *node) restore(b backup) {
+	n.world.logf("%v is put back to %v", n, b.at)
+	n.disk.values, n.disk.size = map[string][]byte{}, 0
+	for key, value := range b.values {
+		n.disk.set(key, value)
+	}
+	n.world.check.restored(n, b.at)
+}
+
+// restored forgives a peer what it did after its backup, since its user undid that.
+func (c *checker) restored(n *node, backedUp millis) {
+	c.rereadRecords(n)
+	for _, s := range n.account.subscriptions {
+		if s.cancelling > backedUp && (!s.wanted() || !n.disk.hasSubscription(s)) {
+			s.cancelling, s.cancelled = min(s.cancelling, c.world.now), never
+		}
+	}
+	for _, p := range c.publications {
+		if p.publisher == n && !p.finished() && !n.disk.hasInOutbox(p) {
+			p.accepted, p.void = false, true
+		}
+	}
+	for _, d := range n.account.inbox {
+		if d != nil && d.arrivedAt > backedUp {
+			d.arrived, d.subscriptions = false, nil
+		}
+	}
+	for _, s := range n.account.sequences {
+		s.latest = nil
+	}
+}
