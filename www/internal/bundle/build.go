@@ -115,7 +115,11 @@ func compile(ctx context.Context, source, target string) ([]byte, error) {
 	if _, err := runGo(ctx, source, append(args, "-o", target, "./wasm")...); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(target)
+	wasm, err := os.ReadFile(target)
+	if err != nil {
+		return nil, err
+	}
+	return mergeSegments(wasm), nil
 }
 
 func runGo(ctx context.Context, dir string, args ...string) (string, error) {
