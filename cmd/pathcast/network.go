@@ -5,11 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -17,14 +14,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/peer"
 )
 
 const (
-	slowLeave        = 3 * time.Second
-	defaultNetwork   = "http://127.0.0.1:8080"
-	defaultLookAhead = 2
+	slowLeave      = 3 * time.Second
+	defaultNetwork = "http://127.0.0.1:8080"
 )
 
 // networkFlags are shared by the commands that join a network.
@@ -62,12 +59,8 @@ func (f *networkFlags) network() string {
 
 // lookAhead reads a link that the peer has already accepted.
 func (f *networkFlags) lookAhead() int {
-	if link, err := url.Parse(strings.TrimSpace(f.network())); err == nil {
-		if levels, err := strconv.Atoi(link.Query().Get("lookahead")); err == nil {
-			return levels
-		}
-	}
-	return defaultLookAhead
+	link, _ := pagelink.Parse(f.network())
+	return link.LookAhead
 }
 
 // withPeer runs work with a peer that has begun to join, and then leaves the
@@ -80,9 +73,6 @@ func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, 
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cfg := f.role
 	cfg.Link, cfg.Data, cfg.MovedFrom = f.network(), f.data, f.movedFrom
-	if strings.HasSuffix(strings.TrimSpace(cfg.Link), "#") { // as in "$SERVER#$UNSET"
-		return errors.New("the network's link has no secret after its #; for the open network, leave the # out")
-	}
 	p, err := peer.Open(cfg)
 	if err != nil {
 		return withAdvice(err)

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/pathcast/internal/command/queryfile"
+	"example.com/pathcast/internal/codec/querylist"
 	"example.com/pathcast/internal/command/report"
 	"example.com/pathcast/peer"
 )
@@ -81,7 +81,7 @@ func parseQueries(rawQuery string) (xpaths []string, namespaces map[string]strin
 	if xpaths = parameters["xpath"]; len(xpaths) == 0 || len(xpaths) > maxStreamQueries {
 		return nil, nil, fmt.Errorf("give 1 to %d xpath parameters, %s", maxStreamQueries, how)
 	}
-	namespaces, err = queryfile.ParseBindings("the ns parameter", parameters["ns"])
+	namespaces, err = querylist.ParseBindings("the ns parameter", parameters["ns"])
 	return xpaths, namespaces, err
 }
 

@@ -2,19 +2,17 @@
 package queryfile
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 
+	"example.com/pathcast/internal/codec/querylist"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xpath"
 )
@@ -44,31 +42,8 @@ type Query struct {
 }
 
 // Namespaces returns the bindings of --ns.
-func (f *Flags) Namespaces() (map[string]string, error) { return ParseBindings("--ns", f.Bindings) }
-
-// ParseBindings reads bindings of the form PREFIX=URI, or as a document writes them:
-// xmlns:PREFIX="URI". Errors call the bindings by the name of their source.
-func ParseBindings(source string, bindings []string) (map[string]string, error) {
-	namespaces := map[string]string{}
-	for _, binding := range bindings {
-		prefix, uri, _ := strings.Cut(binding, "=")
-		prefix, uri = strings.TrimPrefix(strings.TrimSpace(prefix), "xmlns:"), unquote(strings.TrimSpace(uri))
-		if prefix == "" || uri == "" || strings.ContainsAny(prefix, ":/ '\"") || strings.ContainsAny(uri, `"<>“”‘’`) || uri[0] == '\'' {
-			return nil, fmt.Errorf("%s %q: write PREFIX=URI, as in cap=urn:oasis:names:tc:emergency:cap:1.2", source, binding)
-		}
-		if earlier, ok := namespaces[prefix]; ok && earlier != uri {
-			return nil, fmt.Errorf("%s binds %q to both %q and %q", source, prefix, earlier, uri)
-		}
-		namespaces[prefix] = uri
-	}
-	return namespaces, nil
-}
-
-func unquote(s string) string {
-	if last := len(s) - 1; last > 0 && s[0] == s[last] && (s[0] == '"' || s[0] == '\'') {
-		return s[1:last]
-	}
-	return s
+func (f *Flags) Namespaces() (map[string]string, error) {
+	return querylist.ParseBindings("--ns", f.Bindings)
 }
 
 // Load compiles the queries of the file, which is stdin if it is named "-", and then the
@@ -108,36 +83,24 @@ func (l *loader) readFile(name string, stdin io.Reader) error {
 		defer file.Close()
 		input = file
 	}
-	decoded := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
-	start, err := decoded.Peek(decoded.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
+	list, err := querylist.Read(input)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) { // as no query does
-		return l.readExport(name, decoded)
-	}
-	lines := bufio.NewScanner(decoded)
-	lines.Split(scanLines)
-	for len(l.mistakes) < mostReported && lines.Scan() {
-		l.number++
-		line := lines.Text()
-		if text := strings.TrimSpace(line); text != "" && text[0] != '#' {
-			indent, _, _ := strings.Cut(line, text)
-			l.add(text, l.namespaces, Query{Number: l.number, file: name, indent: len([]rune(indent))})
+	for _, entry := range list.Entries {
+		if len(l.mistakes) >= mostReported {
+			break
+		}
+		if list.Export {
+			namespaces := maps.Clone(l.namespaces)
+			maps.Copy(namespaces, entry.Namespaces) // an entry's own bindings overrule --ns
+			l.add(entry.XPath, namespaces, Query{Number: entry.Number})
+		} else {
+			l.add(entry.XPath, l.namespaces, Query{Number: entry.Number, file: name, indent: entry.Indent})
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s: line %d is longer than a query's limit of %d KiB", name, l.number+1, xpath.MaxLength>>10)
-	}
-	return lines.Err()
-}
-
-// scanLines is bufio.ScanLines for lines that may also end in a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
-		return i + 1, data[:i], nil
-	}
-	return bufio.ScanLines(data, atEOF)
+	l.number = list.Length
+	return nil
 }
 
 func (l *loader) add(text string, namespaces map[string]string, q Query) {
@@ -150,6 +113,23 @@ func (l *loader) add(text string, namespaces map[string]string, q Query) {
 		err = errors.New(q.show(text, xpath.Warning{Line: e.Line, Column: e.Column, Length: e.Length, Cause: e.Cause}))
 	}
 	l.mistakes = append(l.mistakes, err)
+}
+
+// SharedNamespaces returns one set of bindings under which every query keeps its meaning.
+func SharedNamespaces(queries []Query) (map[string]string, error) {
+	shared := map[string]string{}
+	for _, q := range queries {
+		maps.Copy(shared, q.Namespaces())
+	}
+	if len(shared) == 0 {
+		return shared, nil
+	}
+	for _, q := range queries {
+		if again, err := xpath.Compile(q.String(), shared); err != nil || !maps.Equal(again.Namespaces(), q.Namespaces()) {
+			return nil, fmt.Errorf("query %d uses a prefix that another query binds differently; rename it in one of them", q.Number)
+		}
+	}
+	return shared, nil
 }
 
 // Warn prints the warnings that the queries have on any document.
