@@ -2,12 +2,15 @@ package peer
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"syscall/js"
 	"time"
 
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/peer/internal/hubclient"
 	"example.com/pathcast/peer/internal/storage"
 )
 
@@ -18,6 +21,20 @@ func describeStore(place storage.Place) string {
 		return "the identity " + place.Identity
 	}
 	return "the browser's storage"
+}
+
+// StorageReason says why the browser's storage failed, if e has [CodeStorage]:
+// "full", "refused", "deleted", "taken" (by another tab) or just "failed".
+func (e *Error) StorageReason() string { return storage.Reason(e) }
+
+// StorageError says why the peer cannot write, or is nil if it can.
+func (p *Peer) StorageError() *Error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.status().Trouble != CodeStorage {
+		return nil
+	}
+	return storageError(p.place, p.writes.lastFailure)
 }
 
 // An Identity is a member that this browser keeps and no tab has open.
@@ -45,12 +62,13 @@ func (p *Peer) Identities() ([]Identity, error) {
 const usePrecision = 15 * time.Second
 
 // summarise returns a function that keeps the summary current by which other
-// tabs choose an identity.
+// tabs choose an identity. Writing it also opens a store that the browser has
+// closed, or shows that this cannot be done, before anything depends on it.
 func (p *Peer) summarise() func() {
 	var subscriptions int
 	var used time.Time
 	return func() {
-		if p.left || len(p.subscriptions) != subscriptions || time.Since(used) > usePrecision {
+		if p.left || len(p.subscriptions) != subscriptions || time.Since(used) > usePrecision || storage.Interrupted(p.store) {
 			subscriptions, used = len(p.subscriptions), time.Now()
 			summary := storage.Summary(subscriptions, used)
 			p.writes.own[summary.Key] = summary.Value
@@ -61,7 +79,14 @@ func (p *Peer) summarise() func() {
 // followHost makes the peer go with its page, and come back with it. After
 // pagehide the page may run no further task, so all happens within the event.
 func (p *Peer) followHost() {
-	p.writes.before = p.summarise()
+	summarise, withdraw := p.summarise(), sync.OnceFunc(p.suspend)
+	p.writes.before = func() {
+		// The identity is gone, or another tab's, which the server would drop for this one.
+		if storage.Lost(p.store) {
+			withdraw()
+		}
+		summarise()
+	}
 	p.writes.wake.raise()
 	var listeners jsutil.Listeners
 	context.AfterFunc(p.life, listeners.Release)
@@ -76,9 +101,45 @@ func (p *Peer) followHost() {
 	})
 	listeners.On(js.Global(), "pageshow", func(event js.Value) {
 		if event.Get("persisted").Truthy() {
-			p.input(p.callHub)
+			p.input(p.redialHub)
 		}
 	})
+	p.followConnectivity(&listeners)
+}
+
+var errOffline = errors.New("the browser is offline")
+
+// followConnectivity believes a browser that says it is offline, until the server
+// answers all the same. Links are left alone: some may not need what was lost.
+func (p *Peer) followConnectivity(listeners *jsutil.Listeners) {
+	lose := func() {
+		p.hubErr = errOffline
+		p.core.HubLost()
+	}
+	if !js.Global().Get("navigator").Get("onLine").Truthy() && !p.address.loopback {
+		lose()
+	}
+	listeners.On(js.Global(), "offline", func(js.Value) {
+		p.input(func() {
+			if !hubclient.Final(p.hubErr) {
+				lose()
+				p.redialHub() // a dead socket may look open for a minute
+			}
+		})
+	})
+	listeners.On(js.Global(), "online", func(js.Value) {
+		p.input(func() {
+			if p.hubErr != nil && !hubclient.Final(p.hubErr) {
+				p.redialHub() // without the pause between attempts
+			}
+		})
+	})
+}
+
+func (p *Peer) redialHub() {
+	if p.hangUpHub(); !storage.Lost(p.store) {
+		p.callHub()
+	}
 }
 
 // suspend makes a stay in the back-forward cache look, to the core, like a sleep

@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -49,12 +50,14 @@ func Idle(place Place, knownBusy string) ([]Identity, error) {
 		if !free {
 			continue
 		}
-		store, err := openDatabase(names[i], func() {})
-		if err != nil {
+		c, err := connectIfPresent(names[i])
+		if errors.Is(err, errDeleted) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
-		summary, err := store.Get(summaryKey)
-		_ = store.Close()
+		summary, err := get(c.transact, summaryKey)
+		c.close()
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +82,7 @@ func databaseNames(place Place) (names []string, err error) {
 		listing, err = jsutil.Await(listing, nil)
 	}
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	for i := range listing.Length() {
 		if name := listing.Index(i).Get("name").String(); strings.HasPrefix(name, place.prefix()) {
@@ -98,18 +101,18 @@ func openLasting(place Place, fresh Seed) (Store, error) {
 	if id := session.Call("getItem", place.prefix()); id.Truthy() {
 		previous = id.String()
 	}
-	id, release, err := choose(place, previous, fresh)
+	id, held, err := choose(place, previous, fresh)
 	if err != nil {
 		return nil, err
 	}
 	// Should this fail, a reload takes the identity that was used last.
 	_ = jsutil.Try(func() { session.Call("setItem", place.prefix(), id) })
-	return openDatabase(place.prefix()+id, release)
+	return openDatabase(place.prefix()+id, held)
 }
 
 // choose locks the identity that was asked for; else the one that this tab had
 // before, which a duplicated tab finds taken; else an idle one; else a new one.
-func choose(place Place, previous string, fresh Seed) (id string, release func(), err error) {
+func choose(place Place, previous string, fresh Seed) (id string, held lock, err error) {
 	locks := newLocker()
 	names, err := databaseNames(place)
 	if err != nil {
@@ -118,8 +121,8 @@ func choose(place Place, previous string, fresh Seed) (id string, release func()
 	id = cmp.Or(place.Identity, previous)
 	exists := slices.Contains(names, place.prefix()+id)
 	for began := time.Now(); exists; time.Sleep(lingerPoll) {
-		if release, err = locks.acquire(place.prefix() + id); release != nil || err != nil {
-			return id, release, err
+		if held, err = locks.acquire(place.prefix() + id); held != nil || err != nil {
+			return id, held, err
 		}
 		if time.Since(began) > lingerLimit {
 			break
@@ -136,8 +139,8 @@ func choose(place Place, previous string, fresh Seed) (id string, release func()
 		return "", nil, err
 	}
 	for _, candidate := range append(idle, Identity{ID: fresh.ID().String()}) {
-		if release, err = locks.acquire(place.prefix() + candidate.ID); release != nil || err != nil {
-			return candidate.ID, release, err
+		if held, err = locks.acquire(place.prefix() + candidate.ID); held != nil || err != nil {
+			return candidate.ID, held, err
 		}
 	}
 	return "", nil, ErrInUse

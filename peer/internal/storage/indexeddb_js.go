@@ -1,102 +1,122 @@
 package storage
 
 import (
+	"crypto/rand"
 	"errors"
+	"sync"
 	"syscall/js"
 
 	"example.com/pathcast/internal/browser/jsutil"
 )
 
-const objectStore = "entries"
+// writerKey holds the mark of the last opening that wrote to a database.
+const writerKey = "writer"
 
 // A database is one identity's store. Each has an IndexedDB database to itself,
 // so that a frozen tab's open transaction holds up no other tab.
+//
+// It outlives its connections, which a browser may close at any time, as iOS does
+// in the background. It goes on only if it finds all as it left it.
 type database struct {
-	db      js.Value
-	release func() // of the identity's lock
+	name string
+	lock lock
+	mark string // this opening's
+	last string // the mark that the database is known to have
+
+	mu      sync.Mutex // held while the connection is replaced
+	current *connection
+	lost    error // why there will be no other
 }
 
-// callIndexedDB calls a method of the factory, which a browser may withhold.
-func callIndexedDB(method string, args ...any) (result js.Value, err error) {
-	factory, err := global("indexedDB")
+func openDatabase(name string, held lock) (*database, error) {
+	c, err := connect(name, func(request js.Value) { request.Get("result").Call("createObjectStore", objectStore) })
 	if err != nil {
-		return result, err
+		held.release()
+		return nil, err
 	}
-	err = jsutil.Try(func() { result = factory.Call(method, args...) })
-	return result, err
+	d := &database{name: name, lock: held, mark: rand.Text()}
+	d.use(c)
+	last, err := get(c.transact, writerKey)
+	if err != nil {
+		_ = d.Close()
+		return nil, err
+	}
+	d.last = string(last)
+	return d, nil
 }
 
-// global reads a property of the window. Js.Value.Get cannot survive a getter that throws.
-func global(name string) (value js.Value, err error) {
-	err = jsutil.Try(func() { value = js.Global().Get("Reflect").Call("get", js.Global(), name) })
-	if err == nil && !value.Truthy() {
-		err = errors.New("the browser offers no " + name)
-	}
-	return value, err
+func (d *database) use(c *connection) {
+	// Holding up a deletion would only have the peer acknowledge writes that are doomed.
+	c.closeOn("versionchange")
+	d.current = c
 }
 
-// settle waits for a request or a transaction to fire one of two events.
-func settle(target js.Value, success, failure string) error {
-	done := make(chan error, 1)
-	var listeners jsutil.Listeners
-	defer listeners.Release()
-	listeners.On(target, success, func(js.Value) { done <- nil })
-	listeners.On(target, failure, func(js.Value) { done <- jsutil.AsError(target.Get("error")) })
-	err := <-done
-	if thrown, ok := errors.AsType[*jsutil.Exception](err); ok && thrown.Name == "QuotaExceededError" {
-		return errors.New("the browser's storage for this site is full")
+// Interrupted reports whether the browser has closed a store. Its next use opens it again.
+func Interrupted(store Store) bool {
+	d, ok := store.(*database)
+	return ok && (d.current.closed || !d.lock.intact())
+}
+
+// Lost reports whether a store can never be used again.
+func Lost(store Store) bool {
+	d, ok := store.(*database)
+	return ok && d.lost != nil
+}
+
+func (d *database) connection() (*connection, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.lost != nil || !Interrupted(d) {
+		return d.current, d.lost
+	}
+	err := d.reconnect()
+	if errors.Is(err, errDeleted) || errors.Is(err, errTaken) {
+		d.lost = err
+		d.lock.release()
+	}
+	return d.current, err
+}
+
+func (d *database) reconnect() error {
+	d.current.close()
+	unlocked := d.lock.renew() // told last, since it may pass and the others do not
+	c, err := connectIfPresent(d.name)
+	if err != nil {
+		return err
+	}
+	writer, err := get(c.transact, writerKey)
+	switch {
+	case err != nil:
+	case string(writer) != d.last && string(writer) != d.mark:
+		err = errTaken
+	default:
+		err = unlocked
+	}
+	if err != nil {
+		c.close()
+		return err
+	}
+	d.use(c)
+	return nil
+}
+
+// transact tries once more on a new connection, since a dead one may show itself
+// only by failing. Repeating a transaction's puts and deletes does no harm.
+func (d *database) transact(mode string, request func(store js.Value)) (err error) {
+	for range 2 {
+		var c *connection
+		if c, err = d.connection(); err != nil {
+			return err
+		}
+		if err = c.transact(mode, request); err == nil || errors.Is(err, errFull) {
+			return err
+		}
+		c.close()
 	}
 	return err
 }
 
-func openDatabase(name string, release func()) (*database, error) {
-	request, err := callIndexedDB("open", name, 1)
-	if err == nil {
-		var listeners jsutil.Listeners
-		defer listeners.Release()
-		listeners.On(request, "upgradeneeded", func(js.Value) {
-			// If this fails, so does the request.
-			_ = jsutil.Try(func() { request.Get("result").Call("createObjectStore", objectStore) })
-		})
-		err = settle(request, "success", "error")
-	}
-	if err != nil {
-		release()
-		return nil, err
-	}
-	return &database{request.Get("result"), release}, nil
-}
-
-// transact makes requests in one transaction, and waits until it has committed.
-func (d *database) transact(mode string, request func(store js.Value)) error {
-	var tx js.Value
-	err := jsutil.Try(func() {
-		tx = d.db.Call("transaction", objectStore, mode, map[string]any{"durability": "strict"})
-		request(tx.Call("objectStore", objectStore))
-		// After a commit, Chromium ends a transaction before a large value has been read.
-		if mode == "readwrite" {
-			tx.Call("commit")
-		}
-	})
-	if err != nil {
-		if tx.Truthy() {
-			_ = jsutil.Try(func() { tx.Call("abort") }) // throws if it has ended already
-		}
-		return err
-	}
-	return settle(tx, "complete", "abort")
-}
-
-func (d *database) Get(key string) ([]byte, error) {
-	var request js.Value
-	if err := d.transact("readonly", func(store js.Value) { request = store.Call("get", key) }); err != nil {
-		return nil, err
-	}
-	if value := request.Get("result"); value.Truthy() {
-		return jsutil.ToBytes(value), nil
-	}
-	return nil, nil
-}
+func (d *database) Get(key string) ([]byte, error) { return get(d.transact, key) }
 
 func (d *database) Scan(prefix string) ([]Entry, error) {
 	var keys, values js.Value
@@ -119,7 +139,10 @@ func (d *database) Scan(prefix string) ([]Entry, error) {
 }
 
 func (d *database) Write(entries []Entry) error {
-	return d.transact("readwrite", func(store js.Value) {
+	err := d.transact("readwrite", func(store js.Value) {
+		if d.last != d.mark {
+			store.Call("put", jsutil.FromBytes([]byte(d.mark)), writerKey)
+		}
 		for _, e := range entries {
 			if e.Value == nil {
 				store.Call("delete", e.Key)
@@ -128,10 +151,17 @@ func (d *database) Write(entries []Entry) error {
 			}
 		}
 	})
+	if err == nil {
+		d.last = d.mark
+	}
+	return err
 }
 
 func (d *database) Close() error {
-	d.db.Call("close")
-	d.release()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lost = errClosed
+	d.current.close()
+	d.lock.release()
 	return nil
 }

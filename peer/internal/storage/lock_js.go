@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"sync"
 	"syscall/js"
 	"time"
@@ -11,9 +12,17 @@ import (
 // A locker gives names to one tab at a time. The browser takes a lock back
 // when its tab closes or crashes, and leaves it with a tab that is frozen.
 type locker interface {
-	// acquire returns a nil release if the name is taken.
-	acquire(name string) (release func(), err error)
+	// acquire returns a nil lock if the name is taken.
+	acquire(name string) (lock, error)
 	free(name string) bool
+}
+
+type lock interface {
+	// intact is false once the browser has said that the lock is gone.
+	intact() bool
+	// renew makes sure of a lock that may have gone with the store's connection.
+	renew() error
+	release()
 }
 
 func newLocker() locker {
@@ -25,11 +34,17 @@ func newLocker() locker {
 
 type webLocks struct{ manager js.Value }
 
-func (w webLocks) acquire(name string) (func(), error) {
-	var release func()
+// A webLock lasts until its promise is resolved.
+type webLock struct{ resolve js.Value }
+
+func (webLock) intact() bool { return true }
+func (webLock) renew() error { return nil }
+func (l webLock) release()   { l.resolve.Invoke() }
+
+func (w webLocks) acquire(name string) (lock, error) {
+	var held lock
 	hold := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		resolve := args[0]
-		release = func() { resolve.Invoke() }
+		held = webLock{args[0]}
 		return nil
 	})
 	defer hold.Release()
@@ -44,10 +59,10 @@ func (w webLocks) acquire(name string) (func(), error) {
 	defer callback.Release()
 	// The request settles only when it was refused, or after the release.
 	_, err := jsutil.Await(w.manager.Call("request", name, map[string]any{"ifAvailable": true}, callback), granted)
-	if release != nil {
-		return release, nil
+	if held != nil {
+		return held, nil
 	}
-	return nil, err
+	return nil, explain(err)
 }
 
 func (w webLocks) free(name string) bool {
@@ -72,58 +87,88 @@ type connectionLocks struct{}
 // A request that queues behind a blocked one gets no event at all.
 const blockedAfter = time.Second
 
-func (connectionLocks) free(name string) bool {
+func (c connectionLocks) free(name string) bool {
+	free, _ := c.remove(name)
+	return free
+}
+
+// remove deletes a lock's database, unless a tab has it open.
+func (connectionLocks) remove(name string) (bool, error) {
 	request, err := callIndexedDB("deleteDatabase", "lock/"+name)
 	if err != nil {
-		return false
+		return false, err
 	}
-	deleted := make(chan bool, 2)
+	outcome := make(chan string, 2)
 	var listeners jsutil.Listeners
 	defer listeners.Release()
 	for _, event := range []string{"success", "blocked", "error"} {
-		listeners.On(request, event, func(js.Value) { deleted <- event == "success" })
+		listeners.On(request, event, func(js.Value) { outcome <- event })
 	}
 	select {
-	case ok := <-deleted:
-		return ok
+	case event := <-outcome:
+		if event == "error" {
+			return false, explain(jsutil.AsError(request.Get("error")))
+		}
+		return event == "success", nil
 	case <-time.After(blockedAfter):
-		return false
+		return false, nil
 	}
 }
 
-func (c connectionLocks) acquire(name string) (func(), error) {
-	if !c.free(name) {
-		return nil, nil
-	}
-	request, err := callIndexedDB("open", "lock/"+name, 1)
-	if err != nil {
+func (c connectionLocks) acquire(name string) (lock, error) {
+	held, err := c.create(name)
+	if held == nil {
 		return nil, err
 	}
-	var listeners jsutil.Listeners
-	defer listeners.Release()
-	created := false
-	listeners.On(request, "upgradeneeded", func(js.Value) { created = true })
+	return &connectionLock{name, held}, nil
+}
+
+// create returns nil if the name is taken.
+func (c connectionLocks) create(name string) (*connection, error) {
+	if free, err := c.remove(name); !free {
+		return nil, err
+	}
+	var held *connection
 	opened := make(chan error, 1)
-	go func() { opened <- settle(request, "success", "error") }()
-	release := func() { request.Get("result").Call("close") }
+	go func() {
+		created := false
+		conn, err := connect("lock/"+name, func(js.Value) { created = true })
+		if err == nil && !created {
+			conn.close()
+		} else {
+			held = conn
+		}
+		opened <- err
+	}()
 	select {
 	case err := <-opened:
-		if err != nil {
-			return nil, err
-		}
-		if !created {
-			release()
-			return nil, nil
-		}
-		return release, nil
+		return held, err
 	case <-time.After(5 * blockedAfter): // another tab won, and a third one's request waits for it
 		go func() {
-			if <-opened == nil {
-				release()
+			if <-opened; held != nil {
+				held.close()
 			}
 		}()
 		return nil, nil
 	}
+}
+
+type connectionLock struct {
+	name string
+	held *connection
+}
+
+func (l *connectionLock) intact() bool { return !l.held.closed }
+func (l *connectionLock) release()     { l.held.close() }
+
+func (l *connectionLock) renew() error {
+	l.release()
+	held, err := connectionLocks{}.create(l.name)
+	if held == nil {
+		return cmp.Or(err, ErrInUse)
+	}
+	l.held = held
+	return nil
 }
 
 // freeOf returns which of the names are free, asking about all at once.
