@@ -54,6 +54,9 @@ func errorValue(err error) js.Value {
 	}
 	value := js.Global().Get("Error").New(err.Error())
 	value.Set("code", string(failure.Code))
+	if failure.Code == peer.CodeStorage {
+		value.Set("reason", failure.StorageReason())
+	}
 	if failure.Line > 0 {
 		value.Set("line", failure.Line)
 		value.Set("column", failure.Column)
@@ -90,6 +93,14 @@ func toBindings(pairs js.Value) map[string]string {
 		bindings[pairs.Index(i).Index(0).String()] = pairs.Index(i).Index(1).String()
 	}
 	return bindings
+}
+
+func bindingsValue(bindings map[string]string) any {
+	value := object{}
+	for prefix, uri := range bindings {
+		value[prefix] = uri
+	}
+	return value
 }
 
 func timeValue(t time.Time) string {

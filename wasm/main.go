@@ -25,6 +25,9 @@ func main() {
 	exports.Set("checkSize", immediate(checkSize))
 	exports.Set("text", immediate(text))
 	exports.Set("qr", immediate(qrCode))
+	exports.Set("readLink", immediate(readLink))
+	exports.Set("readBindings", immediate(readBindings))
+	exports.Set("readSubscriptions", waiting(readSubscriptions))
 
 	// These two are for Workers.
 	exports.Set("inspector", inspectorExports())

@@ -69,7 +69,7 @@ func peerExports() object {
 	return object{
 		"watch":      immediate(method((*member).watch)),
 		"connected":  waiting(method((*member).connected)),
-		"status":     getter(func(m *member) any { return statusValue(m.Status()) }),
+		"status":     getter((*member).status),
 		"view":       getter(func(m *member) any { return viewValue(m.View()) }),
 		"survey":     waiting(method((*member).survey)),
 		"identities": waiting(method((*member).identities)),
@@ -80,6 +80,7 @@ func peerExports() object {
 		"subscriptions": getter((*member).subscriptions),
 		"rename":        immediate(method((*member).rename)),
 		"cancel":        waiting(method((*member).cancel)),
+		"retire":        waiting(method((*member).retire)),
 
 		"receive":  waiting(method((*member).receive)),
 		"entries":  waiting(method((*member).entries)),
@@ -98,9 +99,14 @@ func peerExports() object {
 func (m *member) watch(args []js.Value) (any, error) {
 	report := args[0]
 	go func() {
+		var listeners jsutil.Listeners
+		defer listeners.Release()
+		for _, event := range []string{"online", "offline"} {
+			listeners.On(js.Global(), event, func(js.Value) { report.Invoke("status", m.status()) })
+		}
 		for change := range m.Changes(context.Background()) {
 			if change&peer.StatusChanged != 0 {
-				report.Invoke("status", statusValue(m.Status()))
+				report.Invoke("status", m.status())
 			}
 			if change&peer.SubscriptionsChanged != 0 {
 				report.Invoke("subscriptions")
@@ -155,7 +161,7 @@ func (m *member) leave([]js.Value) (any, error) {
 // forget frees a member that has left, and returns its last status.
 func (m *member) forget() any {
 	delete(members, m.number)
-	return statusValue(m.Status())
+	return m.status()
 }
 
 // longList is list for thousands of items: it lets the page handle input meanwhile.

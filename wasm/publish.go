@@ -13,6 +13,9 @@ import (
 
 // enqueue gives a document its place in the order. The caller then asks for its receipt, once.
 func (m *member) enqueue(args []js.Value) (any, error) {
+	if failure := m.StorageError(); failure != nil { // of which the core may not know yet
+		return nil, failure
+	}
 	document := peer.Document{Name: args[0].String(), Bytes: jsutil.ToBytes(args[1]), Iterative: args[2].Bool()}
 	publication, err := m.Enqueue(context.Background(), document)
 	if err != nil {

@@ -99,17 +99,30 @@ func (m *member) rename(args []js.Value) (any, error) {
 	return nil, subscription.SetLabel(args[1].String())
 }
 
+// handle returns what a subscription's id and attachment stand for, or nil if that has ended.
+func (m *member) handle(args []js.Value) *peer.Subscription {
+	if attachment := args[1].Int(); attachment != 0 {
+		return m.attachments[attachment]
+	}
+	return m.stored(args[0])
+}
+
 func (m *member) cancel(args []js.Value) (any, error) {
-	attachment := args[1].Int()
-	subscription := m.attachments[attachment]
-	delete(m.attachments, attachment)
-	if attachment == 0 {
-		subscription = m.stored(args[0])
-	}
+	subscription := m.handle(args)
 	if subscription == nil {
-		return js.Undefined(), nil // cancelled before
+		return js.Undefined(), nil
 	}
+	delete(m.attachments, args[1].Int())
 	return js.Undefined(), subscription.Cancel(context.Background())
+}
+
+// retire leaves the handler attached, for what is still on its way.
+func (m *member) retire(args []js.Value) (any, error) {
+	subscription := m.handle(args)
+	if subscription == nil {
+		return js.Undefined(), nil
+	}
+	return js.Undefined(), subscription.Retire(context.Background())
 }
 
 func (m *member) receive(args []js.Value) (any, error) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"syscall/js"
 	"time"
 
 	"example.com/pathcast/internal/browser/jsutil"
@@ -11,10 +12,18 @@ import (
 
 // The shapes in this file are declared in www/static/pathcast.d.ts.
 
-func statusValue(s peer.Status) any {
+func (m *member) status() any {
+	s, reason := m.Status(), ""
+	if failure := m.StorageError(); failure != nil {
+		reason = failure.StorageReason()
+	}
+	// Links that have just died look open for a while, so they are no proof against the browser.
+	if s.State == peer.Connected && !s.Server && !js.Global().Get("navigator").Get("onLine").Truthy() {
+		s.State = peer.Offline
+	}
 	return object{
 		"state": string(s.State), "id": s.ID, "links": s.Links, "neighbours": s.Neighbours,
-		"alone": s.Alone, "server": s.Server, "trouble": string(s.Trouble), "detail": s.Detail,
+		"alone": s.Alone, "server": s.Server, "trouble": string(s.Trouble), "reason": reason, "detail": s.Detail,
 		"subscriptions": s.Subscriptions, "pending": s.Pending,
 		"inbox": s.Inbox, "unread": s.Unread, "inboxOldest": s.InboxOldest,
 		"records": s.Records, "recordBytes": s.RecordBytes,
@@ -26,12 +35,8 @@ func statusValue(s peer.Status) any {
 
 func subscriptionValue(s *peer.Subscription, attachment int) any {
 	query := s.Query()
-	namespaces := object{}
-	for prefix, uri := range query.Namespaces {
-		namespaces[prefix] = uri
-	}
 	return object{
-		"id": s.ID(), "xpath": query.XPath, "namespaces": namespaces, "label": query.Label,
+		"id": s.ID(), "xpath": query.XPath, "namespaces": bindingsValue(query.Namespaces), "label": query.Label,
 		"confirmed": s.Confirmed(), "attachment": attachment,
 	}
 }

@@ -33,6 +33,7 @@ var flows = []struct {
 	{"words", (*visit).words},
 	{"recipes", (*visit).recipes},
 	{"managing", (*visit).managing},
+	{"editing", (*visit).editing},
 	{"publishing", (*visit).publishing},
 	{"feeds", (*visit).feeds},
 	{"reading", (*visit).reading},

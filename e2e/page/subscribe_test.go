@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -170,6 +171,18 @@ func (v *visit) managing() {
 	v.waitItems("Subscriptions", 3)
 	v.push("Dismiss")
 
+	// The file is read as --queries reads it.
+	v.pick("Import", writeFile(v.t, v.t.TempDir(), "latin.txt", "# caf\xe9\n/a[. = 'caf\xe9']"))
+	v.waitPageText("Line 2: Column 12: the byte 0xE9 is not valid UTF-8")
+	v.push("Dismiss")
+	for file, want := range map[string]string{
+		`{"subscriptions": [`: "not valid JSON",
+		`{"subscriptions": [{"xpath": "/a", "namespaces": {"p": [[true]]}}]}`: `entry 1: the URI of its prefix "p" must be a string`,
+	} {
+		v.pick("Import", writeFile(v.t, v.t.TempDir(), "broken.json", file))
+		v.WaitFor(fmt.Sprintf(`document.getElementById("toast").textContent.includes(%q)`, want))
+	}
+
 	// A valid query that the peer refuses is not counted as imported, and a refused edit is still an edit.
 	longName := strings.Repeat("n", 2000)
 	v.pick("Import", writeFile(v.t, v.t.TempDir(), "named.json", `{"subscriptions": [{"xpath": "/a", "name": "`+longName+`"}, {"xpath": "/last"}]}`))
@@ -185,6 +198,30 @@ func (v *visit) managing() {
 	v.push("Save")
 	v.list("Subscriptions").WaitItem("Shorter", "/edited", "Active")
 	v.waitItems("Subscriptions", 3)
+}
+
+// editing holds a document on its way until the query that it matched has been replaced.
+func (v *visit) editing() {
+	v.subscribe("/old")
+	v.Run(`{
+		const post = MessagePort.prototype.postMessage;
+		MessagePort.prototype.postMessage = function (...args) {
+			if (!(args[0]?.[1]?.length > 1e5)) return post.apply(this, args);
+			MessagePort.prototype.postMessage = post;
+			window.release = () => post.apply(this, args);
+		};
+		null;
+	}`)
+	noise := make([]byte, 300_000) // too much for the page's thread, also when compressed
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	v.friend.publish("on-its-way.xml", fmt.Sprintf("<old>%x</old>", noise), "")
+	v.WaitFor("window.release")
+	v.push("Edit")
+	v.fill("XPath", "/new")
+	v.push("Save")
+	v.waitTexts("#subscriptions code", "/new")
+	v.Run("release()")
+	v.list("Notifications").WaitItem("on-its-way.xml", "/old")
 }
 
 // Words as feeds write them: in HTML, in typographers' quotes, and in alphabets whose case is not English's.

@@ -30,6 +30,8 @@ func TestTrouble(t *testing.T) {
 		}`)
 		u.Navigate(server.URL + "#slow")
 		u.waitStatus("Loading… 50%")
+		second := bt.EvalOn[string](u.Find("link", "Open a second tab"), "e => e.href")
+		equal(t, "the second tab's link before the address has been read", second, server.URL+"#slow")
 		u.push("Follow the example") // clicks wait for the peer
 		u.push("Send the example")
 		u.look("loading")
@@ -120,13 +122,19 @@ func TestTrouble(t *testing.T) {
 
 	t.Run("the server goes away", func(t *testing.T) {
 		u := stranger(t).join(server.URL + "#outage")
+		friend := stranger(t).join(server.URL + "#outage")
+		u.waitStatus("1 other peer")
 		server.Kill()
 		u.waitPageText("The server is unreachable")
 		u.subscribe("/a")
 		u.publish("a.xml", "<a><title>Still here</title></a>", "delivered to 1")
 		u.read("Still here") // which needs a Worker that was not started before
 		u.look("no-server")
+		friend.Close()
+		u.waitStatus("Offline")
+		u.publish("b.xml", "<a/>", "pending until this tab has joined")
 		server.Restart()
-		u.WaitFor(`!document.body.innerText.includes("unreachable")`)
+		u.list("Published").WaitItem("b.xml", "delivered to 1")
+		u.waitNotices("Nobody else is here yet.")
 	})
 }

@@ -201,7 +201,13 @@ func (u *user) download(button, name string) string {
 	must(u.t, err)
 	u.push(button)
 	path := filepath.Join(folder, name)
-	bt.Eventually(u.t, func() error { _, err := os.Stat(path); return err })
+	bt.Eventually(u.t, func() error {
+		saved, err := os.Stat(path)
+		if err == nil && saved.Size() == 0 { // Chromium reserves the name first
+			return fmt.Errorf("%s is empty", name)
+		}
+		return err
+	})
 	return path
 }
 

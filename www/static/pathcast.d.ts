@@ -1,12 +1,17 @@
 /** Joins a network, and resolves once connected. Being its only member counts. */
+export function join(link: Link, options?: Omit<JoinOptions, "network">): Promise<Network>;
 export function join(options?: JoinOptions): Promise<Network>;
 
 /** Like `join`, but resolves as soon as the stored state is open, and connects in the background. */
+export function open(link: Link, options?: Omit<OpenOptions, "network">): Promise<Network>;
 export function open(options?: OpenOptions): Promise<Network>;
 
+/** The address of a network's page, `#secret` included. A Share link names its network. */
+export type Link = string | URL | Location;
+
 export interface OpenOptions {
-  /** The network's link, `#secret` included. Default: the open network of the server that this module came from. */
-  network?: string | URL;
+  /** If left out: the open network of the server that this module came from. `undefined` is an error. */
+  network?: Link;
   /** Keeps the stored state of two apps of one origin apart. Default: `"default"`. */
   profile?: string;
   /** With `false` nothing is stored, and leaving cancels the subscriptions. */
@@ -104,6 +109,11 @@ export interface Subscription {
   rename(label: string): void;
   /** Ends the subscription, unless another `subscribe` call still has its own handler on it. */
   cancel(): Promise<void>;
+  /**
+   * Ends a subscription that another replaces. What was published while it was active still arrives,
+   * at its handler or at `receive`.
+   */
+  retire(): Promise<void>;
 }
 
 export interface Entry {
@@ -202,6 +212,10 @@ export interface Status {
   /** What is wrong, or `""`; `detail` says it in a sentence. */
   trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable" | "in-use";
   detail: string;
+  /** Set if the trouble is `"storage"`. */
+  reason: StorageReason | "";
+  /** There is something worth keeping, and the browser would not promise to keep it. */
+  evictable: boolean;
   subscriptions: number;
   /** Publications without a receipt. */
   pending: number;
@@ -224,6 +238,9 @@ export interface Status {
   steps: number;
   recalls: number;
 }
+
+/** No room; not allowed; deleted while in use; opened by another tab meanwhile; or any other fault. */
+export type StorageReason = "full" | "refused" | "deleted" | "taken" | "failed";
 
 export interface View {
   leaves: Contact[];
@@ -268,6 +285,8 @@ export interface PathcastError extends Error {
     | "handler"
     | "left"
     | "stopped";
+  /** Set if the code is `"storage"`. */
+  reason?: StorageReason;
   /** The place in the query or document, from 1, where there is one. */
   line?: number;
   column?: number;

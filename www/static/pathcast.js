@@ -4,16 +4,26 @@
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
+import { expect, expectOptions, kinds, linkAndOptions } from "./arguments.js";
 import { awaited, bytesOf, called, failure, load, toSource } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
+const STORAGE_RETRY_MS = 1000;
+
+const openOptions = {
+  profile: kinds.string,
+  persist: kinds.boolean,
+  identity: kinds.string,
+  onProgress: kinds.function,
+};
 
 /** @type {typeof api.join} */
-export async function join(options = {}) {
+export async function join(/** @type {unknown[]} */ ...args) {
+  const options = linkAndOptions("join", args, { ...openOptions, timeout: kinds.milliseconds });
   const { network, peer } = await start(options);
   try {
-    await peer.wait("connected", Number(options.timeout ?? UNREACHABLE_TIMEOUT_MS)).catch((error) => {
+    await peer.wait("connected", options.timeout ?? UNREACHABLE_TIMEOUT_MS).catch((error) => {
       // A server that answers is worth a longer wait: links can be slow to open.
       if (options.timeout !== undefined || !["timeout", "no-link"].includes(error.code)) throw error;
       return peer.wait("connected", JOIN_TIMEOUT_MS - UNREACHABLE_TIMEOUT_MS);
@@ -26,19 +36,32 @@ export async function join(options = {}) {
 }
 
 /** @type {typeof api.open} */
-export async function open(options = {}) {
-  return (await start(options)).network;
+export async function open(/** @type {unknown[]} */ ...args) {
+  return (await start(linkAndOptions("open", args, openOptions))).network;
 }
 
 /** @param {api.OpenOptions} options */
 async function start({ network: link, profile, persist = true, identity = "", onProgress }) {
+  if (identity && !persist) throw failure("bad-argument", 'an identity is stored, so it needs "persist"');
   const { exports } = await load(onProgress);
   const peer = new Peer(exports);
-  const network = new Network(peer);
-  const data = persist ? String(profile || "default") : "";
-  await peer.open(String(link ?? new URL(".", import.meta.url)), data, String(identity));
+  const network = new Network(peer, persist);
+  const data = persist ? profile || "default" : "";
+  await peer.open(String(link ?? new URL(".", import.meta.url)), data, identity);
   return { network, peer };
 }
+
+/** The browser's answer. Some ask the user, so a page asks once. @type {Promise<boolean> | undefined} */
+let kept;
+
+function askToKeep() {
+  kept ??= navigator.storage?.persist().catch(() => false) ?? Promise.resolve(false); // plain http cannot ask
+  return kept;
+}
+
+/** @param {api.Status} status */
+const worthKeeping = ({ subscriptions, inbox, pending, state }) =>
+  subscriptions > 0 || inbox > 0 || (pending > 0 && state === "offline");
 
 /** One Go peer, which Go knows by a number. */
 class Peer {
@@ -94,11 +117,18 @@ class Network extends EventTarget {
   #leaving;
   /** @type {api.Status | undefined} */
   #finalStatus;
+  /** It stores its state, and has yet to ask the browser to keep that. */
+  #mustAsk;
+  #evictable = false;
 
-  /** @param {Peer} peer */
-  constructor(peer) {
+  /**
+   * @param {Peer} peer
+   * @param {boolean} persist
+   */
+  constructor(peer, persist) {
     super();
     this.#peer = peer;
+    this.#mustAsk = persist;
     // Listeners run in a microtask, so never on Go's stack.
     peer.onChange = (type, detail) => queueMicrotask(() => this.#changed(type, detail));
   }
@@ -116,7 +146,17 @@ class Network extends EventTarget {
     if (type === "outbox" && this.#progressHandlers.size > 0) {
       for (const progress of this.outbox()) this.#progressHandlers.get(progress.id)?.(progress);
     }
+    if (type === "status") {
+      detail.evictable = this.#evictable;
+      if (this.#mustAsk && worthKeeping(detail)) this.#secureStorage();
+    }
     this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  async #secureStorage() {
+    this.#mustAsk = false;
+    this.#evictable = !(await askToKeep());
+    if (this.#evictable) this.#changed("status", this.status());
   }
 
   /**
@@ -126,6 +166,8 @@ class Network extends EventTarget {
    * @param {boolean | AddEventListenerOptions} [options]
    */
   addEventListener(type, listener, options) {
+    expect("an event's type", type, kinds.string);
+    expect("a listener", listener, kinds.listener);
     super.addEventListener(type, listener, options);
     if (type !== "gap") return;
     for (const gap of this.#unheardGaps ?? []) this.#peer.onChange("gap", gap);
@@ -133,24 +175,29 @@ class Network extends EventTarget {
   }
 
   /** @type {api.Network["subscribe"]} */
-  async subscribe(xpath, handler, { namespaces = {}, label = "" } = {}) {
-    if (typeof xpath !== "string") throw failure("bad-argument", "a query is a string");
+  async subscribe(xpath, handler, options = {}) {
+    expect("a query", xpath, kinds.string);
     const handle = handler == null ? null : this.#adapt(handler);
-    const bindings = Object.entries(namespaces ?? {}).map(([prefix, uri]) => [prefix, String(uri)]);
-    const added = await this.#peer.wait("subscribe", xpath, bindings, String(label), handle);
+    expectOptions("subscribe", options, { namespaces: kinds.bindings, label: kinds.string });
+    const { namespaces = {}, label = "" } = options;
+    const added = await this.#peer.wait("subscribe", xpath, Object.entries(namespaces), label, handle);
     return new Subscription(this.#peer, added);
   }
 
   /** @type {api.Network["receive"]} */
   async receive(handler) {
-    await this.#peer.wait("receive", this.#adapt(handler)).catch((error) => {
-      if (error.code !== "left") throw error;
-    });
+    const handle = this.#adapt(handler);
+    for (;;) {
+      const error = await this.#peer.wait("receive", handle).catch((failed) => failed);
+      if (error.code === "left") return;
+      if (error.code !== "storage") throw error;
+      await new Promise((resolve) => setTimeout(resolve, STORAGE_RETRY_MS)); // the status tells of it meanwhile
+    }
   }
 
   /** @param {api.Handler} handler */
   #adapt(handler) {
-    if (typeof handler !== "function") throw failure("bad-argument", "a handler is a function");
+    expect("a handler", handler, kinds.function);
     /** @type {(shared: api.Notification, bytes: api.Notification["bytes"], finish: (succeeded: boolean) => void) => void} */
     const handle = async (shared, bytes, finish) => {
       await null; // leave Go's stack first
@@ -176,12 +223,11 @@ class Network extends EventTarget {
   }
 
   /** @type {api.Network["publish"]} */
-  async publish(document, { name, mode = "recursive", onProgress } = {}) {
+  async publish(document, options = {}) {
     const source = toSource(document);
-    const label = String(name ?? (source instanceof File ? source.name : "document.xml"));
-    if (mode !== "recursive" && mode !== "iterative") {
-      throw failure("bad-argument", `the mode is "recursive" or "iterative", not "${mode}"`);
-    }
+    expectOptions("publish", options, { name: kinds.string, mode: kinds.mode, onProgress: kinds.function });
+    const { name, mode, onProgress } = options;
+    const label = name ?? (source instanceof File ? source.name : "document.xml");
     called(this.#peer.exports.checkSize, source instanceof Blob ? source.size : source.length);
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
     const enqueued = this.#enqueued.then(async () =>
@@ -227,13 +273,15 @@ class Network extends EventTarget {
   }
 
   /** @type {api.Network["entries"]} */
-  entries(after = 0) {
-    return this.#peer.wait("entries", Number(after));
+  async entries(after = 0) {
+    expect("the argument of entries", after, kinds.index);
+    return this.#peer.wait("entries", after);
   }
 
   /** @type {api.Network["load"]} */
   async load(index) {
-    return this.#notification(await this.#peer.wait("load", Number(index)));
+    expect("the argument of load", index, kinds.index);
+    return this.#notification(await this.#peer.wait("load", index));
   }
 
   /**
@@ -256,17 +304,20 @@ class Network extends EventTarget {
 
   /** @type {api.Network["markRead"]} */
   markRead(indexes, read = true) {
-    this.#peer.call("markRead", Float64Array.from(indexes), Boolean(read));
+    expect("the first argument of markRead", indexes, kinds.indexes);
+    expect("the second argument of markRead", read, kinds.boolean);
+    this.#peer.call("markRead", indexes, read);
   }
 
   /** @type {api.Network["delete"]} */
   delete(indexes) {
-    this.#peer.call("delete", Float64Array.from(indexes));
+    expect("the argument of delete", indexes, kinds.indexes);
+    this.#peer.call("delete", indexes);
   }
 
   /** @type {api.Network["status"]} */
   status() {
-    return this.#finalStatus ? { ...this.#finalStatus } : this.#peer.call("status");
+    return { ...(this.#finalStatus ?? this.#peer.call("status")), evictable: this.#evictable };
   }
 
   /** @type {api.Network["view"]} */
@@ -316,12 +367,18 @@ class Subscription {
 
   /** @type {api.Subscription["rename"]} */
   rename(label) {
-    this.#peer.call("rename", this.id, String(label));
-    this.label = String(label);
+    expect("a label", label, kinds.string);
+    this.#peer.call("rename", this.id, label);
+    this.label = label;
   }
 
   /** @type {api.Subscription["cancel"]} */
   cancel() {
     return this.#peer.wait("cancel", this.id, this.#attachment);
+  }
+
+  /** @type {api.Subscription["retire"]} */
+  retire() {
+    return this.#peer.wait("retire", this.id, this.#attachment);
   }
 }

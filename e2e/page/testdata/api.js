@@ -77,6 +77,61 @@ window.checks = {
     same((await failure(network.publish("<a/>"))).code, "left");
   },
 
+  async "a link may stand in place of the options"(join, pathcast, link) {
+    const resident = await join();
+    await resident.subscribe("/a");
+    const unstored = { persist: false };
+    for (const [call, ...args] of [
+      [pathcast.join, link],
+      [pathcast.open, new URL(link), unstored],
+      [pathcast.join, `${link}&xpath=%2Fb&name=Shared+with+you`, unstored],
+    ]) {
+      const network = await call(...args);
+      same([(await network.publish("<a/>")).delivered, network.subscriptions()], [1, []]);
+      await network.leave();
+    }
+    // This page is no server, and a Location must not pass for options that name none.
+    same((await failure(pathcast.join(location, { ...unstored, timeout: 500 }))).code, "unreachable");
+  },
+
+  async "a wrong argument is refused by every call"(join, pathcast, link) {
+    const network = await join();
+    const subscription = await network.subscribe("/a");
+    const handler = () => {};
+    const accepted = [];
+    const refuses = async (code, owner, method, ...calls) => {
+      for (const args of calls) {
+        const error = await failure((async () => owner[method](...args))());
+        if (error.code !== code) accepted.push(`${method}(${JSON.stringify(args)}): ${error.code}`);
+        if (error.message?.includes("hush")) accepted.push(`${method} gave the secret away: ${error.message}`);
+      }
+    };
+    const wrong = (...args) => refuses("bad-argument", ...args);
+    const secret = `${link}hush`;
+    for (const method of ["join", "open"]) {
+      await wrong(pathcast, method, [null], [undefined], [3], [[secret]], [Promise.resolve(secret)], [new Map()], [handler]);
+      await wrong(pathcast, method, [{ netwrok: secret }], [{ network: undefined }], [{ network: null }], [{ network: {} }]);
+      await wrong(pathcast, method, [secret, { network: secret }], [{}, secret], [secret, secret], [secret, null]);
+      await wrong(pathcast, method, [{ persist: "false" }], [{ profile: 1 }], [{ identity: null }], [{ onProgress: 1 }]);
+      await wrong(pathcast, method, [{ persist: false, identity: "0".repeat(32) }], [{ timeout: "1" }], [{ timeout: NaN }]);
+      await refuses("bad-link", pathcast, method, [""], [{ network: "" }], ["hush"], [`${link.split("#")[0]}#`], [`${link}&hush`]);
+    }
+    await wrong(pathcast, "open", [{ timeout: 1 }]);
+    await wrong(network, "subscribe", [], ["/a", { label: "x" }], ["/a", handler, "label"], ["/a", handler, { name: "x" }]);
+    await wrong(network, "subscribe", ["/a", null, { label: 1 }], ["/a", null, { namespaces: new Map() }]);
+    await wrong(network, "subscribe", ["/a", null, { namespaces: { p: undefined } }]);
+    await wrong(network, "receive", [], ["/a"]);
+    await wrong(network, "publish", [], [{}], ["<a/>", "a.xml"], ["<a/>", { nmae: "a" }], ["<a/>", { name: 1 }]);
+    await wrong(network, "publish", ["<a/>", { mode: "fast" }], ["<a/>", { onProgress: true }]);
+    await wrong(network, "entries", ["1"], [-1], [null]);
+    await wrong(network, "load", [], ["1"], [1.5], [{ index: 1 }]);
+    await wrong(network, "markRead", [], [3], ["12"], [["1"]], [[1], "no"]);
+    await wrong(network, "delete", [], [3], [[{ index: 1 }]], [new Array(1)]);
+    await wrong(network, "addEventListener", ["gap"], ["gap", "handler"], [handler]);
+    await wrong(subscription, "rename", [], [null]);
+    same(accepted, []);
+  },
+
   async "a notification waits for its handler"(join) {
     const stored = { persist: true, profile: "waiting" };
     const first = await join(stored);
@@ -107,6 +162,24 @@ window.checks = {
     same((await again.publish('<n xmlns="urn:c"/>')).matched, 0);
   },
 
+  async "a retired subscription loses nothing"(join, pathcast, link) {
+    const stored = { persist: true, profile: "retiring" };
+    const [writer, first] = [await join(), await join(stored)];
+    await first.subscribe("/old");
+    await first.leave();
+    same((await writer.publish("<old/>", { name: "mail.xml" })).stored, 1);
+
+    // Both calls come before the peer has joined, and so before the mail.
+    const again = await pathcast.open(link, stored);
+    const retiring = again.subscriptions()[0].retire();
+    const handler = collector();
+    again.receive(handler);
+    await retiring;
+    same((await handler.take(1)).map((n) => [n.name, n.matched]), [["mail.xml", ["/old"]]]);
+    same([again.subscriptions(), (await writer.publish("<old/>")).matched], [[], 0]);
+    await again.leave();
+  },
+
   async "status is an event"(join) {
     const network = await join();
     const joined = new Promise((resolve) => {
@@ -126,14 +199,16 @@ window.Worker = class extends Worker {
 };
 
 window.run = async (server, name) => {
-  const { join } = await import(`${server}pathcast.js`);
+  const pathcast = await import(`${server}pathcast.js`);
+  const link = `${server}#${name.replaceAll(" ", "-")}`;
   const joined = [];
+  const join = async (options) => {
+    const network = await pathcast.join({ network: link, persist: false, ...options });
+    joined.push(network);
+    return network;
+  };
   try {
-    await checks[name](async (options) => {
-      const network = await join({ network: `${server}#${name.replaceAll(" ", "-")}`, persist: false, ...options });
-      joined.push(network);
-      return network;
-    });
+    await checks[name](join, pathcast, link);
   } finally {
     await Promise.all(joined.map((network) => network.leave()));
   }

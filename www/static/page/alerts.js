@@ -6,7 +6,7 @@
 import { byId, onClick, preferences, toast } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { link } from "./link.js";
-import { setNotice } from "./status.js";
+import { setNotice } from "./notices.js";
 
 const supported = "Notification" in window && "serviceWorker" in navigator;
 // Asking for the permission is slow, so it comes last.
@@ -54,6 +54,11 @@ async function toggle() {
 export function startAlerts() {
   onClick("system-alerts", toggle);
   addEventListener("storage", label); // another tab has changed its mind
+  addEventListener("focus", () => {
+    // The user may be back from the browser's settings.
+    if (supported && Notification.permission === "granted") setNotice("alerts", undefined);
+    label();
+  });
   label();
 }
 
@@ -66,5 +71,6 @@ export async function announce({ id, name, bytes }, queries) {
   if (!(await navigator.serviceWorker.getRegistration())) await register();
   const headline = await Inspected.with(bytes, (document) => document.headline(queries)).catch(() => ""); // the name will do
   const body = [name, ...queries.map(({ label, xpath }) => label || xpath)].join(" · ").slice(0, 200);
-  (await navigator.serviceWorker.ready).active?.postMessage({ id, title: headline || name, body, link: link() });
+  const announcement = { id, title: headline || name, body, link: await link() };
+  (await navigator.serviceWorker.ready).active?.postMessage(announcement);
 }

@@ -1,7 +1,7 @@
 // The first minute: an example that subscribes and publishes in two clicks.
 
 import { byId, onClick, preferences } from "./dom.js";
-import { link } from "./link.js";
+import { firstAddress, link } from "./link.js";
 
 const exampleQuery = {
   xpath: "/alert/info[severity = 'Severe'][area/areaDesc = 'Exampleton']",
@@ -64,7 +64,12 @@ export function startIntro(subscribe, publish) {
     publish([exampleAlert()]);
   });
   onClick(controls[2], () => finish(2));
-  byId("second-tab", HTMLAnchorElement).href = link();
+  // This address is of the same network, but may ask for more than that.
+  const second = Object.assign(byId("second-tab", HTMLAnchorElement), { href: firstAddress });
+  link().then(
+    (href) => Object.assign(second, { href }),
+    () => {},
+  );
 
   const hide = (/** @type {boolean} */ hidden) => {
     byId("intro").hidden = hidden;

@@ -1,17 +1,18 @@
 // Shows a link with its QR code: the network's, or one that carries a subscription.
 
 import { called, load } from "../loader.js";
+import { moveTo } from "./address.js";
 import { byId, dialog, el, onClick, show, svg, toast } from "./dom.js";
-import { link, newSecret, onlyThisDevice, secret } from "./link.js";
+import { here, link, linkTo, newSecret } from "./link.js";
 
 const box = dialog("invite");
 const field = byId("invite-link", HTMLInputElement);
 
-export function invite() {
-  const text = secret
+export async function invite() {
+  const text = (await here).secret
     ? "Whoever has this link can join, subscribe and publish. Nobody else can, and the server never sees its secret."
     : "Anyone who opens this link joins this server’s open network. To choose who can, go private first.";
-  return showLink("Invite others", text, link());
+  return showLink("Invite others", text, await link());
 }
 
 /**
@@ -22,7 +23,7 @@ export function invite() {
 export async function showLink(heading, text, url) {
   byId("invite-heading").textContent = heading;
   byId("invite-text").textContent = text;
-  byId("invite-warning").hidden = !onlyThisDevice;
+  byId("invite-warning").hidden = !(await here).loopback;
   field.value = url;
   show(byId("qr"));
   box.showModal();
@@ -66,7 +67,5 @@ export function startInvitations() {
   );
   onClick("open-invite", invite);
   onClick("copy-link", copy);
-  byId("private").hidden = !secret;
-  if (secret) byId("go-private").textContent = "New private link";
-  onClick("go-private", () => location.assign(link({}, newSecret())));
+  onClick("go-private", () => moveTo(linkTo(newSecret())));
 }

@@ -1,36 +1,49 @@
-// The page's address: #SECRET names the network, and &NAME=VALUE after it asks
-// the page to do something. Both stay in the fragment, which no server sees.
+// The page's link. Go reads it, as it does for the commands, so what it says is
+// known once the program has loaded; internal/codec/pagelink has the grammar.
 
-const split = (/** @type {string} */ hash) => /^#?([^&]*)&?(.*)$/s.exec(hash)?.slice(1) ?? ["", ""];
-
-export const [secret] = split(location.hash);
+import { called, load } from "../loader.js";
 
 /**
- * @param {Record<string, string>} [request]
- * @param {string} [network] a secret, or "" for the open network
+ * @typedef {object} Link
+ * @property {string} secret "" for the open network
+ * @property {boolean} loopback it works only on this device
+ * @property {string} xpath of a subscription that it offers, or ""
+ * @property {string} label of that subscription
+ * @property {string} prefixes of that subscription, one a line
+ * @property {string} identity that it asks to open, or ""
  */
-export function link(request = {}, network = secret) {
-  const fragment = [network, new URLSearchParams(request).toString()].join("&").replace(/&$/, "");
+
+/** Unlike location.href, it has no # left over from a secret that the user has deleted. */
+export const address = () => `${location.origin}${location.pathname}${location.search}${location.hash}`;
+
+/**
+ * @param {string} text
+ * @returns {Promise<Link>}
+ */
+export async function readLink(text) {
+  return called((await load()).exports.readLink, text);
+}
+
+export const firstAddress = address();
+
+/** The link with which the page started. Its network is the tab's until the page starts again. */
+export const here = readLink(firstAddress);
+
+/**
+ * @param {string} secret
+ * @param {Record<string, string>} [request]
+ */
+export function linkTo(secret, request = {}) {
+  const fragment = [secret, new URLSearchParams(request).toString()].join("&").replace(/&$/, "");
   return `${location.origin}${location.pathname}${location.search}${fragment && `#${fragment}`}`;
 }
 
-/** Returns what the address asks for, and takes it out, so that a reload does not ask again. */
-export function takeRequest() {
-  const [, request] = split(location.hash);
-  if (request) history.replaceState(null, "", link());
-  return new URLSearchParams(request);
-}
-
 /**
- * Follows changes to the address. Another secret is another network, and needs a new start.
- * @param {(request: URLSearchParams) => void} onRequest
+ * A link to this tab's network.
+ * @param {Record<string, string>} [request]
  */
-export function followAddress(onRequest) {
-  addEventListener("hashchange", () => {
-    const [next, request] = split(location.hash);
-    if (next === secret && !new URLSearchParams(request).has("identity")) onRequest(takeRequest());
-    else location.reload();
-  });
+export async function link(request) {
+  return linkTo((await here).secret, request);
 }
 
 /** 128 random bits, in the characters that a secret may have. */
@@ -38,5 +51,3 @@ export function newSecret() {
   const base64 = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(16))));
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
-
-export const onlyThisDevice = /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(location.hostname);

@@ -3,6 +3,7 @@
 
 import { load } from "../loader.js";
 import { open } from "../pathcast.js";
+import { followAddress } from "./address.js";
 import { announce, startAlerts } from "./alerts.js";
 import { Builder } from "./builder.js";
 import { attempt, byId, toast } from "./dom.js";
@@ -10,14 +11,15 @@ import { watchDrops } from "./drop.js";
 import { Inbox } from "./inbox.js";
 import { startIntro } from "./intro.js";
 import { invite, startInvitations } from "./invite.js";
-import { followAddress, link, takeRequest } from "./link.js";
+import { here, link } from "./link.js";
 import { startMap } from "./map.js";
 import { startPasting } from "./paste.js";
 import { Publisher } from "./publisher.js";
 import { startRecipes } from "./recipes.js";
-import { setNotice, showFailure, showLoading, showStopped, storageNotice, watchStatus } from "./status.js";
+import { showFailure, showLoading, showMoved, showStopped, watchStatus } from "./status.js";
 import { Subscriptions } from "./subscriptions.js";
-import { fromRequest } from "./transfer.js";
+import { readPrefixes } from "./transfer.js";
+import { showUnstored } from "./trouble.js";
 
 /**
  * Opens the peer, and settles for less where the browser will not give all that was asked.
@@ -26,14 +28,10 @@ import { fromRequest } from "./transfer.js";
  */
 async function openPeer(options) {
   try {
-    return await open({ network: link(), onProgress: showLoading, ...options });
+    return await open(await link(), options);
   } catch (/** @type {any} */ error) {
     if (error.code === "storage" && options.persist !== false) {
-      const notice = storageNotice(error.message);
-      setNotice("storage", {
-        ...notice,
-        text: `Subscriptions and the inbox will go when this tab closes. ${notice.text}`,
-      });
+      showUnstored(error);
       return openPeer({ persist: false });
     }
     if (!options.identity) throw error;
@@ -42,8 +40,7 @@ async function openPeer(options) {
   }
 }
 
-const request = takeRequest();
-const opening = openPeer({ identity: request.get("identity") ?? undefined });
+const opening = Promise.all([here, load(showLoading)]).then(([{ identity }]) => openPeer({ identity }));
 
 const subscriptions = new Subscriptions(opening);
 const publisher = new Publisher(opening);
@@ -71,18 +68,22 @@ byId("to-inbox").addEventListener("click", () => {
   byId("inbox-heading").focus();
 });
 
-/** @param {URLSearchParams} asked */
-function offerShared(asked) {
-  attempt(() => {
-    const draft = fromRequest(asked);
-    if (draft) subscriptions.propose(draft, "Someone has shared this subscription with you. Subscribe to follow it.");
-  });
+/** @param {import("./link.js").Link} opened */
+async function offerShared({ xpath, label, prefixes }) {
+  if (xpath === "") return;
+  const draft = { xpath, label, namespaces: await readPrefixes(prefixes) };
+  subscriptions.propose(draft, "Someone has shared this subscription with you. Subscribe to follow it.");
 }
-offerShared(request);
-followAddress(offerShared);
+
+function leave() {
+  opening.then((network) => network.leave()).catch(() => {}); // the next start finds any fault again
+  showMoved();
+}
+
+followAddress((opened) => attempt(() => offerShared(opened)), leave);
 
 opening.then(async (network) => {
-  watchStatus(network, invite);
+  watchStatus(network, (await here).secret !== "", invite);
   subscriptions.watch(network);
   publisher.watch(network);
   const inbox = new Inbox(network, subscriptions, (bytes, name) => builder.read(bytes, name));

@@ -1,6 +1,7 @@
 // Publishes files, and lists each with its progress and its receipt.
 
 /** @import { Network, Progress, Receipt } from "../pathcast.js" */
+import { guardLeaving } from "./address.js";
 import { attempt, button, byId, coalesce, el, onClick, pickFiles, preferences, REDRAW_MS, toast } from "./dom.js";
 import { folderFiles } from "./drop.js";
 import { Inspected } from "./inspector.js";
@@ -198,7 +199,7 @@ export class Publisher {
     const batch = { given: this.#batch.given + given, finished: this.#batch.finished + finished };
     const busy = batch.finished < batch.given;
     this.#batch = busy ? batch : { given: 0, finished: 0 };
-    window.onbeforeunload = busy ? (event) => event.preventDefault() : null;
+    guardLeaving(busy);
     const many = busy && batch.given > 2;
     Object.assign(byId("batch"), { hidden: !many, max: batch.given || 1, value: batch.finished });
     byId("batch-words").textContent = many ? `${number(batch.finished)} finished` : "";

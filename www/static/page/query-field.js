@@ -13,8 +13,8 @@ export class QueryField {
   #marks;
   #feedback;
   #timer = 0;
-  /** @type {() => Record<string, string>} */
-  namespaces = () => ({});
+  /** @type {() => Promise<Record<string, string>>} */
+  namespaces = async () => ({});
   /** @type {(verdict: Verdict) => void} */
   onVerdict = () => {};
   /** @type {{name: string, document: Inspected} | undefined} */
@@ -63,7 +63,7 @@ export class QueryField {
     const xpath = this.text;
     if (xpath.trim() === "") return this.#report({ warnings: [] });
     try {
-      const query = { xpath, namespaces: this.namespaces() };
+      const query = { xpath, namespaces: await this.namespaces() };
       const verdict = await (this.sample?.document.preview(query) ?? check(query));
       if (xpath === this.text) this.#report(verdict);
     } catch (error) {
@@ -78,7 +78,7 @@ export class QueryField {
   async validated() {
     clearTimeout(this.#timer);
     try {
-      const query = { xpath: this.text, namespaces: this.namespaces() };
+      const query = { xpath: this.text, namespaces: await this.namespaces() };
       if (query.xpath.trim() === "") throw new Error("the query is empty");
       const verdict = await check(query);
       if (!verdict.problem) return { ...query, xpath: query.xpath.trim() };

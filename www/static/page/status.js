@@ -1,31 +1,11 @@
-// The connection's state in the header, and notices that explain trouble and what to do about it.
+// The connection's state in the header and the footer, and the notices that follow it.
 
 /** @import { Network, Status } from "../pathcast.js" */
 import { button, byId, coalesce, el, explain, REDRAW_MS, setText, show } from "./dom.js";
-import { link, secret } from "./link.js";
+import { link } from "./link.js";
+import { reloadButton, setNotice } from "./notices.js";
+import { troubleNotice } from "./trouble.js";
 import { count } from "./words.js";
-
-/** @typedef {{tone: "" | "warn" | "bad", title: string, text: string, actions?: HTMLElement[]}} Notice */
-
-/** The notice of each topic, with its words. A dismissed one stays here, so it does not return. */
-const notices = /** @type {Map<string, {words: string, box: HTMLElement}>} */ (new Map());
-
-/**
- * @param {string} topic
- * @param {Notice | false | undefined} notice none removes the topic's notice
- */
-export function setNotice(topic, notice) {
-  const old = notices.get(topic);
-  if (notice && old?.words === notice.title + notice.text) return;
-  old?.box.remove();
-  notices.delete(topic);
-  if (!notice) return;
-  const { tone, title, text, actions = [] } = notice;
-  const box = el("div", `notice ${tone}`, el("p", {}, el("strong", {}, title), ` ${text}`), ...actions);
-  if (tone !== "bad") box.append(button("", { class: "close", "aria-label": "Dismiss" }, () => box.remove()));
-  notices.set(topic, { words: title + text, box });
-  byId("notices").append(box);
-}
 
 /** @param {number} fraction */
 export function showLoading(fraction) {
@@ -54,63 +34,14 @@ export function showStopped(title, text) {
   setNotice("trouble", { tone: "bad", title, text, actions: [reloadButton()] });
 }
 
-/** @param {string} cause */
-export function storageNotice(cause) {
-  return /** @type {Notice} */ ({
-    tone: "warn",
-    title: "This browser refuses to store data.",
-    text: `${explain(cause)} Free some space, or allow this site to store data (a private window may not), then reload.`,
-  });
-}
-
-const reloadButton = () => button("Reload", "", () => location.reload());
-
-/**
- * @param {Status} status
- * @returns {Notice | undefined}
- */
-function troubleNotice({ trouble, detail, state, alone }) {
-  switch (trouble) {
-    case "unreachable":
-      return {
-        tone: "warn",
-        title: "The server is unreachable.",
-        text:
-          state === "connected" && !alone
-            ? "The tabs that are here carry on without it, but nobody new can join. Keep this tab open: it keeps trying."
-            : "It is needed to find other members. Check your connection, or ask whoever runs it. This tab keeps trying.",
-      };
-    case "no-link":
-      return {
-        tone: "bad",
-        title: "No link to another member could be opened.",
-        text: "A firewall, a VPN or an extension may be blocking WebRTC. Try another connection, or ask whoever runs the server to turn on its TURN relay. This tab keeps trying.",
-      };
-    case "version":
-      return {
-        tone: "bad",
-        title: "This network runs another version of Pathcast.",
-        text: `${explain(detail)} Reload to get the newest version, and ask the others to do the same.`,
-        actions: [reloadButton()],
-      };
-    case "look-ahead":
-      return {
-        tone: "bad",
-        title: "This link does not fit the network.",
-        text: `${explain(detail)} Ask a member for the link, and copy all of it.`,
-      };
-    case "in-use":
-      return {
-        tone: "bad",
-        title: "Another tab has taken over this identity.",
-        text: "Close this tab, or reload it to join afresh.",
-        actions: [reloadButton()],
-      };
-    case "storage":
-      return storageNotice(detail);
-    default:
-      return undefined;
-  }
+/** The tab has left its network. If the reload that follows is stopped, or slow, the page must not seem to be in another. */
+export function showMoved() {
+  const text = "This tab has left its network. Reload to join the one that the address names.";
+  setTimeout(() => {
+    byId("private").hidden = true;
+    show(byId("about"));
+    setNotice("moved", { tone: "bad", title: "The address has changed.", text, actions: [reloadButton()] });
+  }, 1000);
 }
 
 /** @param {Status} status */
@@ -123,9 +54,10 @@ function statusWords({ state, alone, neighbours, links }) {
 
 /**
  * @param {Network} network
+ * @param {boolean} isPrivate
  * @param {() => unknown} invite
  */
-export function watchStatus(network, invite) {
+export function watchStatus(network, isPrivate, invite) {
   const update = coalesce(() => {
     const status = network.status();
     byId("status").dataset.state = status.state;
@@ -138,7 +70,7 @@ export function watchStatus(network, invite) {
       alone && {
         tone: "",
         title: "Nobody else is here yet.",
-        text: secret
+        text: isPrivate
           ? "This network is private: only those who have its link can join. If you expected others, check that the link is complete."
           : "Until another tab or device joins, what you publish reaches only this tab.",
         actions: [button("Show the link", "", invite)],
@@ -149,9 +81,11 @@ export function watchStatus(network, invite) {
   network.addEventListener("status", update);
   update();
 
+  byId("private").hidden = !isPrivate;
+  if (isPrivate) setText(byId("go-private"), "New private link");
   show(
     byId("about"),
-    secret
+    isPrivate
       ? "A private network: only those with its link can join. "
       : "An open network: anyone who opens this page can join. ",
     `This tab is peer ${network.status().id.slice(0, 6)}.`,
@@ -168,10 +102,11 @@ function watchIdentities(network) {
   const update = coalesce(async () => {
     const idle = await network.identities().catch(() => []); // refused storage has a notice of its own
     const subscriptions = idle.reduce((sum, identity) => sum + identity.subscriptions, 0);
-    const actions = idle.slice(0, 3).map(({ id }) => {
-      const attributes = { class: "button", href: link({ identity: id }), target: "_blank", rel: "noopener" };
-      return el("a", attributes, `Open ${id.slice(0, 6)}`);
-    });
+    const actions = [];
+    for (const { id } of idle.slice(0, 3)) {
+      const attributes = { class: "button", href: await link({ identity: id }), target: "_blank", rel: "noopener" };
+      actions.push(el("a", attributes, `Open ${id.slice(0, 6)}`));
+    }
     setNotice(
       "identities",
       idle.length > 0 && {

@@ -19,8 +19,8 @@ import {
 import { check } from "./inspector.js";
 import { showLink } from "./invite.js";
 import { link } from "./link.js";
+import { setNotice } from "./notices.js";
 import { QueryField } from "./query-field.js";
-import { setNotice } from "./status.js";
 import { fromFile, readPrefixes, toFile, toRequest, writePrefixes } from "./transfer.js";
 import { count, number } from "./words.js";
 
@@ -74,6 +74,9 @@ export class Subscriptions extends EventTarget {
       this.dispatchEvent(new Event("change"));
     }, REDRAW_MS);
     network.addEventListener("subscriptions", update);
+    network.addEventListener("status", ({ detail }) => {
+      byId("evictable").hidden = !detail.evictable || detail.subscriptions === 0;
+    });
     update();
   }
 
@@ -121,7 +124,7 @@ export class Subscriptions extends EventTarget {
       const subscription = await this.subscribe({ ...query, label });
       // The old query goes only once the new one is confirmed, so nothing falls between them.
       if (replaced?.id === subscription.id) subscription.rename(label);
-      else await replaced?.cancel();
+      else await replaced?.retire();
     } catch (error) {
       if (/** @type {any} */ (error).code === "not-found") return; // cancelled while it was being confirmed
       if (this.field.text === "") this.#fill({ ...query, label }, note, replaced);
@@ -131,7 +134,7 @@ export class Subscriptions extends EventTarget {
 
   /** @param {File} file */
   async #import(file) {
-    const drafts = await fromFile(file).catch((error) => {
+    const { exported, entries: drafts } = await fromFile(file).catch((error) => {
       throw new Error(`${file.name} could not be imported: ${error.message}`);
     });
     /** @type {string[]} */
@@ -148,11 +151,10 @@ export class Subscriptions extends EventTarget {
     for (const [index, draft] of drafts.entries()) {
       const refuse = (/** @type {{message: string, code?: string}} */ { message, code }) => {
         if (code === "not-found") return; // cancelled while it was being confirmed
-        problems.push(`${draft.where}: ${explain(message.replace(/^line 1, /, ""))}`);
+        problems.push(`${exported ? "Entry" : "Line"} ${draft.number}: ${explain(message.replace(/^line 1, /, ""))}`);
         report();
       };
-      const { problem } = await check(draft);
-      if (problem) refuse(problem);
+      if (draft.problem) refuse({ message: draft.problem });
       else this.subscribe(draft).catch(refuse);
       if (index % 50 === 49) await breathe();
     }
@@ -194,9 +196,9 @@ export class Subscriptions extends EventTarget {
       );
       this.field.focus();
     };
-    const share = () => {
+    const share = async () => {
       const text = "Whoever opens this link joins this network, and is offered the same subscription.";
-      return showLink("Share a subscription", text, link(toRequest(subscription)));
+      return showLink("Share a subscription", text, await link(toRequest(subscription)));
     };
     const cancel = () => {
       if (this.#editing?.id === id) this.#fill();

@@ -1,44 +1,31 @@
-// Subscriptions outside the page: as a file, and as a link.
+// Subscriptions outside the page: as a file, and as a link. Go reads them, as it does for the commands.
 
 /** @import { Draft } from "./subscriptions.js" */
+import { awaited, bytesOf, called, load } from "../loader.js";
+
+/** Room for 100,000 long queries, and not for a film that was chosen by mistake. */
+const LARGEST_FILE_MIB = 128;
 
 /** @param {Record<string, string>} namespaces */
 export function writePrefixes(namespaces) {
   return Object.entries(namespaces)
     .map(([prefix, uri]) => `${prefix}=${uri}`)
+    .sort()
     .join("\n");
 }
 
 /**
  * @param {string} text lines of prefix=URI, which may be written as a document does: xmlns:prefix="URI"
- * @returns {Record<string, string>}
+ * @returns {Promise<Record<string, string>>}
  */
-export function readPrefixes(text) {
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return Object.fromEntries(
-    lines.map((line) => {
-      const [, prefix, , uri] = /^\s*(?:xmlns:)?([^\s=:]+)\s*=\s*(["']?)(\S.*?)\2\s*$/.exec(line) ?? [];
-      if (!prefix) throw new Error(`write each prefix as prefix=URI, not as “${line.trim()}”`);
-      return [prefix, uri];
-    }),
-  );
+export async function readPrefixes(text) {
+  return called((await load()).exports.readBindings, text);
 }
 
 /** @param {Draft} draft */
 export function toRequest({ xpath, label, namespaces }) {
   const prefixes = writePrefixes(namespaces);
   return { xpath, ...(label && { name: label }), ...(prefixes && { ns: prefixes }) };
-}
-
-/**
- * @param {URLSearchParams} request
- * @returns {Draft | undefined}
- */
-export function fromRequest(request) {
-  const xpath = request.get("xpath");
-  return xpath
-    ? { xpath, label: request.get("name") ?? "", namespaces: readPrefixes(request.get("ns") ?? "") }
-    : undefined;
 }
 
 /** @param {Draft[]} drafts */
@@ -48,44 +35,11 @@ export function toFile(drafts) {
 }
 
 /**
- * Reads what toFile wrote, or the command line's query file: one query a line, # for comments.
+ * Reads what toFile wrote, or text with one query a line. An entry's number is its place or its line.
  * @param {Blob} file
- * @returns {Promise<(Draft & {where: string})[]>}
+ * @returns {Promise<{exported: boolean, entries: (Draft & {number: number, problem?: string})[]}>}
  */
 export async function fromFile(file) {
-  const text = await decode(file);
-  if (!/^\s*[{[]/.test(text)) {
-    return text
-      .split(/\r\n?|\n/)
-      .map((line, index) => ({ xpath: line.trim(), namespaces: {}, where: `Line ${index + 1}` }))
-      .filter(({ xpath }) => xpath !== "" && !xpath.startsWith("#"));
-  }
-  const { pathcast, subscriptions } = JSON.parse(text);
-  if (pathcast > 1) throw new Error("it was exported by a newer version of Pathcast");
-  if (!Array.isArray(subscriptions)) throw new Error("it is JSON, but not an export of subscriptions");
-  return subscriptions.map((each, index) => ({
-    xpath: String(each?.xpath ?? ""),
-    label: String(each?.name ?? ""),
-    namespaces: Object.fromEntries(
-      Object.entries(each?.namespaces ?? {}).map(([prefix, uri]) => [prefix, String(uri)]),
-    ),
-    where: `Entry ${index + 1}`,
-  }));
-}
-
-/**
- * Unlike Blob.text, a FileReader follows a UTF-16 byte-order mark.
- * @param {Blob} file
- * @returns {Promise<string>}
- */
-async function decode(file) {
-  const reader = new FileReader();
-  await new Promise((resolve, reject) => {
-    reader.onload = resolve;
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
-  const text = String(reader.result);
-  if (/[\0\uFFFD]/.test(text)) throw new Error("it is not UTF-8 text; save it as UTF-8");
-  return text;
+  if (file.size > LARGEST_FILE_MIB * 2 ** 20) throw new Error(`it is larger than ${LARGEST_FILE_MIB} MiB`);
+  return awaited((await load()).exports.readSubscriptions, await bytesOf(file));
 }
