@@ -18,6 +18,8 @@ func (p *Peer) callHub() {
 
 func (p *Peer) hearHub(message hubwire.Message) {
 	switch m := message.(type) {
+	case hubwire.Challenge:
+		p.input(p.abandonConnecting)
 	case hubwire.Servers:
 		servers := make([]link.Server, len(m))
 		for i, server := range m {
@@ -45,18 +47,37 @@ func (p *Peer) loseHub(err error) {
 	})
 }
 
+// abandonConnecting follows a new connection to the server, which may mean a new
+// address. A link that is looking for a path from the old one would never find
+// it, and until it gave up no other would be tried.
+func (p *Peer) abandonConnecting() {
+	for id, a := range p.links {
+		if a.connecting {
+			p.forget(id)
+			a.Abort()
+		}
+	}
+}
+
 // An attempt is a link that the core has asked for, open or not.
 type attempt struct {
 	*link.Link
 	peer  ring.ID
 	offer []byte // sealed, if this end dialled
+
+	connecting bool // it has the other end's description, and is not open yet
 }
 
 func (p *Peer) newAttempt(id core.LinkID, peer ring.ID) *attempt {
 	a := &attempt{peer: peer}
 	p.tasks.Add(1)
 	a.Link = link.New(&p.ice, link.Events{
-		Opened:   func() { p.linkInput(id, func() { p.core.LinkOpened(id) }) },
+		Opened: func() {
+			p.linkInput(id, func() {
+				a.connecting = false
+				p.core.LinkOpened(id)
+			})
+		},
 		Received: func(frame []byte) { p.linkInput(id, func() { p.core.Received(id, frame) }) },
 		Ended:    func() { p.linkInput(id, func() { p.forget(id) }) },
 		Released: p.tasks.Done,
@@ -106,6 +127,7 @@ func (p *Peer) dial(o core.Dial) {
 
 func (p *Peer) accept(o core.Accept) {
 	a := p.newAttempt(o.Link, o.Peer)
+	a.connecting = true
 	p.negotiate(a, func() error {
 		offered, err := p.party.Open(o.Peer, o.Offer, nil)
 		if err != nil {
@@ -127,7 +149,7 @@ func (p *Peer) complete(o core.Complete) {
 		return
 	}
 	offer := a.offer
-	a.offer = nil
+	a.offer, a.connecting = nil, true
 	p.negotiate(a, func() error {
 		answered, err := p.party.Open(a.peer, o.Answer, offer)
 		if err != nil {

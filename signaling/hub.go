@@ -55,7 +55,6 @@ type Hub struct {
 	bySocket  map[Socket]*client
 	members   map[hubwire.ID]*client
 	byAddress map[string]int
-	unsure    unsure
 }
 
 type client struct {
@@ -76,7 +75,6 @@ func NewHub(cfg Config) *Hub {
 		bySocket:  map[Socket]*client{},
 		members:   map[hubwire.ID]*client{},
 		byAddress: map[string]int{},
-		unsure:    unsure{},
 	}
 }
 
@@ -150,19 +148,15 @@ func (h *Hub) admit(c *client, hello hubwire.Hello, now time.Time) {
 	c.hear(now)
 	h.members[id] = c
 	h.equip(c, now)
-	h.unsure.resend(c, now)
 	h.introduce(c, now)
 }
 
 func (h *Hub) serve(c *client, message hubwire.Message, now time.Time) {
 	c.hear(now)
-	delete(h.unsure, c.id)
 	switch m := message.(type) {
 	case hubwire.Signal:
 		if to := h.members[m.Peer]; to != nil {
-			frame := hubwire.Encode(hubwire.Signal{Peer: c.id, Payload: m.Payload})
-			to.socket.Send(frame)
-			h.unsure.add(to.id, frame, now)
+			to.send(hubwire.Signal{Peer: c.id, Payload: m.Payload})
 		}
 	case hubwire.Ask:
 		h.introduce(c, now)

@@ -166,31 +166,6 @@ func TestAHostThatSleptKnowsWhoKeptAsking(t *testing.T) {
 	})
 }
 
-func TestSignalsToADeadConnectionReachTheNext(t *testing.T) {
-	for name, test := range map[string]struct {
-		meanwhile func(b *bench, old *fakeSocket)
-		want      int
-	}{
-		"unnoticed": {func(*bench, *fakeSocket) {}, maxUnsure},
-		"reset":     {func(b *bench, old *fakeSocket) { b.hub.Closed(old) }, maxUnsure},
-		"not dead":  {func(b *bench, old *fakeSocket) { b.send(old, hubwire.Pong{}) }, 0},
-		"too late":  {func(b *bench, _ *fakeSocket) { b.now = b.now.Add(unsureFor + time.Second) }, 0},
-	} {
-		b := newBench(t, Limits{}, false)
-		old, caller := b.join(1), b.join(2)
-		for range maxUnsure + 1 {
-			b.send(caller, hubwire.Signal{Peer: b.named(caller)[0], Payload: []byte("offer")})
-		}
-		test.meanwhile(b, old)
-		if got := received[hubwire.Signal](b.join(1)); len(got) != test.want {
-			t.Errorf("%s: %d signals came again, want %d", name, len(got), test.want)
-		}
-		if b.tickAfter(2 * unsureFor); len(b.hub.unsure) > 0 {
-			t.Errorf("%s: signals are kept for good", name)
-		}
-	}
-}
-
 func TestCredentialsAreRenewedInTime(t *testing.T) {
 	awakeAndHibernating(t, func(t *testing.T, b *bench) {
 		s := b.join(1)

@@ -29,7 +29,6 @@ const (
 
 // Tick pings the quiet, hangs up on those who have not answered, and renews credentials.
 func (h *Hub) Tick(now time.Time) {
-	h.unsure.expire(now)
 	for _, c := range slices.Clone(h.clients) {
 		if !c.member && now.Sub(c.heard) > helloTimeout || c.owesPongFor(dropAfter, now) {
 			h.refuse(c, hubwire.Silent, "no answer came in time")

@@ -45,9 +45,9 @@ func (c *Client) Send(m hubwire.Message) {
 	}
 }
 
-// Run passes the hub's Servers, Members and Signals to handle, and the cause to
-// lost whenever the hub cannot be reached or hangs up. It returns when ctx ends,
-// or after a cause that is Final.
+// Run passes to handle the Challenge that begins each connection, and the hub's
+// Servers, Members and Signals. It passes the cause to lost whenever the hub cannot
+// be reached or hangs up. It returns when ctx ends, or after a cause that is Final.
 func (c *Client) Run(ctx context.Context, handle func(hubwire.Message), lost func(error)) {
 	for pause := firstPause; ; pause *= 2 {
 		began := time.Now()

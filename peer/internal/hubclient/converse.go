@@ -43,6 +43,7 @@ func (c *Client) converse(ctx context.Context, l *line, handle func(hubwire.Mess
 	}
 	v.send(hello)
 	go v.write()
+	handle(l.challenge)
 	next, err := v.run(ctx)
 	if next == nil {
 		v.trust()

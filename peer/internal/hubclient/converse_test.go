@@ -51,7 +51,7 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var running sync.WaitGroup
 		running.Go(func() {
-			w.Run(ctx, func(m hubwire.Message) { w.members <- m.(hubwire.Members) }, func(err error) { w.losses <- err })
+			w.Run(ctx, w.handle, func(err error) { w.losses <- err })
 		})
 		<-w.members
 		test(t, w)
@@ -61,6 +61,12 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 			t.Errorf("%d connections were left open", w.open.Load())
 		}
 	})
+}
+
+func (w *world) handle(m hubwire.Message) {
+	if members, ok := m.(hubwire.Members); ok {
+		w.members <- members
+	}
 }
 
 func (c *cable) answer(m hubwire.Message) {
