@@ -92,6 +92,10 @@ func (o *Overlay) onBeat(p *mesh.Contact, m *wire.Beat) {
 
 // Wake follows a pause long enough for others to have given up on this peer.
 func (o *Overlay) Wake() {
+	if o.leaves.alone {
+		o.doubtAlone() // others may have come meanwhile
+		o.joining.nextAsk = o.t.Now()
+	}
 	if len(o.leaves.members) > 0 {
 		o.t.Raise(Interrupted{})
 		o.t.Raise(Rejoined{})

@@ -73,10 +73,7 @@ func (o *Overlay) HubLost() {
 	j := &o.joining
 	j.hub, j.hubFailed, j.introduced, j.tried = false, true, nil, false
 	if o.leaves.alone {
-		o.leaves.alone, j.lonelySince = false, o.t.Now()
-		o.t.Raise(Interrupted{})
-		o.leavesChanged()
-		o.tellPresence()
+		o.doubtAlone()
 	}
 }
 

@@ -62,6 +62,14 @@ func (o *Overlay) becomeAlone() {
 	o.tellPresence()
 }
 
+// doubtAlone ends a time alone, until the server says again that there is nobody.
+func (o *Overlay) doubtAlone() {
+	o.leaves.alone, o.joining.lonelySince = false, o.t.Now()
+	o.t.Raise(Interrupted{})
+	o.leavesChanged()
+	o.tellPresence()
+}
+
 func (o *Overlay) onFirstNeighbour() {
 	j := &o.joining
 	if o.leaves.alone {

@@ -25,8 +25,10 @@ const (
 type handing struct {
 	at       time.Duration // 0 if there is nothing to hand on
 	underWay bool
-	// inherited is set while records from an earlier run may be the only copies.
+	// inherited is set while records from an earlier run or another ring may be the
+	// only copies. One holder's word that it has them is then not enough.
 	inherited bool
+	parted    bool // it may have been in another ring since it last vouched
 }
 
 // At returns the records held at a key. The slice is valid until the next change.
@@ -41,7 +43,7 @@ func (r *Replica) Held() (count, bytes int) { return r.store.Len(), r.store.Size
 // HasRoom reports whether this peer takes new writes.
 func (r *Replica) HasRoom() bool { return r.below(1) }
 
-// Inheriting reports whether records from an earlier run have yet to reach their holders.
+// Inheriting reports whether records from an earlier run or another ring have yet to reach their holders.
 func (r *Replica) Inheriting() bool { return r.handing.inherited }
 
 func (r *Replica) below(timesTheLimit int) bool {

@@ -47,7 +47,7 @@ func (r *Replica) checkLease() {
 }
 
 func (r *Replica) stopVouching() {
-	r.vouching.comparison = nil
+	r.vouching.comparison, r.handing.parted = nil, true
 	r.narrowRecall(nil)
 	r.setVouched(nil)
 }
@@ -105,7 +105,8 @@ func (r *Replica) startVouching(arcs ring.Arcs) {
 	}
 	if len(v.vouched) == 0 {
 		// It has just joined, or rejoined: what it brought may be news to the ring.
-		r.handing.at = r.t.Now()
+		h := &r.handing
+		h.at, h.inherited, h.parted = r.t.Now(), h.inherited || h.parted && r.store.Len() > 0, false
 		if r.keeper {
 			r.overlay.StartKeeping()
 		}
