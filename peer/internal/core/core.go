@@ -134,7 +134,8 @@ func (c *Core) tick() {
 	if c.overlay.Standing().Out {
 		return
 	}
-	if c.day != c.turn.Today() {
+	// Only in a ring has the server had its say on what day it is.
+	if c.day != c.turn.Today() && c.overlay.InRing() {
 		c.day = c.turn.Today()
 		c.inOrder(c.replica.Daily, c.match.Daily, c.post.Daily)
 	}

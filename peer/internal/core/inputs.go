@@ -1,6 +1,8 @@
 package core
 
 import (
+	"time"
+
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -55,6 +57,8 @@ func (c *Core) HubLost() {
 	c.overlay.HubLost()
 	c.process()
 }
+
+func (c *Core) Synchronise(earliest, latest time.Time) { c.turn.Synchronise(earliest, latest) }
 
 // The user's calls.
 

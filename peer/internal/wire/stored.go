@@ -31,6 +31,7 @@ type Gap struct {
 type Clock struct {
 	LastNumber uint64
 	SeenMS     int64   // when the peer was last in a ring
+	OffsetMS   int64   // from its own clock to the server's
 	Host       ring.ID // a member that it has met; zero if there is none
 }
 

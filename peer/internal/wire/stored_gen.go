@@ -9,13 +9,16 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
+	// map header, size 4
 	// string "LastNumber"
-	o = append(o, 0x83, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+	o = append(o, 0x84, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
 	o = msgp.AppendUint64(o, z.LastNumber)
 	// string "SeenMS"
 	o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.SeenMS)
+	// string "OffsetMS"
+	o = append(o, 0xa8, 0x4f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.OffsetMS)
 	// string "Host"
 	o = append(o, 0xa4, 0x48, 0x6f, 0x73, 0x74)
 	o, err = z.Host.MarshalMsg(o)
@@ -56,6 +59,12 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SeenMS")
 				return
 			}
+		case "OffsetMS":
+			z.OffsetMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "OffsetMS")
+				return
+			}
 		case "Host":
 			bts, err = z.Host.UnmarshalMsg(bts)
 			if err != nil {
@@ -76,7 +85,7 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Clock) Msgsize() (s int) {
-	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 5 + z.Host.Msgsize()
+	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
 	return
 }
 

@@ -28,9 +28,9 @@ type Turn struct {
 	network [32]byte
 	random  *rand.Rand
 
-	wallMS int64
-	now    time.Duration
-	memo   wire.Clock
+	clockMS int64 // as the driver gave it
+	now     time.Duration
+	memo    wire.Clock
 
 	outputs, drained []Output
 	events, messages queue
@@ -43,7 +43,7 @@ type Turn struct {
 // New starts from what an earlier run stored. The seed is for Random.
 func New(id ring.ID, network [32]byte, seed uint64, stored Stored, now time.Time) (*Turn, error) {
 	t := &Turn{
-		id: id, network: network, wallMS: now.UnixMilli(),
+		id: id, network: network, clockMS: now.UnixMilli(),
 		random:  rand.New(rand.NewPCG(seed, binary.BigEndian.Uint64(id[:]))), //nolint:gosec // replayable on purpose
 		journal: journal{changes: map[string][]byte{}},
 		jobs:    jobs{pending: map[uint64]*pendingJob{}},
@@ -59,8 +59,8 @@ func (t *Turn) Random() *rand.Rand { return t.random }
 
 // Advance takes the time of day, and returns how much time has passed.
 func (t *Turn) Advance(now time.Time) time.Duration {
-	passed := max(0, time.Duration(now.UnixMilli()-t.wallMS)*time.Millisecond)
-	t.wallMS = now.UnixMilli()
+	passed := max(0, time.Duration(now.UnixMilli()-t.clockMS)*time.Millisecond)
+	t.clockMS = now.UnixMilli()
 	t.now += passed
 	return passed
 }
@@ -68,16 +68,31 @@ func (t *Turn) Advance(now time.Time) time.Duration {
 // Now returns the time since the start, which never goes back.
 func (t *Turn) Now() time.Duration { return t.now }
 
-// WallMS returns the time of day, which may jump.
-func (t *Turn) WallMS() int64 { return t.wallMS }
+// Synchronise takes the bounds within which the server's clock lies at this moment.
+func (t *Turn) Synchronise(earliest, latest time.Time) {
+	within := func(ms int64) bool { return earliest.UnixMilli() <= ms && ms <= latest.UnixMilli() }
+	offsetMS := (earliest.UnixMilli()+latest.UnixMilli())/2 - t.clockMS
+	if within(t.clockMS) {
+		offsetMS = 0
+	} else if within(t.WallMS()) {
+		return
+	}
+	if offsetMS != t.memo.OffsetMS {
+		t.memo.OffsetMS = offsetMS
+		t.SaveMemo()
+	}
+}
+
+// WallMS returns the network's time of day, which may jump.
+func (t *Turn) WallMS() int64 { return t.clockMS + t.memo.OffsetMS }
 
 // Today returns the day of WallMS.
-func (t *Turn) Today() wire.Day { return wire.Day(t.wallMS / DayMS) }
+func (t *Turn) Today() wire.Day { return wire.Day(t.WallMS() / DayMS) }
 
 // NewNumber returns a number above all that this identity has used. Starting
 // from the time of day keeps that true for a store that was put back from a backup.
 func (t *Turn) NewNumber() uint64 {
-	t.memo.LastNumber = max(t.memo.LastNumber+1, uint64(max(t.wallMS, 0))*1000)
+	t.memo.LastNumber = max(t.memo.LastNumber+1, uint64(max(t.WallMS(), 0))*1000)
 	return t.memo.LastNumber
 }
 

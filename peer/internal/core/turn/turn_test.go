@@ -92,3 +92,17 @@ func TestFailedJobRunsAgainAfterAWait(t *testing.T) {
 		d.Pass(turn.FirstWait)
 	}
 }
+
+func TestTimeOfDayIsTheServersInLaterRunsToo(t *testing.T) {
+	d := turntest.New(t, ring.ID{1})
+	own := time.UnixMilli(d.WallMS())
+	if d.Synchronise(own.Add(-time.Second), own.Add(time.Minute)); d.WallMS() != own.UnixMilli() {
+		t.Error("a clock that may be right was corrected")
+	}
+	servers := own.AddDate(0, 0, -40)
+	d.Synchronise(servers.Add(-time.Second), servers.Add(time.Second))
+	d.Work()
+	if d.Crash(); d.WallMS() != servers.UnixMilli() || d.Now() != 0 {
+		t.Errorf("it is %v, after %v", time.UnixMilli(d.WallMS()), d.Now())
+	}
+}
