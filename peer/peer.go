@@ -136,7 +136,7 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	}
 	err = p.restore(core.Config{
 		Seed: seed, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
-		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone,
+		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "",
 	})
 	if err != nil {
 		_ = store.Close()

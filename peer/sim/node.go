@@ -85,6 +85,7 @@ func (n *node) start() {
 		LookAhead: w.cfg.LookAhead,
 		Geometry:  geometries[w.cfg.Geometry],
 		Keeper:    n.keeper,
+		Passing:   n.passing,
 		Random:    w.random.Uint64(),
 	}, n.disk.state(), n.clock())
 	if err != nil {

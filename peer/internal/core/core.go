@@ -51,6 +51,7 @@ type Config struct {
 	Keeper    bool     // it holds every record, not only those that it claims
 	Guest     bool     // it is only here to publish, so its presence proves nothing
 	NotAlone  bool     // its publishes wait until it has met a member and has a neighbour
+	Passing   bool     // it has no storage, so its identity ends with this run
 	Random    uint64   // seeds its random choices
 }
 
