@@ -8,15 +8,18 @@ RELEASE_FLAGS = -tags release -trimpath -ldflags '-s -w -X main.release=$(VERSIO
 FOR_WASM = GOOS=js GOARCH=wasm GOFLAGS="$$(go env GOFLAGS) -race=false"
 PACK = CGO_ENABLED=0 go run ./www/internal/pack
 
-.PHONY: test sim lint generate bench release install worker wasm embedded
+.PHONY: test sim planted lint generate bench release install worker wasm embedded
 .NOTPARALLEL:
 
 test: ## Run every test, after installing the browser and other tools where it can.
 	@scripts/install-test-tools || true
 	@scripts/test $(TESTFLAGS)
 
-sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of mixed faults.
-	go test -count=1 -timeout 1h ./peer/sim -long
+sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of each kind of network.
+	go test -count=1 -timeout 2h ./peer/sim -long
+
+planted: ## Show that the simulator's checker catches each planted fault; FAULTS=lease picks some.
+	go run ./peer/sim/planted $(FAULTS)
 
 lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	golangci-lint run ./...

@@ -22,21 +22,37 @@ var (
 func mixedFaults(t *testing.T, seed uint64) Config {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 1))
-	cfg := fixtures(t, 1+random.IntN([]int{5, 12, 40}[random.IntN(3)]))
+	return withFaults(fixtures(t, 1+random.IntN([]int{5, 12, 40}[random.IntN(3)])), seed, random)
+}
+
+func withFaults(cfg Config, seed uint64, random *rand.Rand) Config {
 	cfg.Seed, cfg.Faults = seed, true
 	cfg.Rounds, cfg.Duration = 5, 2*time.Minute
 	cfg.Iterative, cfg.LookAhead = random.IntN(4) == 0, random.IntN(4)
 	if random.IntN(4) == 0 {
 		cfg.Keepers = 1
 	}
+	if random.IntN(8) == 0 {
+		crowd(&cfg)
+	}
 	return cfg
+}
+
+// crowd adds a document with so many active states that it is decided for the whole ring.
+func crowd(cfg *Config) {
+	data := []byte("<wide>")
+	for i := range 80 {
+		cfg.Queries, data = append(cfg.Queries, fmt.Sprintf("/wide/e%d", i)), fmt.Appendf(data, "<e%d/>", i)
+	}
+	cfg.Documents = append(cfg.Documents, Document{"wide.xml", append(data, "</wide>"...)})
 }
 
 // chordFaults has enough peers to need long links, which smaller rings do without.
 func chordFaults(t *testing.T, seed uint64) Config {
 	t.Helper()
-	cfg, larger := mixedFaults(t, seed), fixtures(t, 30+int(seed%30))
-	cfg.Peers, cfg.Queries, cfg.Geometry = larger.Peers, larger.Queries, Chord
+	random := rand.New(rand.NewPCG(seed, 1))
+	cfg := withFaults(fixtures(t, 30+random.IntN(30)), seed, random)
+	cfg.Geometry = Chord
 	return cfg
 }
 
@@ -53,9 +69,6 @@ func mostlyAway(t *testing.T, seed uint64) Config {
 func TestMixedFaults(t *testing.T) { everySeedKeepsThePromise(t, mixedFaults, 60) }
 func TestChordFaults(t *testing.T) { everySeedKeepsThePromise(t, chordFaults, 10) }
 func TestMostlyAway(t *testing.T)  { everySeedKeepsThePromise(t, mostlyAway, 10) }
-
-// unmendedSeeds meet a known failure, which a script in testdata/unmended shows.
-var unmendedSeeds = map[string]string{"TestMostlyAway/7": "a-lone-peer-that-slept"}
 
 func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Config, quick uint64) {
 	t.Parallel()
@@ -84,11 +97,7 @@ func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Con
 				t.Parallel() // otherwise they go in order, so that -failfast stops at the first
 			}
 			result := run(t, network(t, seed))
-			if script, known := unmendedSeeds[t.Name()]; known {
-				if result.Violations == 0 {
-					t.Errorf("this no longer fails as %s does; take it off the list", script)
-				}
-			} else if result.Violations > 0 {
+			if result.Violations > 0 {
 				t.Errorf("%s\n%d violations; replay with: go test ./peer/sim -run %s -v -seed %d [-trace PEER]",
 					brokenBy(result.Findings[:min(3, len(result.Findings))]), result.Violations, name, seed)
 			}

@@ -45,6 +45,7 @@ func (w *world) scheduleMix(duration millis) {
 		{w.leaveOne, 0.4, 6},
 		{w.freezeOne, 0.5, 4},
 		{w.restartMany, 0.2, 0.5},
+		{w.restartHolders, 0.3, 1},
 		{w.layAmbush, 0.4, 6},
 		{func() { w.killOne() }, 0.2, 1},
 		{w.wipeOne, 0.2, 1},
@@ -106,6 +107,19 @@ func (w *world) freezeOne()  { w.strikeOne((*node).freeze, (*node).thaw) }
 func (w *world) restartMany() {
 	for range 1 + w.random.IntN(len(w.nodes)) {
 		w.restartOne()
+	}
+}
+
+// restartHolders takes all copies of some record away at once, which chance rarely does.
+func (w *world) restartHolders() {
+	records := w.check.wantedRecords()
+	if len(records) == 0 {
+		return
+	}
+	key, stop := records[w.random.IntN(len(records))].key, []func(*node){(*node).crash, (*node).leave}[w.random.IntN(2)]
+	for _, n := range slices.Collect(nearest(w.clockwise, key, (*node).awake)) {
+		stop(n)
+		w.fault(15*second+w.outage(), n.start)
 	}
 }
 
