@@ -69,6 +69,10 @@ func (c *Core) receive(from *mesh.Contact, m wire.Message) bool {
 		c.replica.OnCopy(m)
 	case *wire.CopyAck:
 		c.replica.OnCopyAck(m)
+	case *wire.Check:
+		c.replica.OnCheck(m)
+	case *wire.Checked:
+		c.replica.OnChecked(m)
 	default:
 		return false
 	}
@@ -84,6 +88,10 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 		}
 	case *wire.Put:
 		return serveWhere(m, c.replica.Answers, c.replica.OnPut)
+	case *wire.Check:
+		if !c.replica.OnCheck(m) {
+			return m
+		}
 	case *wire.Step:
 		return serveWhere(m, c.replica.Answers, c.match.OnStep)
 	case *wire.Decide:
@@ -113,6 +121,8 @@ func (c *Core) serveOwn(m wire.Routable) {
 		c.replica.OnCopy(m)
 	case *wire.CopyAck:
 		c.replica.OnCopyAck(m)
+	case *wire.Checked:
+		c.replica.OnChecked(m)
 	case *wire.Stepped:
 		c.match.OnStepped(m)
 	case *wire.Decided:

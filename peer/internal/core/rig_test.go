@@ -29,6 +29,7 @@ type rig struct {
 	peers        []*rigPeer
 	pending      []func()
 	descriptions uint32
+	sent         int // bytes, on all links
 	// Links are opened only through the server while this is set; other attempts hang.
 	onlyIntroductions bool
 	// No link opens while this is set, although offers are answered.
@@ -212,6 +213,7 @@ func (p *rigPeer) perform(output Output) {
 	case Complete:
 		p.connect(o)
 	case Send:
+		p.rig.sent += len(o.Frame)
 		if p.overhear != nil {
 			messages, _ := wire.Decode(o.Frame)
 			for _, m := range messages {

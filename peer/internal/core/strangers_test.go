@@ -116,6 +116,7 @@ func FuzzReceived(f *testing.F) {
 	for _, body := range []wire.Routable{
 		&wire.Seek{Seeker: to, Key: to}, &wire.Seek{Seeker: from, Key: to, Trail: []ring.ID{to}}, &wire.Probe{From: to, To: to},
 		&wire.Put{Origin: to, Writes: []wire.Write{{Record: record}}}, &wire.PutAck{To: to, Tickets: []uint64{1}},
+		&wire.Check{From: from, Summary: wire.Summary{Stretch: wire.StretchOf(ring.Whole()[0])}}, &wire.Checked{To: to, Same: true},
 		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Decide{Arcs: ring.Whole(), Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
@@ -127,7 +128,7 @@ func FuzzReceived(f *testing.F) {
 		&announce, &wire.Announce{Serial: 1 << 62}, &wire.Beat{}, &wire.Goodbye{Serial: 1 << 62}, &wire.Release{}, &wire.Ping{},
 		&wire.Offer{LookAhead: 2}, &wire.Answer{}, &wire.Decline{}, &wire.HopAck{Serials: []uint32{1}},
 		&wire.Found{Peers: []ring.ID{to, {1}}}, &wire.Found{Leaves: true, Peers: []ring.ID{to, {1}}},
-		&wire.Compare{Announce: announce, Arcs: ring.Whole(), Digests: make([]byte, 8)}, &wire.Compared{Announce: announce},
+		&wire.Compare{Announce: announce, Summaries: []wire.Summary{{Count: 1, Digests: make([]byte, 8)}}}, &wire.Compared{Announce: announce, Skipped: 9},
 		&wire.Copy{From: to, Records: []wire.Record{record}}, &wire.Swept{},
 		&wire.Sweep{Origin: ring.ID{7}, Span: ring.Whole(), Recalled: ring.Whole(), KeeperTerm: 1},
 		&wire.Relay{From: ring.ID{7}, To: to, Frame: wire.Append(nil, &announce)},

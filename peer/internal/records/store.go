@@ -4,9 +4,10 @@
 package records
 
 import (
-	"encoding/binary"
 	"iter"
 	"slices"
+
+	"github.com/tidwall/btree"
 
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -20,55 +21,42 @@ type Held struct {
 	Mail         *wire.Mail
 }
 
-// Digest tells two copies of a record apart if merging them would change one.
-func Digest(r *wire.Record) uint64 {
-	// Keys and ids are hashes already.
-	const odd = 0x9e3779b97f4a7c15
-	return binary.BigEndian.Uint64(r.Key[8:])*odd + binary.BigEndian.Uint64(r.ID[:]) +
-		(uint64(r.Expires)<<8|uint64(r.Kind))*odd
-}
-
 // A Store keeps records in order of key, then id. Its zero value is empty.
 type Store struct {
-	buckets []*bucket
-	count   int
-	bytes   int
+	tree  *btree.BTreeG[item] // nil until the first record
+	bytes int
 }
 
-type bucket struct {
-	key  ring.ID
-	held []*Held
+// An item repeats what searches and summaries need, so that they follow no pointer.
+type item struct {
+	place  wire.Place
+	digest uint64
+	held   *Held
 }
 
 // Len returns the number of records.
-func (s *Store) Len() int { return s.count }
+func (s *Store) Len() int {
+	if s.tree == nil {
+		return 0
+	}
+	return s.tree.Len()
+}
 
 // Size returns the bytes that the records take.
 func (s *Store) Size() int { return s.bytes }
 
-func (s *Store) findBucket(key ring.ID) (int, bool) {
-	return slices.BinarySearchFunc(s.buckets, key, func(b *bucket, key ring.ID) int { return b.key.Compare(key) })
-}
-
-func findHeld(held []*Held, id ring.ID) (int, bool) {
-	return slices.BinarySearchFunc(held, id, func(h *Held, id ring.ID) int { return h.ID.Compare(id) })
-}
-
-// At returns the records of one key. The slice is valid until the next change.
+// At returns the records of one key.
 func (s *Store) At(key ring.ID) []*Held {
-	if i, ok := s.findBucket(key); ok {
-		return s.buckets[i].held
-	}
-	return nil
+	return slices.Collect(s.In(ring.Arcs{{First: key, Last: key}}))
 }
 
 // Get returns one record, or nil.
 func (s *Store) Get(key, id ring.ID) *Held {
-	held := s.At(key)
-	if i, ok := findHeld(held, id); ok {
-		return held[i]
+	if s.tree == nil {
+		return nil
 	}
-	return nil
+	found, _ := s.tree.Get(item{place: wire.Place{Key: key, ID: id}})
+	return found.held
 }
 
 // Has reports whether merging a record would change nothing. It does not read the value.
@@ -81,14 +69,19 @@ func (s *Store) Has(r *wire.Record) bool {
 func (s *Store) In(arcs ring.Arcs) iter.Seq[*Held] {
 	return func(yield func(*Held) bool) {
 		for _, arc := range arcs {
-			i, _ := s.findBucket(arc.First)
-			for ; i < len(s.buckets) && arc.Contains(s.buckets[i].key); i++ {
-				for _, held := range s.buckets[i].held {
-					if !yield(held) {
-						return
-					}
+			for it := range s.items(wire.StretchOf(arc)) {
+				if !yield(it.held) {
+					return
 				}
 			}
+		}
+	}
+}
+
+func (s *Store) items(stretch wire.Stretch) iter.Seq[item] {
+	return func(yield func(item) bool) {
+		if s.tree != nil {
+			s.tree.Ascend(item{place: stretch.First}, func(it item) bool { return it.place.Compare(stretch.Last) <= 0 && yield(it) })
 		}
 	}
 }
@@ -109,7 +102,6 @@ func (s *Store) Merge(r wire.Record) *Held {
 	}
 	held := decode(r)
 	if held != nil {
-		s.Delete(r.Key, r.ID)
 		s.insert(held)
 	}
 	return held
@@ -138,31 +130,19 @@ func decode(r wire.Record) *Held {
 }
 
 func (s *Store) insert(held *Held) {
-	i, ok := s.findBucket(held.Key)
-	if !ok {
-		s.buckets = slices.Insert(s.buckets, i, &bucket{key: held.Key})
+	if s.tree == nil {
+		s.tree = btree.NewBTreeGOptions(func(a, b item) bool { return a.place.Compare(b.place) < 0 }, btree.Options{NoLocks: true})
 	}
-	b := s.buckets[i]
-	j, _ := findHeld(b.held, held.ID)
-	b.held = slices.Insert(b.held, j, held)
-	s.count++
+	if old, replaced := s.tree.Set(item{held.Place(), Digest(&held.Record), held}); replaced {
+		s.bytes -= old.held.Size()
+	}
 	s.bytes += held.Size()
 }
 
 // Delete forgets a record, and leaves no tombstone.
 func (s *Store) Delete(key, id ring.ID) {
-	i, ok := s.findBucket(key)
-	if !ok {
-		return
-	}
-	b := s.buckets[i]
-	j, ok := findHeld(b.held, id)
-	if !ok {
-		return
-	}
-	s.count--
-	s.bytes -= b.held[j].Size()
-	if b.held = slices.Delete(b.held, j, j+1); len(b.held) == 0 {
-		s.buckets = slices.Delete(s.buckets, i, i+1)
+	if held := s.Get(key, id); held != nil {
+		s.tree.Delete(item{place: held.Place()})
+		s.bytes -= held.Size()
 	}
 }

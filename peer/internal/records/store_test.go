@@ -54,7 +54,7 @@ func TestCopiesMergeInAnyOrder(t *testing.T) {
 		for _, r := range want {
 			s.Delete(r.Key, r.ID)
 		}
-		if s.Len() != 0 || s.Size() != 0 || len(s.buckets) != 0 {
+		if s.Len() != 0 || s.Size() != 0 {
 			t.Fatalf("an empty store is %+v", s)
 		}
 	})
@@ -65,5 +65,53 @@ func TestMalformedValuesAreIgnored(t *testing.T) {
 		if s, _ := merged([]wire.Record{{Kind: kind, Value: []byte("junk")}}); s.Len() != 0 {
 			t.Errorf("junk of kind %d was stored", kind)
 		}
+	}
+}
+
+func TestComparisonEndsWithTheUnionOnBothSides(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var asker, other, union Store
+		add := func(r wire.Record, stores ...*Store) {
+			for _, s := range append(stores, &union) {
+				s.Merge(r)
+			}
+		}
+		keys, sides := rapid.IntRange(1, 256).Draw(t, "keys"), [][]*Store{{&asker, &other}, {&asker}, {&other}}
+		for side, stores := range sides {
+			for i := range rapid.SampledFrom([]int{0, 1, 100, 1000}).Draw(t, "count") {
+				add(wire.Record{Key: ring.ID{byte(i % keys)}, ID: ring.Hash([]byte{byte(side), byte(i), byte(i >> 8)}), Expires: 1}, stores...)
+			}
+			for _, r := range rapid.SliceOf(copies).Draw(t, "versions") {
+				add(r, stores...)
+			}
+		}
+		page := rapid.IntRange(500, 50_000).Draw(t, "page")
+		for open := ([]wire.Summary{asker.Sketch(wire.StretchOf(ring.Whole()[0]))}); len(open) > 0; {
+			first := max(0, len(open)-wire.MaxSummaries)
+			answer := other.Answer(open[first:], page)
+			first += int(answer.Skipped)
+			for _, r := range slices.Concat(asker.Lacking(open[first:], answer), answer.Records) {
+				add(r, &asker, &other)
+			}
+			open = append(open[:first], asker.Pursue(answer)...)
+		}
+		for held := range union.In(ring.Whole()) {
+			if !asker.Has(&held.Record) {
+				t.Fatalf("the asker lacks %v", held.Record)
+			}
+			if !other.Has(&held.Record) {
+				t.Fatalf("the other lacks %v", held.Record)
+			}
+		}
+	})
+}
+
+func TestChangesDoNotCancelOutInASummary(t *testing.T) {
+	summary := func(a, b wire.Day) wire.Summary {
+		s, _ := merged([]wire.Record{{ID: ring.ID{1}, Expires: a}, {ID: ring.ID{2}, Expires: b}})
+		return s.Summarise(wire.StretchOf(ring.Whole()[0]))
+	}
+	if one := summary(1, 2); one.Matches(summary(2, 1)) {
+		t.Error("two stores that differ look alike")
 	}
 }

@@ -3,7 +3,7 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Compare Compared Sweep Swept
+//msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Sweep Swept
 
 // A Record is what peers hold for each other. Records are stored as they are
 // sent, so the encoding of this type and of its values may never change.
@@ -76,23 +76,6 @@ type CopyAck struct {
 	Publishing bool
 }
 
-// Compare asks a neighbour for the records in Arcs that the sender lacks.
-type Compare struct {
-	Announce Announce
-	Round    uint64
-	Arcs     ring.Arcs
-	Digests  []byte // eight bytes for each record that the sender has
-}
-
-// Compared answers a Compare.
-type Compared struct {
-	Announce Announce
-	Round    uint64
-	Records  []Record
-	More     bool   // there are more than fit: ask again
-	Lacking  []byte // the digests that the answering peer would like in return
-}
-
 // Sweep asks its receiver to reach every peer in Span. It carries a recall,
 // or a keeper's announcement.
 type Sweep struct {
@@ -113,21 +96,10 @@ type Swept struct {
 // Size is about what the record takes in memory and on the wire.
 func (r *Record) Size() int { return 48 + len(r.Value) }
 
-// DigestSize is the length of a record's digest in a Compare.
-const DigestSize = 8
-
 func (r *Record) valid() bool { return r.Kind <= Tombstone && len(r.Value) <= maxValue }
 func (m *Copy) valid() bool   { return all(m.Records, (*Record).valid) }
 func (m *Sweep) valid() bool  { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
 
 func (m *Put) valid() bool {
 	return all(m.Writes, func(w *Write) bool { return w.Record.valid() })
-}
-
-func (m *Compare) valid() bool {
-	return m.Announce.valid() && len(m.Arcs) <= maxArcs && len(m.Digests)%DigestSize == 0
-}
-
-func (m *Compared) valid() bool {
-	return m.Announce.valid() && all(m.Records, (*Record).valid) && len(m.Lacking)%DigestSize == 0
 }

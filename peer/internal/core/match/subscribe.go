@@ -49,6 +49,7 @@ type subscriptions struct {
 	set     *job.QuerySet // of the active and the retired; nil when stale
 
 	renewDue   bool
+	sifting    bool
 	renewAfter time.Duration
 	ended      int // in all, to be removed
 }
@@ -121,7 +122,7 @@ func (m *Matcher) storeAndWrite(s *subscription) {
 	s.onDisk = false
 	m.t.AfterWrite(func() {
 		s.onDisk = true
-		m.write(s)
+		m.write(s, s.cancelled, m.recordsOf(s))
 	})
 }
 
@@ -134,9 +135,9 @@ func (m *Matcher) store(s *subscription) {
 	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, EndedMS: s.endedMS}))
 }
 
-func (m *Matcher) write(s *subscription) {
-	cancelled := s.cancelled
-	m.records.Put(m.recordsOf(s), func() {
+// write takes those records of a subscription, or of its end, that the ring may lack.
+func (m *Matcher) write(s *subscription, cancelled bool, copies []wire.Record) {
+	m.records.Put(copies, func() {
 		switch {
 		case cancelled && !s.ended:
 			s.onDisk, s.ended, s.endedMS = false, true, m.t.WallMS()
@@ -177,13 +178,36 @@ func (m *Matcher) tickSubscriptions() {
 	if own.ended > 0 {
 		own.all, own.ended = slices.DeleteFunc(own.all, func(s *subscription) bool { return s.ended }), 0
 	}
-	if !own.renewDue || m.t.Now() < own.renewAfter || !m.ring.InRing() {
-		return
+	if own.renewDue && !own.sifting && m.t.Now() >= own.renewAfter && m.ring.InRing() {
+		m.renew()
 	}
-	own.renewDue, own.renewAfter = false, m.t.Now()+renewRest
+}
+
+// renew writes again whatever the ring is not known to have of this peer's subscriptions.
+func (m *Matcher) renew() {
+	type renewal struct {
+		*subscription
+		wasCancelled bool
+		copies       []wire.Record
+	}
+	var renewals []renewal
+	var all []wire.Record
+	own := &m.own
 	for _, s := range own.all {
 		if s.onDisk {
-			m.write(s)
+			copies := m.recordsOf(s)
+			renewals, all = append(renewals, renewal{s, s.cancelled, copies}), append(all, copies...)
 		}
 	}
+	own.renewDue, own.sifting, own.renewAfter = false, true, m.t.Now()+renewRest
+	m.records.Sift(all, func(rest []wire.Record) {
+		own.sifting = false
+		lacking := make(map[wire.Place]bool, len(rest))
+		for i := range rest {
+			lacking[rest[i].Place()] = true
+		}
+		for _, r := range renewals {
+			m.write(r.subscription, r.wasCancelled, slices.DeleteFunc(r.copies, func(c wire.Record) bool { return !lacking[c.Place()] }))
+		}
+	})
 }

@@ -1,27 +1,31 @@
 package replica
 
 import (
-	"encoding/binary"
 	"slices"
 	"time"
 
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn"
-	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
 // A comparison reconciles some keys with every neighbour that claims them.
 type comparison struct {
-	round     uint64
 	arcs      ring.Arcs
 	asked     map[ring.ID]*request
 	witnessed ring.Arcs // what those that answered vouched for
 }
 
+// A request is the comparison with one neighbour. It narrows down where the two
+// differ, in as many rounds as that takes.
 type request struct {
+	round    uint64
+	open     []wire.Summary // a stack, whose top has been sent
+	sent     int
+	vouched  ring.Arcs     // by the neighbour, in every answer
+	lacking  []wire.Record // at the neighbour
 	sentAt   time.Duration
 	retry    turn.Retry
 	answered bool
@@ -49,8 +53,13 @@ func (r *Replica) advanceComparison() (complete bool) {
 			}
 		// One goes first, so that the rest need not send the same records again.
 		case anyAnswered || !anyWaiting:
-			c.asked[n.ID], anyWaiting = new(request), true
-			r.sendCompare(n, c.asked[n.ID])
+			asked = &request{vouched: ring.Whole()}
+			c.asked[n.ID], anyWaiting = asked, true
+			// It should have all of what it claims, and mostly has nothing of the rest.
+			for _, arc := range slices.Concat(c.arcs.Intersect(n.claim), c.arcs.Minus(n.claim)) {
+				asked.open = append(asked.open, r.store.Sketch(wire.StretchOf(arc)))
+			}
+			r.nextRound(n, asked)
 		}
 	}
 	return len(owing) == 0 && !r.overlay.AwaitingNear()
@@ -72,23 +81,16 @@ func (r *Replica) voidComparison(e overlay.SessionEnded) {
 	r.t.MarkDue()
 }
 
-func (r *Replica) sendCompare(n *neighbour, asked *request) {
-	c := r.vouching.comparison
-	m := &wire.Compare{Announce: r.overlay.Announcement(n.Neighbour), Round: c.round, Arcs: c.arcs}
-	for held := range r.store.In(c.arcs) {
-		m.Digests = binary.BigEndian.AppendUint64(m.Digests, records.Digest(&held.Record))
-	}
-	asked.sentAt = r.t.Now()
-	asked.retry.Start(r.t.Now(), len(m.Digests)+pageBytes*asked.retry.Failures)
-	r.overlay.Send(n.ID, m)
+func (r *Replica) nextRound(n *neighbour, asked *request) {
+	asked.round, asked.sent, asked.retry.Failures = r.t.NewNumber(), min(len(asked.open), wire.MaxSummaries), 0
+	r.sendCompare(n, asked)
 }
 
-func digestSet(digests []byte) map[uint64]bool {
-	set := make(map[uint64]bool, len(digests)/wire.DigestSize)
-	for digest := range slices.Chunk(digests, wire.DigestSize) {
-		set[binary.BigEndian.Uint64(digest)] = true
-	}
-	return set
+func (r *Replica) sendCompare(n *neighbour, asked *request) {
+	m := &wire.Compare{Announce: r.overlay.Announcement(n.Neighbour), Round: asked.round, Summaries: asked.open[len(asked.open)-asked.sent:]}
+	asked.sentAt = r.t.Now()
+	asked.retry.Start(r.t.Now(), m.Msgsize()+pageBytes*asked.retry.Failures)
+	r.overlay.Send(n.ID, m)
 }
 
 // OnCompare takes a Compare whose Announce the overlay has heard.
@@ -98,26 +100,13 @@ func (r *Replica) OnCompare(from ring.ID, m *wire.Compare) {
 		return
 	}
 	r.checkLease()
-	theirs := digestSet(m.Digests)
-	var missing []wire.Record
-	for held := range r.store.In(m.Arcs) {
-		if digest := records.Digest(&held.Record); theirs[digest] {
-			delete(theirs, digest)
-		} else {
-			missing = append(missing, held.Record)
-		}
-	}
-	count := firstPage(missing)
-	answer := &wire.Compared{Announce: r.overlay.Announcement(asker.Neighbour), Round: m.Round, Records: missing[:count], More: count < len(missing)}
+	answer := r.store.Answer(m.Summaries, pageBytes)
+	answer.Announce, answer.Round = r.overlay.Announcement(asker.Neighbour), m.Round
+	r.noteFetching(from, answer.Unread != nil || answer.Skipped > 0)
 	// The asker must meet every other holder, whichever earlier news reached it.
 	for _, n := range r.neighbours {
 		if n.near && n != asker && !slices.Contains(answer.Announce.Leaves, n.ID) {
 			answer.Announce.Leaves = append(answer.Announce.Leaves, n.ID)
-		}
-	}
-	for digest := range slices.Chunk(m.Digests, wire.DigestSize) {
-		if !answer.More && theirs[binary.BigEndian.Uint64(digest)] {
-			answer.Lacking = append(answer.Lacking, digest...)
 		}
 	}
 	r.overlay.Send(from, answer)
@@ -126,27 +115,26 @@ func (r *Replica) OnCompare(from ring.ID, m *wire.Compare) {
 // OnCompared takes a Compared whose Announce the overlay has heard.
 func (r *Replica) OnCompared(from ring.ID, m *wire.Compared) {
 	c, n := r.vouching.comparison, r.neighbour(from)
-	if c == nil || c.round != m.Round || n == nil || !r.below(2) {
+	if c == nil || n == nil || !r.below(2) {
 		return
 	}
 	asked := c.asked[from]
-	if asked == nil || asked.answered || m.Announce.Session != n.Session {
+	if asked == nil || asked.answered || asked.round != m.Round || m.Announce.Session != n.Session || int(m.Skipped) > asked.sent {
 		return
 	}
+	done := len(asked.open) - asked.sent + int(m.Skipped)
+	asked.lacking = append(asked.lacking, r.store.Lacking(asked.open[done:], m)...)
+	asked.open, asked.vouched = asked.open[:done], asked.vouched.Intersect(m.Announce.Vouched)
 	r.hold(m.Records)
-	if m.More {
-		asked.retry.Failures = 0
-		r.sendCompare(n, asked)
+	if asked.open = append(asked.open, r.store.Pursue(m)...); len(asked.open) > 0 {
+		r.nextRound(n, asked)
 		return
 	}
 	asked.answered = true
-	c.witnessed = c.witnessed.Union(m.Announce.Vouched)
+	c.witnessed = c.witnessed.Union(asked.vouched)
 	r.renewLease(asked.sentAt)
 	r.t.MarkDue()
 
-	lacking := digestSet(m.Lacking)
-	wanted := slices.DeleteFunc(r.heldIn(c.arcs.Intersect(n.claim)), func(record wire.Record) bool {
-		return !lacking[records.Digest(&record)]
-	})
-	r.ship(from, wanted, func(bool) {})
+	shared := c.arcs.Intersect(n.claim)
+	r.supply(from, shared, slices.DeleteFunc(asked.lacking, func(record wire.Record) bool { return !shared.Contains(record.Key) }), func(bool) {})
 }

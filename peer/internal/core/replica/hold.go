@@ -31,7 +31,7 @@ type handing struct {
 	parted    bool // it may have been in another ring since it last vouched
 }
 
-// At returns the records held at a key. The slice is valid until the next change.
+// At returns the records held at a key.
 func (r *Replica) At(key ring.ID) []*records.Held { return r.store.At(key) }
 
 // All yields every record that is held, in order. Nothing may change meanwhile.
@@ -111,7 +111,7 @@ func (r *Replica) handOn() {
 	h.at, h.underWay = 0, true
 	outside := r.vouching.claim.Complement()
 	strays := slices.Collect(r.store.In(outside))
-	r.queuePuts(r.heldIn(outside), !h.inherited, func() {
+	drop := func() {
 		h.underWay, h.inherited = false, false
 		r.t.MarkDue()
 		for _, held := range strays {
@@ -119,5 +119,6 @@ func (r *Replica) handOn() {
 				r.discard(held)
 			}
 		}
-	})
+	}
+	r.Sift(r.heldIn(outside), func(rest []wire.Record) { r.queuePuts(rest, !h.inherited, drop) })
 }

@@ -41,15 +41,17 @@ func (r *Replica) feedKeepers() {
 		if f.shipping {
 			continue
 		}
-		copies := f.backlog
-		if !f.covered.Equal(nearest) {
-			copies = append(copies, r.heldIn(nearest.Minus(f.covered))...)
-		}
+		copies, gained := f.backlog, nearest.Minus(f.covered)
 		f.covered, f.backlog, f.shipping = nearest, nil, true
-		r.ship(k.ID, copies, func(arrived bool) {
+		done := func(arrived bool) {
 			if f.shipping = false; !arrived {
 				f.covered, f.backlog = nil, nil
 			}
-		})
+		}
+		if len(gained) > 0 {
+			r.supply(k.ID, gained, append(copies, r.heldIn(gained)...), done)
+		} else {
+			r.ship(k.ID, copies, done)
+		}
 	}
 }

@@ -42,5 +42,5 @@ func (r *Replica) endRecall(number uint64) {
 }
 
 func (r *Replica) contribute(e overlay.Recalled) {
-	r.ship(e.Origin, append(r.author(e.Arcs), r.heldIn(e.Arcs)...), func(arrived bool) { r.overlay.Contributed(e, arrived) })
+	r.supply(e.Origin, e.Arcs, append(r.author(e.Arcs), r.heldIn(e.Arcs)...), func(arrived bool) { r.overlay.Contributed(e, arrived) })
 }

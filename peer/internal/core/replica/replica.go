@@ -25,6 +25,7 @@ package replica
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
@@ -81,7 +82,10 @@ type Replica struct {
 
 	replications []*replication
 	shipments    []*shipment
-	onCopyAck    map[uint64]func() // by ticket
+	sieves       []*sieve
+	polls        []*poll
+	onCopyAck    map[uint64]func()         // by ticket
+	fetching     map[ring.ID]time.Duration // until when a neighbour counts as being amid a comparison
 	feeds        map[*overlay.Keeper]*feed
 }
 
@@ -90,7 +94,7 @@ func New(t *turn.Turn, below Overlay, keeper bool, stored turn.Stored) (*Replica
 	r := &Replica{
 		t: t, overlay: below, keeper: keeper, author: func(ring.Arcs) []wire.Record { return nil },
 		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
-		onCopyAck: map[uint64]func(){}, feeds: map[*overlay.Keeper]*feed{},
+		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
 	}
 	err := stored.Each(recordPrefix, func(_ string, value []byte) error {
 		var record wire.Record
@@ -110,6 +114,7 @@ func (r *Replica) Handle(e turn.Event) {
 	switch e := e.(type) {
 	case overlay.LeavesChanged:
 		r.reclaim()
+		r.restartPolls()
 	case overlay.SessionEnded:
 		r.voidComparison(e)
 	case overlay.Counted:
@@ -135,6 +140,8 @@ func (r *Replica) Tick() {
 		r.recheckReplications()
 	}
 	r.tickShipments()
+	r.tickSieves()
+	r.tickPolls()
 	r.tickPuts()
 	maps.DeleteFunc(r.feeds, func(k *overlay.Keeper, _ *feed) bool { return !slices.Contains(r.overlay.Keepers(), k) })
 }
@@ -143,6 +150,7 @@ func (r *Replica) Tick() {
 func (r *Replica) Advance() {
 	r.advanceVouching()
 	r.advanceReplications()
-	r.sendPuts()
 	r.feedKeepers()
+	r.advanceSieves()
+	r.sendPuts()
 }

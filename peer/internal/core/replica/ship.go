@@ -34,6 +34,17 @@ func (r *Replica) ship(to ring.ID, copies []wire.Record, then func(arrived bool)
 	r.nextPage(s)
 }
 
+// supply is ship for records in some arcs that the peer may well have.
+func (r *Replica) supply(to ring.ID, arcs ring.Arcs, copies []wire.Record, then func(arrived bool)) {
+	r.sift(&to, arcs, copies, func(rest []wire.Record, silence bool) {
+		if silence {
+			then(false)
+		} else {
+			r.ship(to, rest, then)
+		}
+	})
+}
+
 // firstPage returns how many records make a page: at least one, however large.
 func firstPage(copies []wire.Record) (count int) {
 	for size := 0; count < len(copies); count++ {

@@ -81,7 +81,7 @@ func (r *Replica) advanceVouching() {
 		missing := v.claim.Minus(v.vouched)
 		vouchesForSome := func(n *neighbour) bool { return n.Vouched.Overlaps(missing) }
 		if slices.ContainsFunc(r.neighbours, vouchesForSome) || r.mayRecall(missing) {
-			v.comparison = &comparison{round: r.t.NewNumber(), arcs: missing, asked: map[ring.ID]*request{}}
+			v.comparison = &comparison{arcs: missing, asked: map[ring.ID]*request{}}
 		}
 	}
 	if v.comparison == nil || !r.advanceComparison() {
