@@ -20,7 +20,7 @@ var (
 	shared  = flag.String("shared", "../../shared", "the folder of public test data")
 	page    = flag.String("page", "../docs/performance/network.md", "the page to update; empty only prints")
 	usual   = flag.Int("peers", 1000, "the size of network for all but the series of sizes")
-	only    = flag.String("only", "", "measure only this table: churn, look-ahead, work or sizes")
+	only    = flag.String("only", "", "measure only this table: churn, geometry, look-ahead, work or sizes")
 	largest = flag.Int("largest", 10_000, "the end of the series of sizes")
 )
 
@@ -44,7 +44,9 @@ func measure() error {
 	if err != nil {
 		return err
 	}
-	parts := map[string]func(*runner) error{"churn": underChurn, "look-ahead": byLookAhead, "work": byWork, "sizes": bySize}
+	parts := map[string]func(*runner) error{
+		"churn": underChurn, "geometry": byGeometry, "look-ahead": byLookAhead, "work": byWork, "sizes": bySize,
+	}
 	if *only != "" {
 		if parts[*only] == nil {
 			return fmt.Errorf("there is no table %q", *only)
@@ -110,6 +112,23 @@ func byLookAhead(r *runner) error {
 			fmt.Sprint(iterative.Latency.P50), against(iterative), fmt.Sprintf("%.0f", m.MeanRecords))
 	}
 	return cmp.Or(r.put(table, "look-ahead"), plot.save(r, "network-look-ahead.svg"))
+}
+
+func byGeometry(r *runner) error {
+	table := figures.Table{{
+		"peers", "geometry", "missed ÷ expected", "mean hops", "traffic (MB)", "bytes ÷ floor", "latency p50, p99 (ms)", "upkeep (B/s a peer)", "most links",
+	}}
+	for _, peers := range []int{*usual / 10, *usual} {
+		for _, geometry := range []string{"pastry", "chord"} {
+			s := calm()
+			s.peers, s.extra = peers, "--geometry "+geometry
+			m := r.run(s)
+			table.Add(fmt.Sprint(peers), geometry, fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.2f", m.MeanHops),
+				fmt.Sprintf("%.1f", float64(m.Bytes)/1e6), fmt.Sprintf("%.2f", m.overFloor()),
+				fmt.Sprintf("%d, %d", m.Latency.P50, m.Latency.P99), fmt.Sprintf("%.0f", m.Upkeep), fmt.Sprint(m.MaxLinks))
+		}
+	}
+	return r.put(table, "geometry")
 }
 
 func byWork(r *runner) error {

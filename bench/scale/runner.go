@@ -87,12 +87,9 @@ func (r *runner) run(s setting) measurement {
 	cmd := exec.Command(r.binary, append(strings.Fields(flags), work...)...)
 	cmd.Stderr = os.Stderr
 	var m measurement
-	output, err := cmd.Output()
+	output, err := cmd.Output() // it fails if the promise is broken
 	if err == nil {
 		err = json.Unmarshal(output, &m.Result)
-	}
-	if err == nil && m.Violations > 0 {
-		err = fmt.Errorf("the promise was broken %d times", m.Violations)
 	}
 	if err != nil {
 		r.err = fmt.Errorf("pathcast %s: %w", flags, err)

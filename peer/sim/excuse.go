@@ -26,7 +26,9 @@ func (c *checker) lookForExcuses(p *publication) {
 	}
 	company := func(n *node) bool { return n != p.publisher && n.side == s }
 	alone := !slices.ContainsFunc(c.world.nodes, company)
-	p.lonely = p.lonely || !slices.ContainsFunc(c.world.nodes, func(n *node) bool { return company(n) && n.settled() })
+	if !slices.ContainsFunc(c.world.nodes, func(n *node) bool { return company(n) && n.settled() }) {
+		p.lonely = p.lonely || p.publisher.process.hearsHub()
+	}
 
 	// A peer with nobody to tell has nothing to wait for.
 	heard := func(n *node) bool {

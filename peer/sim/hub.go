@@ -134,12 +134,15 @@ func (h *hub) drop(p *process) {
 	last.index = p.seat.index
 	h.seats[last.index] = last
 	h.seats = h.seats[:len(h.seats)-1]
-	p.seat = nil
+	p.seat, p.unseated = nil, h.world.now
 	p.after(p.hubDelay, func() {
 		p.input().HubLost()
 		h.attempt(p, minBackoff)
 	})
 }
+
+// hearsHub reports whether a process has a connection, or may not know yet that it has lost it.
+func (p *process) hearsHub() bool { return p.seat != nil || p.world.now <= p.unseated+second }
 
 func (h *hub) dropUnreachable() {
 	for _, s := range slices.Clone(h.seats) {

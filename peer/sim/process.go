@@ -14,11 +14,12 @@ const tickInterval = millis(core.TickInterval / time.Millisecond)
 // A process is one run of a peer. It drives a core as the real event loop does.
 type process struct {
 	*node
-	core   *core.Core
-	runner *job.Runner
-	ends   map[core.LinkID]*end
-	links  int // ends that are open
-	seat   *seat
+	core     *core.Core
+	runner   *job.Runner
+	ends     map[core.LinkID]*end
+	links    int // ends that are open
+	seat     *seat
+	unseated millis // when it last lost its seat
 
 	uplink uplink
 

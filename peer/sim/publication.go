@@ -20,7 +20,7 @@ type publication struct {
 	accepted  bool
 	void      bool   // lost by the publisher before anything was promised
 	committed millis // when its recipients were on the publisher's disk
-	lonely    bool   // the publisher may have had nobody to ask
+	lonely    bool   // the publisher may have had nobody to ask, and the server to tell it so
 	receipt   core.Receipt
 
 	debts        []*debt
@@ -135,7 +135,7 @@ func (c *checker) receipt(n *node, r core.Receipt) {
 	r.Trace = nil
 	p.until, p.receipt = c.world.now, r
 	if r.Alone && !p.lonely {
-		c.violate("the receipt of %v says alone, and its publisher had company", p)
+		c.violate("the receipt of %v says alone, and its publisher had company or no server", p)
 	}
 	var addressed, owed, mayHave int
 	for _, d := range p.debts {
