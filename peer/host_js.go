@@ -155,13 +155,6 @@ func (p *Peer) suspend() {
 
 // vanish is Leave without the waits.
 func (p *Peer) vanish() {
-	if p.place.Data == "" {
-		p.input(p.endAllSubscriptions)
-		// Tombstones are sent only once they are written, which in memory takes no time.
-		for p.input(p.drain) && p.writes.core != nil {
-			_ = p.writeRound()
-		}
-	}
 	p.input(func() {
 		links := slices.Collect(maps.Values(p.links))
 		p.sayGoodbye()

@@ -166,51 +166,24 @@ func (p *Peer) restore(cfg core.Config) error {
 	return p.restoreInbox()
 }
 
-const (
-	// handlerGrace is how long Leave waits for handlers that are running.
-	handlerGrace = 2 * time.Second
-	// dropPatience outlasts the dropping of a silent holder, for which all cancellations wait.
-	dropPatience = 15 * time.Second
-)
+// handlerGrace is how long Leave waits for handlers that are running.
+const handlerGrace = 2 * time.Second
 
 // Leave says goodbye to the network and closes the store. It first gives running
-// handlers 2 s to finish. Without [Config.Data] it then cancels the
-// subscriptions, and waits until the network has dropped them all, or none for
-// 15 s. Both waits end with ctx. Afterwards calls fail with [CodeLeft]. Only the
+// handlers 2 s to finish, or until ctx ends. Without [Config.Data] the
+// subscriptions end with it. Afterwards calls fail with [CodeLeft]. Only the
 // first call of Leave can return an error.
 func (p *Peer) Leave(ctx context.Context) (err error) {
 	p.leave.Do(func() {
 		p.input(func() { p.leaving = true })
-		p.awaitWithin(ctx, handlerGrace, func() bool { return p.handling == 0 })
-		if p.place.Data == "" {
-			p.input(p.endAllSubscriptions)
-			p.awaitDrops(ctx)
-		}
+		grace, cancel := context.WithTimeout(ctx, handlerGrace)
+		defer cancel()
+		_ = p.await(grace, func() bool { return p.handling == 0 }) // it leaves in any case
 		p.input(p.sayGoodbye)
 		p.tasks.Wait()
 		err = p.closeStore()
 	})
 	return err
-}
-
-func (p *Peer) awaitWithin(ctx context.Context, patience time.Duration, done func() bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return p.await(ctx, done) == nil
-}
-
-// awaitDrops waits for as long as the network goes on dropping subscriptions.
-func (p *Peer) awaitDrops(ctx context.Context) {
-	remaining := -1
-	progress := func() bool {
-		before := remaining
-		if remaining = len(p.dropping); p.core.Status().State != core.Connected {
-			remaining = 0 // nobody can be told
-		}
-		return remaining != before
-	}
-	for remaining != 0 && p.awaitWithin(ctx, dropPatience, progress) {
-	}
 }
 
 // sayGoodbye is the last input that the core gets from outside.

@@ -273,12 +273,6 @@ func (p *Peer) unregister(s *subscription, retired bool) {
 	p.news.add(SubscriptionsChanged)
 }
 
-func (p *Peer) endAllSubscriptions() {
-	for _, s := range p.subscriptions {
-		p.end(s)
-	}
-}
-
 func (p *Peer) dropped(id uint64) {
 	if d := p.dropping[id]; d != nil {
 		close(d.done)

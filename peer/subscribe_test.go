@@ -51,6 +51,7 @@ func TestLeavingWithoutStorageOutlastsASilentHolder(t *testing.T) {
 	frozen.mu.Lock()
 	defer frozen.mu.Unlock()
 	check(t, leaver.Leave(patient(t)))
+	waitUntil(t, stayer, func(s Status) bool { return s.Records < 10 }) // a transition, and no tombstones
 	for _, fragment := range stayer.View().Fragments {
 		equal(t, fragment.Subscriptions, "0")
 	}

@@ -87,6 +87,18 @@ func TestACleanExitLeavesNoneOfManySubscriptionsBehind(t *testing.T) {
 	n.counts(n.publish("a.xml", "<a>"+document.String()+"</a>"), 0, 0)
 }
 
+// A keeper that stays up takes over a minute to be sure, which is left to the simulator.
+func TestAKilledSubscriberWithoutDataIsForgotten(t *testing.T) {
+	n := newNetwork(t)
+	keeper := n.keeper()
+	killed := n.subscribe("/a")
+	n.interrupt(n.subscribe("--data", "kept", "/a"))
+	killed.Kill()
+	n.interrupt(keeper)
+	n.keeper()
+	n.counts(n.publish("a.xml", "<a/>"), 0, 1)
+}
+
 func TestCountLeavesTheRestInTheInbox(t *testing.T) {
 	n := newNetwork(t)
 	n.keeper()

@@ -14,7 +14,7 @@ const lingeringTime = 30 * second
 // acknowledged checks a peer's word that all holders have a version of a
 // record, which was asked of them at some moment.
 func (c *checker) acknowledged(by *node, deed string, r *record, v version, asked millis) {
-	if v.expiredOn(c.world.today()) {
+	if v.expiredOn(c.world.today()) || r.ownerless() {
 		return
 	}
 	if !slices.ContainsFunc(r.replicas, func(held replica) bool { return held.covers(v) }) {
@@ -94,7 +94,7 @@ func (c *checker) outcome(by *node, m *wire.DeliveryAck) {
 // that is not their holder may have handed them on before they were written.
 func (c *checker) ownDiskHas(by *node, asked request) {
 	for _, w := range asked.writes {
-		if w.record.wasOn(by, w.version, asked.at) || w.expiredOn(c.world.today()) || !by.settledOn(by.side, asked.at) {
+		if w.record.wasOn(by, w.version, asked.at) || w.expiredOn(c.world.today()) || w.record.ownerless() || !by.settledOn(by.side, asked.at) {
 			continue
 		}
 		if by.keeper || slices.Contains(slices.Collect(c.holders(w.record.key, asked.at)), by) {

@@ -34,6 +34,7 @@ type record struct {
 	recordName
 	replicas []replica
 	mailFor  *debt // nil unless it is mail
+	passer   *node // nil unless it is the subscription of a peer with no storage
 
 	// The highest version that anybody has acknowledged, and when and where.
 	acknowledged   version
@@ -75,6 +76,15 @@ func (r *record) wasOn(n *node, v version, since millis) bool {
 // anywhere reports whether some disk has a copy now that suits.
 func (r *record) anywhere(suits func(replica) bool) bool {
 	return slices.ContainsFunc(r.replicas, func(held replica) bool { return held.kept() && suits(held) })
+}
+
+// ownerless reports whether it is the subscription of a peer with no storage that has stopped.
+func (r *record) ownerless() bool { return r.passer != nil && r.passer.dead }
+
+// mayLapseAt reports whether its subscriber has no storage, and is or has lately been out of a holder's reach.
+func (r *record) mayLapseAt(holder *node) bool {
+	n, now := r.passer, holder.world.now
+	return r.ownerless() || n != nil && n.process.started+settleTime <= now && !(n.settledOn(holder.side, now) && holder.settled())
 }
 
 // A recordIndex finds records by name, and by the part of the ring that they lie in.
@@ -130,6 +140,9 @@ func (c *checker) recordWritten(n *node, r *record, v version) {
 func (c *checker) recordDropped(n *node, r *record) {
 	held := r.on(n)
 	held.until = c.world.now
+	if r.mayLapseAt(n) {
+		r.acknowledgedAt, r.acknowledged = never, version{} // until its subscriber writes it again
+	}
 	if r.acknowledgedAt != never && !held.expiredOn(c.world.today()) &&
 		!r.anywhere(func(other replica) bool { return other.covers(held.version) }) {
 		c.violate("%v dropped the last copy of %v", n, r)

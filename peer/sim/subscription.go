@@ -56,7 +56,10 @@ func (c *checker) subscribed(n *node, id core.SubscriptionID, query int) {
 		s.transitions = append(s.transitions, c.records.named(name))
 	}
 	for _, name := range own {
-		s.own = append(s.own, c.records.named(name))
+		r := c.records.named(name)
+		if s.own = append(s.own, r); n.passing {
+			r.passer = n
+		}
 	}
 	a.subscriptions = append(a.subscriptions, s)
 	a.byID[id] = s

@@ -40,7 +40,7 @@ func (c *checker) checkVouching(p *process) {
 		return
 	}
 	a.suspicions = slices.DeleteFunc(a.suspicions, func(s suspicion) bool {
-		if s.record.wasOn(p.node, s.version, s.at) {
+		if s.record.wasOn(p.node, s.version, s.at) || s.record.ownerless() {
 			return true
 		}
 		overdue := !p.writing && !p.undrained || p.writes >= s.writes
@@ -81,7 +81,7 @@ func (c *checker) auditVouchersOf(r *record, s *side) {
 // settled peer there had when it was acknowledged, or has had for settleTime.
 func (c *checker) auditRecord(p *process, s *side, r *record) {
 	now := c.world.now
-	if r.acknowledgedAt == never || r.acknowledged.expiredOn(c.world.today()) || r.wasOn(p.node, r.acknowledged, now) {
+	if r.acknowledgedAt == never || r.acknowledged.expiredOn(c.world.today()) || r.ownerless() || r.wasOn(p.node, r.acknowledged, now) {
 		return
 	}
 	if c.world.net.partition != nil && r.acknowledgedOn != s && r.acknowledgedAt >= s.formed {

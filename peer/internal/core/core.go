@@ -84,7 +84,7 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	if c.replica, err = replica.New(c.turn, c.overlay, config.Keeper, stored); err != nil {
 		return nil, err
 	}
-	if c.match, err = match.New(c.turn, c.replica, c.overlay, config.LookAhead, stored); err != nil {
+	if c.match, err = match.New(c.turn, c.replica, c.overlay, config.LookAhead, config.Passing, stored); err != nil {
 		return nil, err
 	}
 	c.replica.Register(c.match.OwnRecords)
@@ -158,9 +158,13 @@ func (c *Core) stepOut() {
 	}
 }
 
-// Leave says goodbye and closes all links. What is stored stays.
+// Leave says goodbye and closes all links. What is stored stays, and so do the
+// subscriptions of a peer that can return.
 func (c *Core) Leave() {
 	c.post.NoteSeen()
+	if c.config.Passing && c.match.HasSubscribed() {
+		c.inOrder(c.replica.Vanish)
+	}
 	c.stepOut()
 	c.inOrder(c.overlay.Leave)
 }

@@ -81,15 +81,6 @@ func (p *rigPeer) give(from, to int) {
 	p.rig.settle()
 }
 
-func (p *rigPeer) subscribeMany(count int) {
-	for i := range count {
-		if _, err := p.Subscribe(wire.Query{Text: fmt.Sprintf("/alert/area%d", i)}); err != nil {
-			p.rig.Fatal(err)
-		}
-	}
-	p.rig.pass(time.Second)
-}
-
 // bytesFor returns what all peers send from an event until they are at rest, less their heartbeats.
 func (r *rig) bytesFor(event func()) int {
 	const rest = 3 * handOnDelay
@@ -139,8 +130,8 @@ func BenchmarkRecords(b *testing.B) {
 			r, _ := newRig(b, 0)
 			event := prepare(r, records)
 			start := processorTime(b)
-			b.ReportMetric(float64(r.bytesFor(event)), "bytes")
-			b.ReportMetric((processorTime(b) - start).Seconds(), "cpu-s")
+			b.ReportMetric(float64(r.bytesFor(event))/1000, "kB")
+			b.ReportMetric((processorTime(b) - start).Seconds(), "s")
 		})
 	}
 	for _, records := range []int{100_000, 1_000_000} {

@@ -92,6 +92,10 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 		if !c.replica.OnCheck(m) {
 			return m
 		}
+	case *wire.Enquiry:
+		if !c.replica.OnEnquiry(m) {
+			return m
+		}
 	case *wire.Step:
 		return serveWhere(m, c.replica.Answers, c.match.OnStep)
 	case *wire.Decide:
@@ -123,6 +127,8 @@ func (c *Core) serveOwn(m wire.Routable) {
 		c.replica.OnCopyAck(m)
 	case *wire.Checked:
 		c.replica.OnChecked(m)
+	case *wire.Whereabouts:
+		c.replica.OnWhereabouts(m)
 	case *wire.Stepped:
 		c.match.OnStepped(m)
 	case *wire.Decided:

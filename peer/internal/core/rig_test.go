@@ -3,6 +3,7 @@ package core
 import (
 	"crypto/ed25519"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -260,6 +261,15 @@ func (p *rigPeer) subscribe(text string) SubscriptionID {
 		p.rig.Fatalf("%s is not confirmed: %v", text, err)
 	}
 	return id
+}
+
+func (p *rigPeer) subscribeMany(count int) {
+	for i := range count {
+		if _, err := p.Subscribe(wire.Query{Text: fmt.Sprintf("/alert/area%d", i)}); err != nil {
+			p.rig.Fatal(err)
+		}
+	}
+	p.rig.pass(time.Second)
 }
 
 func (p *rigPeer) publish(name, document string) Receipt {

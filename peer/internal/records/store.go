@@ -114,7 +114,7 @@ func decode(r wire.Record) *Held {
 	case wire.TransitionRecord:
 		held.Next = string(r.Value)
 		valid = len(r.Value) <= wire.MaxQuery
-	case wire.SubscriptionRecord:
+	case wire.SubscriptionRecord, wire.PassingRecord:
 		held.Subscription = new(wire.Subscription)
 		valid = wire.Unmarshal(r.Value, held.Subscription) == nil && held.Subscription.Query.Valid()
 	case wire.MailRecord:

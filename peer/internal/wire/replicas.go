@@ -26,6 +26,7 @@ const (
 	SubscriptionRecord                   // a Subscription
 	MailRecord                           // a Mail for the peer whose id is the key
 	Tombstone                            // nothing: the record of this id is deleted
+	PassingRecord                        // a Subscription of a peer with no storage, which goes when that peer does
 )
 
 // Subscription is stored at the key of the last state of each of its triggers.
@@ -96,7 +97,7 @@ type Swept struct {
 // Size is about what the record takes in memory and on the wire.
 func (r *Record) Size() int { return 48 + len(r.Value) }
 
-func (r *Record) valid() bool { return r.Kind <= Tombstone && len(r.Value) <= maxValue }
+func (r *Record) valid() bool { return r.Kind <= PassingRecord && len(r.Value) <= maxValue }
 func (m *Copy) valid() bool   { return all(m.Records, (*Record).valid) }
 func (m *Sweep) valid() bool  { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
 

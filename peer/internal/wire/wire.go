@@ -48,7 +48,7 @@ var kinds = []Message{
 	// Routed by key.
 	new(Seek), new(Probe), new(Put), new(PutAck), new(Copy), new(CopyAck),
 	new(Step), new(Stepped), new(Decide), new(Decided), new(Delivery), new(DeliveryAck),
-	new(Check), new(Checked),
+	new(Check), new(Checked), new(Enquiry), new(Whereabouts),
 }
 
 var kindOf = func() map[reflect.Type]byte {

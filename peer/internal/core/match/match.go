@@ -50,12 +50,17 @@ type (
 	}
 )
 
+// Renewed is the event that the ring has all subscriptions of a passing peer
+// again, after it may have dropped them. Until then, publishers may have missed them.
+type Renewed struct{}
+
 // A Matcher is one peer's part in the automaton.
 type Matcher struct {
 	t         *turn.Turn
 	records   Records
 	ring      Ring
 	lookAhead int
+	passing   bool // this peer has no storage
 
 	own   subscriptions
 	held  heldQueries
@@ -70,9 +75,9 @@ const (
 )
 
 // New starts with the subscriptions of an earlier run.
-func New(t *turn.Turn, below Records, peers Ring, lookAhead int, stored turn.Stored) (*Matcher, error) {
+func New(t *turn.Turn, below Records, peers Ring, lookAhead int, passing bool, stored turn.Stored) (*Matcher, error) {
 	m := &Matcher{
-		t: t, records: below, ring: peers, lookAhead: lookAhead, walks: map[uint64]*walk{},
+		t: t, records: below, ring: peers, lookAhead: lookAhead, passing: passing, walks: map[uint64]*walk{},
 		own: subscriptions{
 			byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}, retired: map[SubscriptionID]*subscription{},
 		},

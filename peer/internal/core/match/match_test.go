@@ -66,7 +66,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) start() {
 	var err error
-	if f.Matcher, err = New(f.d.Turn, f.below, f.below, 0, f.d.Stored()); err != nil {
+	if f.Matcher, err = New(f.d.Turn, f.below, f.below, 0, false, f.d.Stored()); err != nil {
 		f.Fatal(err)
 	}
 }

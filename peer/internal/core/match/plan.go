@@ -53,6 +53,9 @@ func (m *Matcher) recordsOf(s *subscription) (copies []wire.Record) {
 	if !s.cancelled {
 		own.Kind, own.Expires = wire.SubscriptionRecord, m.t.Today()+subscriptionDays
 		own.Value = wire.Marshal(&wire.Subscription{Subscriber: self, Query: s.Query, Structural: s.structural})
+		if m.passing {
+			own.Kind = wire.PassingRecord
+		}
 	}
 	for _, stations := range s.stations {
 		own.Key = wire.StateKey(automaton.Start)

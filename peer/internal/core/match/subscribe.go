@@ -48,6 +48,7 @@ type subscriptions struct {
 	retired map[SubscriptionID]*subscription
 	set     *job.QuerySet // of the active and the retired; nil when stale
 
+	ever       bool
 	renewDue   bool
 	sifting    bool
 	renewAfter time.Duration
@@ -89,6 +90,9 @@ func (m *Matcher) Unsubscribe(id SubscriptionID) bool {
 // Subscribed reports whether this peer has any subscription.
 func (m *Matcher) Subscribed() bool { return len(m.own.byID) > 0 }
 
+// HasSubscribed reports whether this peer has had a subscription in this run.
+func (m *Matcher) HasSubscribed() bool { return m.own.ever }
+
 // Subscription returns one subscription.
 func (m *Matcher) Subscription(id SubscriptionID) (Subscription, bool) {
 	if s := m.own.byID[id]; s != nil {
@@ -108,7 +112,7 @@ func (m *Matcher) Subscriptions() (all []Subscription) {
 }
 
 func (m *Matcher) add(s *subscription) {
-	m.own.all = append(m.own.all, s)
+	m.own.all, m.own.ever = append(m.own.all, s), true
 	if !s.cancelled {
 		m.own.byID[s.ID], m.own.byQuery[s.Query.Key()], m.own.set = s, s, nil
 		m.ring.SetSubscriber(true)
@@ -208,6 +212,9 @@ func (m *Matcher) renew() {
 		}
 		for _, r := range renewals {
 			m.write(r.subscription, r.wasCancelled, slices.DeleteFunc(r.copies, func(c wire.Record) bool { return !lacking[c.Place()] }))
+		}
+		if m.passing && len(renewals) > 0 {
+			m.records.Put(rest, func() { m.t.Raise(Renewed{}) }) // it joins the writes above
 		}
 	})
 }

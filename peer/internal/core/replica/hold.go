@@ -68,6 +68,8 @@ func (r *Replica) hold(copies []wire.Record) {
 		if !r.vouching.claim.Contains(record.Key) {
 			r.handOnSoon()
 		}
+		r.unwatch(old)
+		r.watch(held)
 		r.passToKeepers(held)
 		r.t.Raise(Changed{old, held})
 	}
@@ -76,6 +78,7 @@ func (r *Replica) hold(copies []wire.Record) {
 func (r *Replica) discard(held *records.Held) {
 	r.store.Delete(held.Key, held.ID)
 	r.t.Erase(storeKey(&held.Record))
+	r.unwatch(held)
 	r.t.Raise(Changed{Old: held})
 }
 

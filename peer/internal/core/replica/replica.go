@@ -79,6 +79,7 @@ type Replica struct {
 	recall     recall
 	handing    handing
 	puts       puts
+	passers    passers
 
 	replications []*replication
 	shipments    []*shipment
@@ -94,6 +95,7 @@ func New(t *turn.Turn, below Overlay, keeper bool, stored turn.Stored) (*Replica
 	r := &Replica{
 		t: t, overlay: below, keeper: keeper, author: func(ring.Arcs) []wire.Record { return nil },
 		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
+		passers:   passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
 		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
 	}
 	err := stored.Each(recordPrefix, func(_ string, value []byte) error {
@@ -103,6 +105,7 @@ func New(t *turn.Turn, below Overlay, keeper bool, stored turn.Stored) (*Replica
 		return err
 	})
 	r.handing.inherited = r.store.Len() > 0
+	r.doubtStored()
 	return r, err
 }
 
@@ -115,6 +118,7 @@ func (r *Replica) Handle(e turn.Event) {
 	case overlay.LeavesChanged:
 		r.reclaim()
 		r.restartPolls()
+		r.notePresent()
 	case overlay.SessionEnded:
 		r.voidComparison(e)
 	case overlay.Counted:
@@ -142,12 +146,14 @@ func (r *Replica) Tick() {
 	r.tickShipments()
 	r.tickSieves()
 	r.tickPolls()
+	r.tickPassers()
 	r.tickPuts()
 	maps.DeleteFunc(r.feeds, func(k *overlay.Keeper, _ *feed) bool { return !slices.Contains(r.overlay.Keepers(), k) })
 }
 
 // Advance does the work that has become due.
 func (r *Replica) Advance() {
+	r.enquire()
 	r.advanceVouching()
 	r.advanceReplications()
 	r.feedKeepers()
