@@ -38,7 +38,7 @@ func (f *networkFlags) register(cmd *cobra.Command) {
 	// The default stays out of the help, where it would show the secret.
 	flags.StringVar(&f.link, "network", "", "the page's `LINK`, #secret included (default $PATHCAST_NETWORK, then "+defaultNetwork+")")
 	flags.StringVar(&f.data, "data", "", "keep the identity, subscriptions, inbox and outbox in `DIR` between runs")
-	flags.StringVar(&f.movedFrom, "moved-from", "", "bring the open network in --data along from the server at `LINK`")
+	flags.StringVar(&f.movedFrom, "moved-from", "", "bring what is kept of an open network along from the server at `LINK`")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, for each receipt and for each query to be confirmed")
 }
 

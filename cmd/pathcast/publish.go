@@ -11,6 +11,7 @@ import (
 	"example.com/pathcast/internal/command/publisher"
 	"example.com/pathcast/internal/command/queryfile"
 	"example.com/pathcast/internal/command/report"
+	"example.com/pathcast/internal/command/state"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"
@@ -40,11 +41,22 @@ A bad file is reported and the rest are still published.`,
 			}
 			flags.role.NotAlone = !flags.alone
 			console := newConsole(cmd)
-			failed, err := flags.withPublisher(cmd.Context(), console, func(_ *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
+			stay, err := flags.beginStay(console, (*state.Network).ForPublish)
+			if err != nil {
+				return err
+			}
+			defer stay.end()
+			failed, err := flags.withPublisher(cmd.Context(), console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
 				files := publisher.Files{Publisher: pub, Each: each, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
 				for _, path := range paths {
 					if err := files.Publish(cmd.Context(), path); err != nil {
 						return err
+					}
+				}
+				if pub.Close(); stay != nil && !pub.Stalled() && cmd.Context().Err() == nil {
+					stay.awaitLeftovers(cmd.Context(), p)
+					if status := p.Status(); status.Met && !status.Alone {
+						stay.finishOthers(cmd.Context())
 					}
 				}
 				return nil
@@ -66,6 +78,8 @@ type publishFlags struct {
 	mode, each  string
 	bindings    []string
 	alone, json bool
+	noData      bool
+	stay        *stay // nil with --data or --no-data
 }
 
 func (f *publishFlags) register(cmd *cobra.Command) {
@@ -74,6 +88,8 @@ func (f *publishFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.mode, "mode", "recursive", "who sends the automaton's next steps: recursive (their holders) or iterative (the publisher)")
 	flags.StringVar(&f.each, "each", "", "publish every element that `XPATH` selects as a document of its own")
 	flags.StringArrayVar(&f.bindings, "ns", nil, "bind `PREFIX=URI` for --each; may be repeated")
+	flags.Lookup("data").Usage += " (default: a folder in the user's state directory)"
+	flags.BoolVar(&f.noData, "no-data", false, "keep nothing between runs")
 	flags.BoolVar(&f.alone, "alone", false, "publish even if the network has no other member")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
 }
@@ -97,14 +113,22 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 		}
 	}
 	err = f.withPeer(ctx, console, func(p *peer.Peer) error {
+		if f.stay != nil {
+			if err := f.stay.sit(f.stay.seat, p); err != nil {
+				return err
+			}
+			f.stay.peer = p
+		}
 		pub := publisher.Start(ctx, p, publisher.Config{
 			Timeout: f.timeout, Alone: f.alone, NotAlone: f.role.NotAlone, Stored: f.data != "",
-			Iterative: f.mode == "iterative", Report: show,
+			Iterative: f.mode == "iterative", Report: show, OnlyOwn: f.stay != nil,
 		})
 		defer pub.Close()
 		return work(p, pub, each)
 	})
-	if err == nil {
+	if e, ok := errors.AsType[*peer.Error](err); ok && e.Code == peer.CodeStorage && f.stay != nil {
+		err = unusableState(err)
+	} else if err == nil {
 		err = outputErr
 	}
 	return failed, err

@@ -1,15 +1,18 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/pathcast/internal/command/publisher"
+	"example.com/pathcast/internal/command/state"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/internal/command/watch"
 	"example.com/pathcast/nfa/xpath"
@@ -28,10 +31,10 @@ func newWatchCommand() *cobra.Command {
 		Long: `Publish what is new in feeds or folders, until Ctrl-C.
 
 RSS and Atom feeds are published item by item. A source's first poll only notes
-what is there. With --data, a restart goes on where the last run stopped.`,
-		Example: `  pathcast watch --data watcher https://example.org/alerts.atom
-  pathcast watch --data watcher --opml feeds.opml --every 15m
-  pathcast watch --data watcher --every 10s reports`,
+what is there. A restart goes on where the last run stopped.`,
+		Example: `  pathcast watch https://example.org/alerts.atom
+  pathcast watch --opml feeds.opml --every 15m
+  pathcast watch --every 10s reports`,
 		RunE: func(cmd *cobra.Command, places []string) error {
 			ctx, console := cmd.Context(), newConsole(cmd)
 			if cfg.Every <= 0 || cfg.Settle < 0 {
@@ -41,22 +44,13 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 			if err != nil {
 				return err
 			}
-			if flags.data == "" {
-				console.Notef("warning: without --data, what was seen is forgotten at exit, and the next run begins with a first poll again")
-			}
-			if cfg.Records, err = watch.OpenRecords(flags.data); err != nil {
+			if cfg.Each, err = flags.compileEach(); err != nil {
 				return err
 			}
-			defer cfg.Records.Close()
-			_, err = flags.withPublisher(ctx, console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
-				for _, publication := range p.Resumed() {
-					cfg.Outbox = append(cfg.Outbox, watch.Publication{ID: publication.ID, Name: publication.Name})
-				}
-				cfg.Timeout, cfg.Network, cfg.Each = flags.timeout, p.Network(), each
-				cfg.Join, cfg.Publish = pub.Join, pub.PublishDurably
-				cfg.Notef, cfg.Meter = console.Notef, console.Meter
-				return watch.Run(ctx, sources, cfg)
-			})
+			err = runWatch(ctx, &flags, console, sources, cfg)
+			if ctx.Err() != nil && errors.Is(err, errWatched) {
+				return nil
+			}
 			return untilInterrupted(err)
 		},
 	}
@@ -67,6 +61,52 @@ what is there. With --data, a restart goes on where the last run stopped.`,
 	cmd.Flags().BoolVar(&cfg.Updates, "updates", false, "publish an item again when its update time changes")
 	cmd.Flags().StringArrayVar(&lists, "opml", nil, "also watch the feeds that the OPML `FILE` lists")
 	return cmd
+}
+
+func runWatch(ctx context.Context, flags *publishFlags, console *terminal.Console, sources []watch.Source, cfg watch.Config) error {
+	keys := watch.Keys(sources, cfg.Each)
+	// The watch that this one replaces may still be on its way out.
+	patience, cancel := context.WithTimeout(ctx, flags.timeout)
+	defer cancel()
+	waiting := sync.OnceFunc(func() { console.Notef("waiting for another run that has one of these sources") })
+	stay, err := flags.beginStay(console, func(n *state.Network) (*state.Seat, error) {
+		return state.Await(patience, func() (*state.Seat, error) { return n.ForWatch(keys) }, waiting)
+	})
+	if err != nil {
+		return err
+	}
+	defer stay.end()
+	if stay == nil {
+		if cfg.Records, err = watch.OpenRecords(flags.data); err != nil {
+			return err
+		}
+		defer cfg.Records.Close()
+	}
+	_, err = flags.withPublisher(ctx, console, func(p *peer.Peer, pub *publisher.Publisher, _ *xpath.Query) error {
+		if stay != nil {
+			records, release, err := stay.adopt(keys, func(key string) (*state.Folder, error) {
+				return state.Await(patience, func() (*state.Folder, error) { return stay.Source(key) }, waiting)
+			})
+			if err != nil {
+				return unusableState(err)
+			}
+			defer release()
+			defer stay.finishMeanwhile(ctx)()
+			cfg.Records = records
+		}
+		cfg.Timeout, cfg.Network, cfg.Outbox = flags.timeout, p.Network(), resumed(p)
+		cfg.Join, cfg.Publish = pub.Join, pub.PublishDurably
+		cfg.Notef, cfg.Meter = console.Notef, console.Meter
+		return watch.Run(ctx, sources, cfg)
+	})
+	return err
+}
+
+func resumed(p *peer.Peer) (outbox []watch.Publication) {
+	for _, publication := range p.Resumed() {
+		outbox = append(outbox, watch.Publication{ID: publication.ID, Name: publication.Name})
+	}
+	return outbox
 }
 
 func readSources(places, lists []string, stdin io.Reader, console *terminal.Console) ([]watch.Source, error) {

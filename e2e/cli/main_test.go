@@ -45,7 +45,7 @@ func startNetwork(tb testing.TB) network {
 
 func (n network) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(browsertest.Binary(n), args...)
-	cmd.Dir, cmd.Env = n.dir, append(os.Environ(), "PATHCAST_NETWORK="+n.link, "PATHCAST_TOKEN=")
+	cmd.Dir, cmd.Env = n.dir, append(os.Environ(), "PATHCAST_NETWORK="+n.link, "PATHCAST_TOKEN=", "XDG_STATE_HOME="+filepath.Join(n.dir, ".state"))
 	return cmd
 }
 

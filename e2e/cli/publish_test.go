@@ -65,7 +65,7 @@ func TestAPublishThatIsLeftAloneFails(t *testing.T) {
 	n := newNetwork(t)
 	member := n.subscribe("/a")
 	n.write("first.xml", "<a/>")
-	cmd := n.command("publish", "--json", "--timeout", "5s", "first.xml", "-")
+	cmd := n.command("publish", "--json", "--no-data", "--timeout", "5s", "first.xml", "-")
 	input, err := cmd.StdinPipe()
 	n.must(err)
 	publisher := browsertest.StartCommand(t, cmd)
@@ -74,7 +74,7 @@ func TestAPublishThatIsLeftAloneFails(t *testing.T) {
 	fmt.Fprint(input, "<a/>")
 	n.must(input.Close())
 	n.ends(publisher, 2)
-	n.contains(n.lines(publisher, 2)[1].Error, "no other member", "without --data")
+	n.contains(n.lines(publisher, 2)[1].Error, "no other member", "with --no-data")
 }
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -98,6 +98,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--data is empty":    {"subscribe", "/a", "--data", ""},
 		"--token is empty":   {"peer", "--http", "0", "--token", ""},
 		"no secret after":    {"publish", "a.xml", "--network", stopped.URL + "#"},
+		"contradict":         {"publish", "a.xml", "--data", "d", "--no-data"},
 		"--count":            {"subscribe", "/a", "--count", "-1"},
 	} {
 		n.contains(n.run(2, args...).Stderr(), want)

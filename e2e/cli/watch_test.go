@@ -140,6 +140,5 @@ func TestWatchAFolder(t *testing.T) {
 	n.write("in/today/new.xml", "<report/>")
 	n.prints(subscriber, "old.xml", "new.xml")
 	watcher.WaitText("new.xml: delivered to 1")
-	n.contains(watcher.Stderr(), "warning: without --data")
 	n.interrupt(watcher)
 }

@@ -104,3 +104,21 @@ func parseRequest(text string) (Request, error) {
 	}
 	return request, nil
 }
+
+// Site is what the spellings of one server's address have in common.
+func Site(server string) string {
+	address, err := url.Parse(server)
+	if err != nil {
+		return server
+	}
+	host, port := strings.TrimSuffix(address.Hostname(), "."), address.Port()
+	if ip, err := netip.ParseAddr(host); err == nil {
+		if host = ip.String(); host == "127.0.0.1" || host == "::1" || ip.IsUnspecified() {
+			host = "localhost"
+		}
+	}
+	if port == "80" || port == "443" {
+		port = ""
+	}
+	return host + " " + port + " " + address.Path
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,7 @@ type Config struct {
 	Alone     bool          // do not wait for another member
 	NotAlone  bool          // as in the peer's Config; without it, to have met a member once is enough
 	Stored    bool          // the peer's outbox outlasts the process
+	OnlyOwn   bool          // leave what earlier runs put in the outbox for the caller to report
 	Iterative bool
 	// Report is given each document's receipt, or the reason why it has none.
 	Report func(name string, receipt peer.Receipt, err error)
@@ -38,6 +40,7 @@ type Publisher struct {
 	unreported chan outcome
 	room       *semaphore.Weighted // in bytes
 	stalled    atomic.Bool         // a receipt did not come in time
+	closing    sync.Once
 	reported   chan struct{}
 }
 
@@ -58,6 +61,9 @@ func Start(ctx context.Context, p *peer.Peer, cfg Config) *Publisher {
 		unreported: make(chan outcome, maxUnreported), reported: make(chan struct{}),
 	}
 	go pub.report(ctx)
+	if cfg.OnlyOwn {
+		return pub
+	}
 	for _, publication := range p.Resumed() {
 		pub.unreported <- outcome{name: publication.Name, publication: publication, since: time.Now()}
 	}
@@ -66,9 +72,12 @@ func Start(ctx context.Context, p *peer.Peer, cfg Config) *Publisher {
 
 // Close waits until every document has been reported.
 func (p *Publisher) Close() {
-	close(p.unreported)
+	p.closing.Do(func() { close(p.unreported) })
 	<-p.reported
 }
+
+// Stalled reports whether a receipt did not come in time.
+func (p *Publisher) Stalled() bool { return p.stalled.Load() }
 
 // Join waits until the peer may publish.
 func (p *Publisher) Join(ctx context.Context) error {
@@ -192,7 +201,7 @@ func (p *Publisher) await(ctx context.Context, o outcome) (peer.Receipt, error) 
 		return receipt, err
 	}
 	if p.cfg.Stored {
-		return receipt, fmt.Errorf("%s: %s is still pending", cause, o.publication.ID)
+		return receipt, fmt.Errorf("%s: %s is still pending, and a later run finishes it", cause, o.publication.ID)
 	}
-	return receipt, fmt.Errorf("%s: %s is unfinished, and without --data it is given up at exit", cause, o.publication.ID)
+	return receipt, fmt.Errorf("%s: %s is unfinished, and with --no-data it is given up at exit", cause, o.publication.ID)
 }

@@ -79,7 +79,7 @@ func (p *poll) readWhole(ctx context.Context, from origin, r io.Reader) error {
 	}
 	key := documentKey(p.source.scope, from.path)
 	var before documentState
-	if err := p.store.load(key, &before); err != nil {
+	if err := p.source.store.load(key, &before); err != nil {
 		return err
 	}
 	feed, isFeed := split.AsFeed(doc)
@@ -130,7 +130,7 @@ func (p *poll) consider(ctx context.Context, from origin, item split.Element) er
 // see marks key as seen, and tells whether it was new.
 func (p *poll) see(key string) (bool, error) {
 	_, seen := p.changes[key]
-	if err := p.store.load(key, &seen); seen || err != nil {
+	if err := p.source.store.load(key, &seen); seen || err != nil {
 		return false, err
 	}
 	p.set(key, true)
@@ -161,7 +161,7 @@ func (p *poll) commitIfFull(ctx context.Context) error {
 }
 
 func (p *poll) commit(ctx context.Context) error {
-	err := p.announce(ctx, p.changes, p.documents)
+	err := p.announce(ctx, p.source.store, p.changes, p.documents)
 	p.changes, p.documents, p.bytes = map[string]any{}, nil, 0
 	return err
 }

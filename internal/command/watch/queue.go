@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"slices"
 )
 
 // A queuedDocument has been marked as seen, and is not yet with the publisher.
@@ -15,7 +16,7 @@ type queuedDocument struct {
 }
 
 // announce stores changes and documents in one write, then publishes the documents.
-func (w *watcher) announce(ctx context.Context, changes map[string]any, documents []queuedDocument) error {
+func (w *watcher) announce(ctx context.Context, s store, changes map[string]any, documents []queuedDocument) error {
 	if len(documents) > 0 {
 		w.publishing.Lock()
 		defer w.publishing.Unlock()
@@ -25,66 +26,108 @@ func (w *watcher) announce(ctx context.Context, changes map[string]any, document
 		documents[i].key = queueKey(w.queued)
 		changes[documents[i].key] = documents[i]
 	}
-	if err := w.store.write(changes); err != nil {
+	if err := s.write(changes); err != nil {
 		return err
 	}
-	return w.publish(ctx, documents)
+	return w.publish(ctx, s, documents)
 }
 
-// publishLeftovers empties the queue, whose numbers can then start again.
+// Settle takes out of the queue what a crash left both there and in outbox.
+// It is for whoever empties that outbox without watching these sources.
+func (r *Records) Settle(network string, outbox []Publication) error {
+	stores, err := r.stores(network)
+	if err == nil {
+		_, err = settle(stores.inOrder(), outbox)
+	}
+	return err
+}
+
+// A leftover is the queue that an earlier run left in one store.
+type leftover struct {
+	store
+	documents []queuedDocument
+	changes   map[string]any
+}
+
+// settle returns the queues.
 //
-// The queue and the publisher's outbox cannot be written together, so a crash
+// A queue and the publisher's outbox cannot be written together, so a crash
 // may leave the first document in both. That shows as a last publication in the
 // outbox which was never noted as handed over.
+func settle(stores []store, outbox []Publication) ([]leftover, error) {
+	all, noted := make([]leftover, len(stores)), map[string]bool{}
+	for i, s := range stores {
+		documents, err := s.loadQueue()
+		handed, scanErr := s.scan(handedPrefix)
+		if err := cmp.Or(err, scanErr); err != nil {
+			return nil, err
+		}
+		all[i] = leftover{s, documents, map[string]any{}}
+		for _, e := range handed {
+			noted[e.Key], all[i].changes[e.Key] = true, nil // unless it is still in the outbox
+		}
+	}
+	first := max(0, slices.IndexFunc(all, func(l leftover) bool { return len(l.documents) > 0 }))
+	l := &all[first]
+	for i, publication := range outbox {
+		doubtful := i == len(outbox)-1 && !noted[handedPrefix+publication.ID]
+		if doubtful && len(l.documents) > 0 && cmp.Or(l.documents[0].UnvettedName, l.documents[0].Name) == publication.Name {
+			l.changes[l.documents[0].key], l.documents = nil, l.documents[1:]
+		}
+		l.changes[handedPrefix+publication.ID] = true
+	}
+	// The store that takes over the notes is written before the others drop theirs.
+	for _, l := range slices.Concat(all[first:], all[:first]) {
+		if err := l.write(l.changes); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// publishLeftovers empties the queues, whose numbers can then start again.
 func (w *watcher) publishLeftovers(ctx context.Context, all []*followed) error {
-	documents, err := w.loadQueue()
+	leftovers, err := settle(w.stores.inOrder(), w.Outbox)
 	if err != nil {
 		return err
 	}
-	handed, err := w.store.scan(handedPrefix)
-	if err != nil {
-		return err
-	}
-	changes := map[string]any{}
-	for _, e := range handed {
-		changes[e.Key] = nil // unless it is still in the outbox
-	}
-	for i, publication := range w.Outbox {
-		_, noted := changes[handedPrefix+publication.ID]
-		if !noted && i == len(w.Outbox)-1 && len(documents) > 0 && cmp.Or(documents[0].UnvettedName, documents[0].Name) == publication.Name {
-			changes[documents[0].key], documents = nil, documents[1:]
+	for _, l := range leftovers {
+		vetted := map[string]any{}
+		for i, document := range l.documents {
+			if document.UnvettedName != "" {
+				l.documents[i] = vet(document, all)
+				vetted[document.key] = l.documents[i]
+			}
 		}
-		changes[handedPrefix+publication.ID] = true
-	}
-	for i, document := range documents {
-		if document.UnvettedName != "" {
-			documents[i] = vet(document, all)
-			changes[document.key] = documents[i]
+		if err := l.write(vetted); err != nil {
+			return err
 		}
-	}
-	if err := w.store.write(changes); err != nil {
-		return err
 	}
 	if w.Join != nil { // not sooner: the outbox may empty meanwhile, and take the evidence along
 		if err := w.Join(ctx); err != nil {
 			return err
 		}
 	}
-	return w.publish(ctx, documents)
+	for _, l := range leftovers {
+		if err := w.publish(ctx, l.store, l.documents); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (w *watcher) loadQueue() ([]queuedDocument, error) {
-	entries, err := w.store.scan(queuePrefix)
+func (s store) loadQueue() ([]queuedDocument, error) {
+	entries, err := s.scan(queuePrefix)
 	documents := make([]queuedDocument, len(entries))
 	for i, e := range entries {
 		documents[i].key = e.Key
-		err = cmp.Or(err, w.store.decode(e, &documents[i]))
+		err = cmp.Or(err, s.decode(e, &documents[i]))
 	}
 	return documents, err
 }
 
 // publish goes one document at a time, so that a crash leaves at most one in doubt.
-func (w *watcher) publish(ctx context.Context, documents []queuedDocument) error {
+func (w *watcher) publish(ctx context.Context, s store, documents []queuedDocument) error {
 	for _, document := range documents {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -94,10 +137,10 @@ func (w *watcher) publish(ctx context.Context, documents []queuedDocument) error
 			return err
 		}
 		changes := map[string]any{document.key: nil}
-		if w.store.dir != "" {
+		if s.dir != "" {
 			changes[handedPrefix+id] = true
 		}
-		if err := w.store.write(changes); err != nil {
+		if err := s.write(changes); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,7 @@ type Publication struct{ ID, Name string }
 
 type watcher struct {
 	Config
-	store   store
+	stores  stores
 	fetches chan struct{} // a semaphore
 
 	labels, titles roster
@@ -78,11 +78,11 @@ func Run(ctx context.Context, sources []Source, cfg Config) error {
 
 // start goes on from where the last run stopped.
 func start(ctx context.Context, sources []Source, cfg Config) (*watcher, []*followed, error) {
-	store, err := cfg.Records.store(cfg.Network)
+	stores, err := cfg.Records.stores(cfg.Network)
 	if err != nil {
 		return nil, nil, err
 	}
-	w := &watcher{Config: cfg, store: store, fetches: make(chan struct{}, maxFetches)}
+	w := &watcher{Config: cfg, stores: stores, fetches: make(chan struct{}, maxFetches)}
 	all := make([]*followed, len(sources))
 	for i, source := range sources {
 		if all[i], err = w.recall(source); err != nil {
@@ -96,6 +96,7 @@ func start(ctx context.Context, sources []Source, cfg Config) (*watcher, []*foll
 // A followed source is one that is being watched.
 type followed struct {
 	Source
+	store         store
 	scope         string // under which its state and items are stored
 	state, stored sourceState
 }
@@ -116,12 +117,17 @@ type sourceState struct {
 // documentName is what a URL's documents are published as.
 func (s sourceState) documentName() string { return cmp.Or(s.Name, s.Label) }
 
-func (w *watcher) recall(source Source) (*followed, error) {
-	f := &followed{Source: source, scope: source.key()}
-	if w.Each != nil { // another --each makes other items, so it begins with a first poll again
-		f.scope += "\x00" + w.Each.String()
+func scopeOf(source Source, each *xpath.Query) string {
+	if each != nil { // another --each makes other items, so it begins with a first poll again
+		return source.key() + "\x00" + each.String()
 	}
-	err := w.store.load(sourceKey(f.scope), &f.stored)
+	return source.key()
+}
+
+func (w *watcher) recall(source Source) (*followed, error) {
+	scope := scopeOf(source, w.Each)
+	f := &followed{Source: source, scope: scope, store: w.stores.of(scope)}
+	err := f.store.load(sourceKey(f.scope), &f.stored)
 	f.state = f.stored
 	return f, err
 }

@@ -41,7 +41,24 @@ func Main(m interface{ Run() int }) {
 		// Only here can modules be downloaded. Binary reports a failure.
 		_, _ = build()
 	}
+	// A command that is started past this package must fail, and not use the user's own state.
+	if err := os.Setenv(stateVariable, noState); err != nil {
+		panic(err)
+	}
 	netns.Main(m)
+}
+
+const stateVariable, noState = "XDG_STATE_HOME", os.DevNull
+
+var stateHomes sync.Map // by testing.TB
+
+// StateHome returns the state directory that the commands of one test share.
+func StateHome(tb testing.TB) string {
+	dir, ok := stateHomes.Load(tb)
+	if !ok {
+		dir, _ = stateHomes.LoadOrStore(tb, tb.TempDir())
+	}
+	return dir.(string)
 }
 
 // Program is Main for a command, such as a benchmark, whose work is one test.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,12 +49,15 @@ func Start(tb testing.TB, args ...string) *Process {
 	return StartCommand(tb, exec.Command(Binary(tb), args...))
 }
 
-// StartCommand runs any command.
+// StartCommand runs any command. Unless it is given another state directory, it has the test's.
 func StartCommand(tb testing.TB, cmd *exec.Cmd) *Process {
 	tb.Helper()
 	netns.Require(tb)
 	p := &Process{tb: tb, cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &p.stdout, &p.stderr, time.Second
+	if cmd.Env = cmd.Environ(); slices.Contains(cmd.Env, stateVariable+"="+noState) {
+		cmd.Env = append(cmd.Env, stateVariable+"="+StateHome(tb))
+	}
 	must(tb, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // Wait reports the exit status
@@ -141,6 +145,12 @@ func (p *Process) Interrupt() int {
 	p.tb.Helper()
 	must(p.tb, p.cmd.Process.Signal(os.Interrupt))
 	return p.Wait()
+}
+
+// Freeze stops the process without ending it, as closing a laptop does.
+func (p *Process) Freeze() {
+	p.tb.Helper()
+	must(p.tb, exec.Command("sh", "-c", `kill -STOP "$0"`, fmt.Sprint(p.cmd.Process.Pid)).Run())
 }
 
 // Kill is kill -9.

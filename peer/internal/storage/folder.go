@@ -3,11 +3,9 @@
 package storage
 
 import (
-	"net/netip"
-	"net/url"
 	"path/filepath"
-	"strings"
 
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/internal/kv"
 )
 
@@ -36,26 +34,8 @@ func bind(store Store, place Place) error {
 	switch server := string(stored); {
 	case err != nil || server == place.Server:
 		return err
-	case server != "" && site(server) != site(place.Server) && site(server) != site(place.MovedFrom):
+	case server != "" && pagelink.Site(server) != pagelink.Site(place.Server) && pagelink.Site(server) != pagelink.Site(place.MovedFrom):
 		return &OtherServerError{Stored: server, Given: place.Server}
 	}
 	return store.Write([]Entry{{Key: serverKey, Value: []byte(place.Server)}})
-}
-
-// site is what the spellings of one server's address have in common.
-func site(server string) string {
-	address, err := url.Parse(server)
-	if err != nil {
-		return server
-	}
-	host, port := strings.TrimSuffix(address.Hostname(), "."), address.Port()
-	if ip, err := netip.ParseAddr(host); err == nil {
-		if host = ip.String(); host == "127.0.0.1" || host == "::1" || ip.IsUnspecified() {
-			host = "localhost"
-		}
-	}
-	if port == "80" || port == "443" {
-		port = ""
-	}
-	return host + " " + port + " " + address.Path
 }

@@ -1,0 +1,42 @@
+package state
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/pathcast/internal/codec/pagelink"
+)
+
+func TestEachNetworkHasOneFolder(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	dir := func(text string) string {
+		link, err := pagelink.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		dir, err := Dir(link)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, "shared"), nil, 0o600); err != nil || strings.Contains(dir, "hush") {
+			t.Fatalf("%s: %v", dir, err)
+		}
+		return dir
+	}
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"http://localhost:8080", "http://127.0.0.1:8080/", true},
+		{"https://a.example/#hush", "https://b.example/#hush", true},
+		{"https://a.example/#hush", "https://a.example/#hush2", false},
+		{"https://a.example/#hush", "https://a.example/", false},
+		{"https://a.example/", "https://b.example/", false},
+	} {
+		if same := dir(c.a) == dir(c.b); same != c.same {
+			t.Errorf("%s and %s have one folder: %v", c.a, c.b, same)
+		}
+	}
+}
