@@ -49,6 +49,8 @@ type Document struct {
 	// Other values are slices of source or, if reading changed them, of rewritten, whose
 	// offsets continue those of source.
 	text, source, rewritten string
+
+	meta map[string]string
 }
 
 type node struct {
@@ -69,6 +71,17 @@ type declaration struct {
 	element     Node
 	prefix, uri string
 }
+
+// WithMeta returns the same tree with named strings beside it, which queries read by meta(name).
+// The caller must not change the map afterwards.
+func (d *Document) WithMeta(meta map[string]string) *Document {
+	with := *d
+	with.meta = meta
+	return &with
+}
+
+// Meta returns a string that was given to [Document.WithMeta], or "".
+func (d *Document) Meta(name string) string { return d.meta[name] }
 
 // Len returns the number of nodes.
 func (d *Document) Len() int { return len(d.nodes) }

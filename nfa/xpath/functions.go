@@ -33,6 +33,10 @@ func (c compiler) booleanCall(name string, args []*syntax.Expr) evaluator[bool] 
 		})
 	case "contains-token":
 		return c.containsToken(args[0], args[1])
+	case "mentions":
+		return c.mentions(args[0], args[1])
+	case "covers":
+		return c.covers(args[0], args[1], args[2])
 	case "lang":
 		wanted := c.text(args[0])
 		return func(r *run, at focus) bool { return r.isInLanguage(at.node, wanted(r, at)) }
@@ -75,6 +79,8 @@ func (c compiler) textCall(name string, args []*syntax.Expr) evaluator[string] {
 	switch name {
 	case "string":
 		return c.text(args[0])
+	case "meta":
+		return apply(c.text(args[0]), func(r *run, name string) string { return r.doc.Meta(r.scan(name)) })
 	case "name":
 		return c.ofFirst(args[0], (*document).Name)
 	case "local-name":

@@ -46,6 +46,7 @@ type run struct {
 
 	steps []stepState
 	memos []any
+	words map[node]string
 }
 
 var runs = sync.Pool{New: func() any { return new(run) }}

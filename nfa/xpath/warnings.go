@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/pathcast/nfa/internal/syntax"
+	"example.com/pathcast/nfa/internal/words"
 	"example.com/pathcast/nfa/xmldoc"
 )
 
@@ -60,6 +61,10 @@ func (l *linter) check(x *syntax.Expr) {
 		}
 	case x.IsCall("seconds") && x.Args[0].Op == syntax.Literal && !isDate(x.Args[0].Text):
 		l.warn(x.Args[0].Span, "%s is not a date that seconds() reads; write it like '2025-01-31T12:00:00Z'", l.source(x.Args[0].Span))
+	case x.IsCall("mentions") && x.Args[1].Op == syntax.Literal && words.Pattern(x.Args[1].Text) == "":
+		l.warn(x.Args[1].Span, "%s has no word in it, so nothing mentions it", l.source(x.Args[1].Span))
+	case x.IsCall("covers") && x.Args[1].IsConstant() && math.Abs(x.Args[1].ConstantNumber()) > 90:
+		l.warn(x.Args[1].Span, "no place has the latitude %s; the latitude comes first, then the longitude", l.source(x.Args[1].Span))
 	case x.IsCall("contains"), x.IsCall("starts-with"), x.IsCall("ends-with"), x.IsCall("contains-token"):
 		l.checkCase(x.Args[0], x.Args[1])
 	}
@@ -158,7 +163,7 @@ func readsFirstOnly(x, arg *syntax.Expr) bool {
 		return x.Op == syntax.Arithmetic || x.Op == syntax.Negate
 	}
 	return !slices.Contains([]string{"count", "sum", "boolean", "not"}, x.Text) &&
-		(x.Text != "contains-token" || arg != x.Args[0])
+		(!slices.Contains([]string{"contains-token", "mentions", "covers"}, x.Text) || arg != x.Args[0])
 }
 
 func (l *linter) checkSingle(in inspector, x, path *syntax.Expr, contexts []node) {

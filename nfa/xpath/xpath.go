@@ -3,8 +3,8 @@
 // The language is all of XPath 1.0 but variables, id() and the namespace axis. An element name
 // with no prefix matches that local name in any namespace. The prefixes xml, atom, dc, content,
 // media, itunes, georss, rdf, xlink and xsi are built in. Also accepted are the functions
-// lower-case, upper-case, ends-with, contains-token and seconds, "<>" for "!=", and
-// step/[predicate] for step[predicate].
+// lower-case, upper-case, ends-with, contains-token, seconds, mentions, covers and meta, "<>" for
+// "!=", and step/[predicate] for step[predicate].
 package xpath
 
 import (

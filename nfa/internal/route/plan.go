@@ -29,7 +29,7 @@ func (p planner) condition(x *syntax.Expr) choice {
 		return p.condition(x.Args[0])
 	case x.IsCall("true"):
 		return always()
-	case x.IsCall("contains-token"):
+	case x.IsCall("contains-token"), x.IsCall("mentions"), x.IsCall("covers"):
 		return p.text(x.Args[0])
 	case x.IsCall("contains"), x.IsCall("starts-with"), x.IsCall("ends-with"):
 		if isText(x.Args[1]) {

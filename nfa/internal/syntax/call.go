@@ -50,6 +50,9 @@ var functions = map[string]signature{
 	"ends-with":      {result: Boolean, least: 2, most: 2},
 	"contains-token": {result: Boolean, least: 2, most: 2},
 	"seconds":        {result: Number, least: 1, most: 1},
+	"mentions":       {result: Boolean, least: 2, most: 2},
+	"covers":         {result: Boolean, least: 3, most: 3, takesNodes: true},
+	"meta":           {result: String, least: 1, most: 1},
 }
 
 // substitutes says what to use for functions that people bring from elsewhere.
