@@ -35,18 +35,21 @@ linters:
         # Each layer of the core may import those below it, and nothing that does I/O.
         turn:
           files: ["**/core/turn/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/mesh }, { pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/mesh }, { pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
         mesh:
           files: ["**/core/mesh/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
         overlay:
           files: ["**/core/overlay/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
         replica:
           files: ["**/core/replica/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
         match:
           files: ["**/core/match/**", "!$test"]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+        history:
+          files: ["**/core/history/**", "!$test"]
           deny: [{ pkg: example.com/pathcast/peer/internal/core/post }]
         core:
           files: ["**/peer/internal/core/**", "!$test"]

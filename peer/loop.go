@@ -109,6 +109,8 @@ func (p *Peer) carryOut(output core.Output) {
 		p.hub.Send(hubwire.Signal{Peer: o.To, Payload: o.Frame})
 	case core.Write:
 		p.writes.request(o.Entries)
+	case core.Read:
+		p.tasks.Go(func() { p.read(o) })
 	case core.Run:
 		p.submit(o.Job)
 	case core.Confirmed:

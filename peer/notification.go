@@ -24,6 +24,9 @@ type Notification struct {
 	// or may not match it. Their handlers are not called.
 	OverBudget []string
 
+	// Late says that the publisher did not know of the subscription, or that the
+	// document has come after a later one of its publisher.
+	Late bool
 	// Gap is set if the entry reports missing documents, and has none itself.
 	Gap      *Gap
 	Read     bool
@@ -46,7 +49,7 @@ func newNotification(item *inbox.Item) Notification {
 	n := Notification{
 		Index: item.Index, Name: e.Name, Published: instant(e.PublishedMS), Received: instant(e.ReceivedMS), Size: e.Size,
 		Matched: e.Queries[:matched:matched], Subscriptions: e.Matched[:matched:matched], OverBudget: e.Queries[matched:],
-		Read: item.Read,
+		Read: item.Read, Late: e.Late,
 	}
 	if e.Publication != (wire.PublicationID{}) {
 		n.ID, n.From = e.Publication.String(), e.Publication.Publisher.String()

@@ -15,6 +15,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
 
@@ -136,14 +137,29 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	}
 	err = p.restore(core.Config{
 		Seed: seed, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
-		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "",
+		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "", HistoryRoom: historyRoom(cfg),
 	})
 	if err != nil {
 		_ = store.Close()
 		return nil, storageError(place, err)
 	}
+	format := storage.FormatEntry()
+	p.writes.own[format.Key] = format.Value
 	p.start()
 	return p, nil
+}
+
+// historyRoom is how many bytes of documents a peer keeps for the network.
+func historyRoom(cfg Config) int64 {
+	switch {
+	case cfg.Data == "":
+		return 32 << 20
+	case runtime.GOOS == "js":
+		return 64 << 20
+	case cfg.Keeper:
+		return 8 << 30
+	}
+	return 1 << 30
 }
 
 func (p *Peer) restore(cfg core.Config) error {

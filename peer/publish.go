@@ -27,10 +27,11 @@ type Document struct {
 type Receipt struct {
 	ID        string  `json:"id"`
 	Name      string  `json:"name"`
-	Matched   int     `json:"matched"`   // Delivered + Stored
+	Matched   int     `json:"matched"`   // Delivered + Stored, unless Kept is 0
 	Delivered int     `json:"delivered"` // have it in their inbox
 	Stored    int     `json:"stored"`    // are away, and get it when they return
-	Alone     bool    `json:"alone"`     // the publisher knew no other member, so perhaps not every subscription
+	Kept      int     `json:"kept"`      // disks that have the document; with none, nobody counts as Stored
+	Alone     bool    `json:"alone"`     // the publisher knew no other member, so some subscribers may get it late
 	Trace     []Visit `json:"-"`         // the states that the matching visited, unless that was in an earlier run
 }
 
@@ -150,7 +151,7 @@ func (p *Peer) refuse(o core.Refused) {
 func (p *Peer) giveReceipt(o core.Receipt) {
 	if u := p.publications[o.Publication]; u != nil {
 		u.receipt = Receipt{
-			ID: u.ID, Name: u.Name, Matched: o.Delivered + o.Stored, Delivered: o.Delivered, Stored: o.Stored,
+			ID: u.ID, Name: u.Name, Matched: o.Matched, Kept: o.Kept, Delivered: o.Delivered, Stored: o.Stored,
 			Alone: o.Alone, Trace: convert(o.Trace, newVisit),
 		}
 		p.finish(o.Publication, u)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/peer/internal/core"
@@ -36,6 +37,10 @@ type Status struct {
 	Subscriptions int
 	Records       int // transitions, subscriptions and mail that it holds for the network
 	RecordBytes   int
+
+	History      int // documents that it keeps for the network
+	HistoryBytes int64
+	HistorySince time.Time // when the oldest of them was published
 
 	Inbox, Unread            int    // entries in the inbox
 	InboxOldest, InboxNewest uint64 // their least and greatest index, or 0
@@ -79,6 +84,7 @@ func (p *Peer) status() Status {
 	s := Status{
 		InboxDropped: p.inbox.Dropped(),
 		State:        Offline, Met: c.Met, Pending: c.Pending, Subscriptions: len(p.subscriptions), Records: c.Records, RecordBytes: c.RecordBytes,
+		History: c.History, HistoryBytes: c.HistoryBytes, HistorySince: instant(c.HistorySinceMS),
 	}
 	if items := p.inbox.After(0); len(items) > 0 {
 		s.Inbox, s.Unread = len(items), p.inbox.Unread()

@@ -14,7 +14,7 @@ import (
 func TestASubscriberReturnsToItsStateAndItsMail(t *testing.T) {
 	t.Parallel()
 	link := newNetwork(t)
-	publisher, cfg := joined(t, Config{Link: link}), Config{Link: link, Data: t.TempDir()}
+	publisher, cfg := joined(t, Config{Link: link, Data: t.TempDir()}), Config{Link: link, Data: t.TempDir()}
 	p := joined(t, cfg)
 	id := p.Status().ID
 	_, err := Open(cfg)
@@ -102,7 +102,7 @@ func joinedWithFillingStore(t *testing.T, link string) (*Peer, *fillingStore) {
 func TestAFullStoreAcknowledgesNothingAndRecovers(t *testing.T) {
 	t.Parallel()
 	link := newNetwork(t)
-	publisher := joined(t, Config{Link: link})
+	publisher := joined(t, Config{Link: link, Data: t.TempDir()})
 	p, store := joinedWithFillingStore(t, link)
 	box := newMailbox()
 	subscribe(t, p, "/a", box.handle)

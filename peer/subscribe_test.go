@@ -25,7 +25,7 @@ func TestUnhandledNotificationsOutliveARetiredSubscription(t *testing.T) {
 func TestARetiredSubscriptionsHandlerGetsItsMail(t *testing.T) {
 	t.Parallel()
 	cfg := Config{Link: newNetwork(t), Data: t.TempDir()}
-	publisher, p, box := joined(t, Config{Link: cfg.Link}), joined(t, cfg), newMailbox()
+	publisher, p, box := joined(t, Config{Link: cfg.Link, Data: t.TempDir()}), joined(t, cfg), newMailbox()
 	subscribe(t, p, "/a", nil)
 	check(t, p.Leave(patient(t)))
 	equal(t, publish(t, publisher, "mail", "<a/>"), "0 delivered, 1 stored")

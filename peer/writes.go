@@ -140,3 +140,12 @@ func (p *Peer) takeLastWrite() bool {
 	}
 	return p.writes.core != nil
 }
+
+// read loads documents of the history. One that cannot be read counts as absent, and is asked of others.
+func (p *Peer) read(o core.Read) {
+	values := make([][]byte, len(o.Keys))
+	for i, key := range o.Keys {
+		values[i], _ = p.store.Get(key)
+	}
+	p.input(func() { p.core.Loaded(o.ID, values) })
+}

@@ -27,6 +27,7 @@ func (m *member) status() any {
 		"subscriptions": s.Subscriptions, "pending": s.Pending,
 		"inbox": s.Inbox, "unread": s.Unread, "inboxOldest": s.InboxOldest,
 		"records": s.Records, "recordBytes": s.RecordBytes,
+		"history": s.History, "historyBytes": s.HistoryBytes, "historySince": timeValue(s.HistorySince),
 		"messagesSent": s.MessagesSent, "messagesReceived": s.MessagesReceived,
 		"bytesSent": s.BytesSent, "bytesReceived": s.BytesReceived,
 		"routed": s.Routed, "hops": s.Hops, "multiHop": s.MultiHop, "steps": s.Steps, "recalls": s.Recalls,
@@ -46,7 +47,7 @@ func notificationValue(n peer.Notification) any {
 		"index": n.Index, "id": n.ID, "name": n.Name, "from": n.From,
 		"published": timeValue(n.Published), "received": timeValue(n.Received), "size": n.Size,
 		"matched": plainList(n.Matched), "subscriptions": plainList(n.Subscriptions),
-		"overBudget": plainList(n.OverBudget), "read": n.Read,
+		"overBudget": plainList(n.OverBudget), "read": n.Read, "late": n.Late,
 	}
 	if n.Gap != nil {
 		value["gap"] = gapValue(n)

@@ -33,21 +33,23 @@ func printSimResult(w io.Writer, r sim.Result, asJSON bool) error {
 		overFloor = fmt.Sprintf(", %.2f times the floor of %d", float64(r.Bytes)/float64(r.FloorBytes), r.FloorBytes)
 	}
 	_, err := fmt.Fprintf(w, `promise        %s
-notifications  %d expected, %d missed, %d duplicates, %d unwanted, %d out of order
-excused        %d alone, %d in a partition, %d with no copy, %d lost as mail; %d gaps reported
+notifications  %d expected, %d late, %d missed, %d duplicates, %d unwanted, %d out of order
+excused        %d on no disk; %d gaps reported
 unfinished     %d publishes
 latency        %d ms median, %d ms p99
 traffic        %d bytes%s
+history        %d bytes, for documents of %d
 upkeep         %.0f bytes a second for each peer
 routing        %.2f hops on average, at most %d links
 load           the busiest peer answered %.1f%% of the steps; records: at most %d, %.1f on average
 `,
 		verdict,
-		r.Expected, r.Missed, r.Duplicates, r.Unwanted, r.OutOfOrder,
-		r.Excused.Alone, r.Excused.Partition, r.Excused.NoCopy, r.Excused.MailLost, r.Gaps,
+		r.Expected, r.Late, r.Missed, r.Duplicates, r.Unwanted, r.OutOfOrder,
+		r.Excused.NoDisk, r.Gaps,
 		r.Unfinished,
 		r.Latency.P50, r.Latency.P99,
 		r.Bytes, overFloor,
+		r.HistoryBytes, r.DocumentBytes,
 		r.Upkeep,
 		r.MeanHops, r.MaxLinks,
 		100*r.BusiestShare, r.MaxRecords, r.MeanRecords)

@@ -66,7 +66,7 @@ func TestSimPrintsTheDocumentedFields(t *testing.T) {
 
 func TestSimReportsABadFileAndRunsTheRest(t *testing.T) {
 	stdout, stderr, err := simulate(t, "broken.xml", "absent.xml", "docs/plain.xml")
-	if !errors.Is(err, exitStatus(2)) || !strings.Contains(stdout, "1 expected, 0 missed") ||
+	if !errors.Is(err, exitStatus(2)) || !strings.Contains(stdout, "1 expected, 0 late, 0 missed") ||
 		!strings.Contains(stderr, "broken.xml: line 2") || !strings.Contains(stderr, "absent.xml: ") {
 		t.Errorf("got %q, %q, %v", stdout, stderr, err)
 	}
@@ -83,7 +83,7 @@ func TestSimExitsWithOneOnABrokenPromise(t *testing.T) {
 		t.Fatal(err)
 	}
 	stdout, stderr, err := simulate(t, "--bandwidth", "5000", "--rounds", "3", "--duration", "1s", large)
-	if !errors.Is(err, exitStatus(1)) || !strings.Contains(stdout, "promise        broken") || !strings.Contains(stderr, "has no receipt") {
+	if !errors.Is(err, exitStatus(1)) || !strings.Contains(stdout, "promise        broken") || !strings.Contains(stderr, "missed large.xml") {
 		t.Errorf("got %q, %q, %v", stdout, stderr, err)
 	}
 }

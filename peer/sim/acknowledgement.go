@@ -73,7 +73,7 @@ func nearest(clockwise []*node, key ring.ID, counts func(*node) bool) iter.Seq[*
 
 func (c *checker) mailAcknowledged(by *node, deed string, d *debt) {
 	p := d.publication
-	c.acknowledged(by, deed, c.records.named(mailName(d)), p.made.lasting(mailDays), p.committed)
+	c.acknowledged(by, deed, c.records.named(mailName(d)), p.made.lasting(keptDays), p.committed)
 }
 
 // outcome checks what a peer tells a publisher of its document.
@@ -82,10 +82,7 @@ func (c *checker) outcome(by *node, m *wire.DeliveryAck) {
 	if p == nil || subscriber == nil {
 		return
 	}
-	switch d := p.debtTo(subscriber); {
-	case m.Outcome == wire.Stored:
-		c.mailAcknowledged(by, "said that mail was stored", d)
-	case d.open():
+	if m.Outcome != wire.Absent && p.debtTo(subscriber).open() {
 		c.violate("%v acknowledged %v, which is not in the inbox of %v", by, p, subscriber)
 	}
 }

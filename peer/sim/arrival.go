@@ -22,25 +22,16 @@ func (a *account) sequenceFrom(publisher *node) *sequence {
 }
 
 func (c *checker) addressed(d *debt) {
-	d.addressed, d.excuse = true, unexcused
+	d.addressed = true
 	c.records.named(mailName(d)).mailFor = d
-	a := &d.subscriber.account
-	s := a.sequenceFrom(d.publication.publisher)
+	s := d.subscriber.account.sequenceFrom(d.publication.publisher)
 	s.debts = append(s.debts, d)
-	a.await(d, +1)
-}
-
-func (a *account) await(d *debt, sign int) {
-	const envelopeBytes = 2 << 10 // at most
-	a.awaited += sign
-	a.awaitedBytes += sign * (len(d.publication.document.packed) + envelopeBytes)
 }
 
 // mailDeleted takes the first tombstone for a piece of mail.
 func (c *checker) mailDeleted(by *node, d *debt) {
-	d.mailDeleted = true
-	if a := &d.subscriber.account; d.open() && a.awaited <= mailboxDocuments && a.awaitedBytes <= mailboxBytes {
-		c.violate("%v deleted the mail of %v, which %v has not got and has room for", by, d.publication, d.subscriber)
+	if d.mailDeleted = true; d.open() {
+		c.violate("%v deleted the mail of %v, of which %v has no word", by, d.publication, d.subscriber)
 	}
 }
 
@@ -59,13 +50,15 @@ func (c *checker) arrived(n *node, entry *wire.InboxEntry, packed []byte) {
 		c.violate("%v got %v at %v and again at %v", n, p, d.arrivedAt, c.world.now)
 		return
 	}
-	if d.arrived, d.arrivedAt = true, c.world.now; d.addressed {
-		n.account.await(d, -1)
+	if d.arrived, d.arrivedAt, d.late = true, c.world.now, entry.Late; d.late {
+		c.tally.Late++
+	} else if !d.addressed {
+		c.violate("%v got %v, which was not sent to it, and is not marked as late", n, p)
 	}
 	n.account.inbox = append(n.account.inbox, d)
 	c.checkOrder(d)
 	c.checkMatched(n, p, slices.Concat(entry.Matched, entry.OverBudget))
-	if c.sides.presentThroughout(n, span{p.from, c.world.now}) {
+	if !d.late && c.sides.presentThroughout(n, span{p.from, c.world.now}) {
 		c.latencies = append(c.latencies, c.world.now-p.from)
 	}
 }
@@ -74,13 +67,15 @@ func (c *checker) checkOrder(d *debt) {
 	n, p := d.subscriber, d.publication
 	s := n.account.sequenceFrom(p.publisher)
 	if s.latest != nil && s.latest.order > p.order {
-		c.tally.OutOfOrder++
-		c.violate("%v got %v after %v", n, p, s.latest)
+		if !d.late {
+			c.tally.OutOfOrder++
+			c.violate("%v got %v after %v", n, p, s.latest)
+		}
 		return
 	}
 	s.latest = p
 	for ; s.passed < len(s.debts) && s.debts[s.passed].publication.order < p.order; s.passed++ {
-		if earlier := s.debts[s.passed]; earlier.open() {
+		if earlier := s.debts[s.passed]; earlier.open() && !p.publisher.forgot(earlier.publication, p) && (!d.late || c.withinReach(earlier)) {
 			c.violate("%v got %v, with neither %v nor a gap before it", n, p, earlier.publication)
 		}
 	}
@@ -90,7 +85,8 @@ func (c *checker) checkOrder(d *debt) {
 func (c *checker) checkMatched(n *node, p *publication, named []uint64) {
 	unasked := func(id uint64) bool {
 		s := n.account.byID[core.SubscriptionID(id)]
-		return s == nil || p.document.answers[s.query] == mismatch || s.cancelled < p.from
+		tooNew := s != nil && !p.debtTo(n).addressed && s.made.at > p.committed+second
+		return s == nil || p.document.answers[s.query] == mismatch || s.cancelled < p.from || tooNew
 	}
 	if len(named) == 0 || slices.ContainsFunc(named, unasked) {
 		c.tally.Unwanted++
@@ -104,7 +100,7 @@ func (c *checker) checkMatched(n *node, p *publication, named []uint64) {
 }
 
 // gapReported takes a gap, which accounts for just what it names: so many
-// documents before a later one of their publisher, or the mail of a period.
+// documents up to one of their publisher's, or all of a period.
 func (c *checker) gapReported(n *node, entry *wire.InboxEntry) {
 	c.world.logf("%v reports a gap: %+v", n, *entry.Gap)
 	c.tally.Gaps++
@@ -118,20 +114,21 @@ func (c *checker) gapReported(n *node, entry *wire.InboxEntry) {
 		c.violate("%v reported a gap before %v, which nobody published", n, entry.Publication)
 		return
 	}
-	debts := n.account.sequenceFrom(next.publisher).debts
-	before := debts[:max(0, slices.Index(debts, next.debtTo(n)))]
-	if entry.Gap.Missing < 1 || entry.Gap.Missing > len(before) {
-		c.violate("%v reported a gap of %d before %v, and was sent %d", n, entry.Gap.Missing, next, len(before))
-		return
+	var named []*debt
+	for _, d := range n.account.sequenceFrom(next.publisher).debts {
+		p := d.publication
+		upToIt := p.order < next.order || p == next && n.disk.hasGivenUp(p)
+		if upToIt && !d.arrived && p.stampMS >= entry.Gap.SinceMS && p.stampMS <= entry.Gap.UntilMS {
+			named = append(named, d)
+		}
 	}
-	for _, d := range before[len(before)-entry.Gap.Missing:] {
-		switch p := d.publication; {
-		case d.arrived:
-			c.violate("%v reported %v as missing, which it has", n, p)
-		case p.stampMS < entry.Gap.SinceMS || p.stampMS > entry.Gap.UntilMS:
-			c.violate("%v reported a gap whose period leaves out %v", n, p)
-		default:
-			d.inGap, d.excuse = true, c.excuseForGap(d)
+	if entry.Gap.Missing < 1 || len(named) == 0 && !n.restored() && !next.publisher.restored() {
+		c.violate("%v reported a gap of %d at %v, and lacks nothing of that period", n, entry.Gap.Missing, next)
+	}
+	named = slices.DeleteFunc(named, func(d *debt) bool { return !d.open() })
+	for _, d := range named[max(0, len(named)-entry.Gap.Missing):] {
+		if d.inGap = true; c.withinReach(d) {
+			c.violate("%v reported %v as missing, which was within its reach", n, d.publication)
 		}
 	}
 }
@@ -139,8 +136,8 @@ func (c *checker) gapReported(n *node, entry *wire.InboxEntry) {
 // absenceReported takes the gap of a subscriber that was away for longer than mail is kept.
 func (c *checker) absenceReported(n *node, gap *wire.Gap) {
 	for _, p := range c.publications {
-		stamp := p.made.date.Add(n.skew.duration()).UnixMilli()
-		if d := p.bySubscriber[n]; d != nil && gap.SinceMS <= stamp && stamp <= gap.UntilMS && c.mailHasLapsed(d) {
+		stamp := p.made.date.UnixMilli()
+		if d := p.bySubscriber[n]; d != nil && gap.SinceMS-int64(second) <= stamp && stamp <= gap.UntilMS+int64(second) && c.hasLapsed(p) {
 			d.inGap = true
 		}
 	}

@@ -1,6 +1,9 @@
 package sim
 
-import "maps"
+import (
+	"maps"
+	"slices"
+)
 
 // A backup is a copy of a disk.
 type backup struct {
@@ -23,6 +26,15 @@ func (n *node) restore(b backup) {
 	n.world.check.restored(n, b.at)
 }
 
+func (n *node) restored() bool { return len(n.undone) > 0 }
+
+// forgot reports whether a backup made a publisher forget one document before it published another.
+func (n *node) forgot(earlier, later *publication) bool {
+	return slices.ContainsFunc(n.undone, func(undone span) bool {
+		return undone.from <= earlier.committed && earlier.committed <= undone.until && undone.until <= later.committed
+	})
+}
+
 // restored forgives a peer what it did after its backup, since its user undid that.
 func (c *checker) restored(n *node, backedUp millis) {
 	c.rereadRecords(n)
@@ -31,7 +43,11 @@ func (c *checker) restored(n *node, backedUp millis) {
 			s.cancelling, s.cancelled = min(s.cancelling, c.world.now), never
 		}
 	}
+	n.undone = append(n.undone, span{backedUp, c.world.now})
 	for _, p := range c.publications {
+		if p.goneFrom(n, c.world.now); n.disk.values[keptKey(p)] != nil {
+			c.documentWritten(n, p)
+		}
 		if p.publisher == n && !p.finished() && !n.disk.hasInOutbox(p) {
 			p.accepted, p.void = false, true
 		}

@@ -5,15 +5,14 @@ import (
 
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 // The figures of the promise. The checker has its own, so that a core that changes one is caught.
 const (
 	holdersOfAKey    = 4
-	mailDays         = 7
+	keptDays         = 7
 	subscriptionDays = 30
-	mailboxDocuments = 10_000
-	mailboxBytes     = 64 << 20
 )
 
 // A checker stands outside the peers. It sees what the world does to them, the
@@ -21,10 +20,10 @@ const (
 // held against it, and never excuses it.
 //
 //   - What is owed, and to whom: subscription, publication, oracle.
-//   - What is so: sides for who can reach whom, record for which disk has what,
+//   - What is so: sides for who can reach whom, record and document for which disk has what,
 //     read by way of stored and wiretap.
-//   - What must hold as the run goes: acknowledgement, vouching, arrival.
-//   - What must hold at its end: excuse, verdict.
+//   - What must hold as the run goes: acknowledgement, vouching, knowing, arrival.
+//   - What must hold at its end: verdict.
 type checker struct {
 	world   *world
 	oracle  *oracle
@@ -34,6 +33,8 @@ type checker struct {
 
 	publications []*publication
 	byID         map[core.PublicationID]*publication
+	byTag        map[wire.Tag]*publication
+	owed         []*debt        // with a receipt, and not yet met
 	matching     []*publication // their recipients are not fixed yet
 	unpublished  int            // documents that the scenario has yet to publish
 
@@ -49,6 +50,7 @@ func newChecker(w *world, answers *oracle) checker {
 		records: recordIndex{byName: map[recordName]*record{}, byKey: map[ring.ID][]*record{}},
 		wiretap: wiretap{puts: map[ticket]request{}, copies: map[ticket]request{}},
 		byID:    map[core.PublicationID]*publication{},
+		byTag:   map[wire.Tag]*publication{},
 		found:   map[string]bool{},
 	}
 }
@@ -74,9 +76,10 @@ func (c *checker) everySecond() {
 		c.violate("%v and %v have not met, though both have reached the server for %v", a, b, meetingTime)
 	}
 	for _, p := range c.matching {
-		c.lookForExcuses(p)
+		c.lookForUnknown(p)
 	}
 	c.auditSome()
+	c.checkCatchingUp()
 }
 
 // started squares the books with what a peer finds on its disk. A crash may

@@ -17,11 +17,12 @@ const noQuota = math.MaxInt
 
 // A disk keeps what was written to it through crashes.
 type disk struct {
-	values  map[string][]byte
-	size    int
-	quota   int
-	failing bool // it refused the last write
-	slow    bool
+	values         map[string][]byte
+	size           int
+	kept, mostKept int // the bytes of history: now, and at most
+	quota          int
+	failing        bool // it refused the last write
+	slow           bool
 }
 
 // state returns what a core starts from.
@@ -46,6 +47,10 @@ func (d *disk) hasRoomFor(entries []core.Entry) bool {
 func (d *disk) set(key string, value []byte) (replaced []byte) {
 	replaced = d.values[key]
 	d.size += len(value) - len(replaced)
+	if strings.HasPrefix(key, keptPrefix) {
+		d.kept += len(value) - len(replaced)
+		d.mostKept = max(d.mostKept, d.kept)
+	}
 	if value == nil {
 		delete(d.values, key)
 	} else {
@@ -62,6 +67,16 @@ func (p *process) write(entries []core.Entry) {
 	}
 	p.writing = true
 	p.after(delay, func() { p.diskGate.pass(func() { p.finishWrite(entries) }) })
+}
+
+func (p *process) read(o core.Read) {
+	p.after(p.world.between(1, 4), func() {
+		values := make([][]byte, len(o.Keys))
+		for i, key := range o.Keys {
+			values[i] = p.disk.values[key]
+		}
+		p.input().Loaded(o.ID, values)
+	})
 }
 
 func (p *process) finishWrite(entries []core.Entry) {
@@ -92,7 +107,7 @@ func (n *node) commit(entries []core.Entry) {
 	}
 	n.world.check.written(n, entries, replaced)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Key, core.StatePrefix) {
+		if strings.HasPrefix(entry.Key, core.InboxPrefix) || strings.HasPrefix(entry.Key, documentPrefix) {
 			n.disk.set(entry.Key, nil)
 		}
 	}

@@ -86,7 +86,9 @@ func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Con
 		mutex sync.Mutex
 		sum   Result
 	)
-	t.Cleanup(func() { t.Logf("expected %d, missed %d, excused %+v", sum.Expected, sum.Missed, sum.Excused) })
+	t.Cleanup(func() {
+		t.Logf("expected %d, missed %d, excused %+v, late %d, gaps %d", sum.Expected, sum.Missed, sum.Excused, sum.Late, sum.Gaps)
+	})
 	count, name := *seeds, t.Name()
 	if count == 0 {
 		count = sized(quick, 1000)
@@ -105,10 +107,9 @@ func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Con
 			defer mutex.Unlock()
 			sum.Expected += result.Expected
 			sum.Missed += result.Missed
-			sum.Excused.Alone += result.Excused.Alone
-			sum.Excused.Partition += result.Excused.Partition
-			sum.Excused.NoCopy += result.Excused.NoCopy
-			sum.Excused.MailLost += result.Excused.MailLost
+			sum.Excused.NoDisk += result.Excused.NoDisk
+			sum.Late += result.Late
+			sum.Gaps += result.Gaps
 		})
 	}
 }

@@ -1,13 +1,17 @@
 package sim
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/pathcast/peer/internal/wire"
+)
 
 // A meter adds up what a run costs.
 type meter struct {
-	publishBytes, upkeepBytes int64
-	routed, hops              uint64
-	steps                     map[*node]uint64
-	maxLinks                  int
+	publishBytes, upkeepBytes, historyBytes int64
+	routed, hops                            uint64
+	steps                                   map[*node]uint64
+	maxLinks                                int
 
 	running      int
 	runningSince millis
@@ -17,6 +21,28 @@ type meter struct {
 func (m *meter) sent(size, publishBytes int) {
 	m.publishBytes += int64(publishBytes)
 	m.upkeepBytes += int64(size - publishBytes)
+}
+
+// routedOn moves one hop of a message from upkeep to history, if that is what it is for.
+func (m *meter) routedOn(hop *wire.Routed) {
+	switch hop.Body.(type) {
+	case *wire.Keep, *wire.KeepAck, *wire.Browse, *wire.Browsed, *wire.Fetch, *wire.Fetched, *wire.Roll, *wire.Rolled:
+		size := int64(len(wire.Append(nil, hop))) - 1
+		m.historyBytes, m.upkeepBytes = m.historyBytes+size, m.upkeepBytes-size
+	}
+}
+
+// relayed counts a frame that a peer passes on for another.
+func (m *meter) relayed(frame *wire.Relay, by *node) {
+	if frame.From == by.id && len(frame.Trail) == 0 {
+		return
+	}
+	messages, _ := wire.Decode(frame.Frame)
+	for _, message := range messages {
+		if hop, ok := message.(*wire.Routed); ok {
+			m.routedOn(hop)
+		}
+	}
 }
 
 func (m *meter) countRunning(now millis, change int) {
@@ -67,7 +93,7 @@ func (m *meter) report(w *world, r *Result) {
 		steps += answered
 		busiest = max(busiest, answered)
 	}
-	r.Bytes = m.publishBytes
+	r.Bytes, r.HistoryBytes = m.publishBytes, m.historyBytes
 	r.MeanHops = ratio(m.hops, m.routed)
 	r.BusiestShare = ratio(busiest, steps)
 	r.MeanRecords = ratio(records, m.running)

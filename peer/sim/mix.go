@@ -58,9 +58,8 @@ func (w *world) scheduleMix(duration millis) {
 		{w.passBy, 0.2, 2},
 		{w.subscribeOne, 0.6, 10},
 		{w.cancelOne, 0.6, 6},
-	}
-	if w.cfg.unmended {
-		kinds = append(kinds, faultKind{w.restoreOne, 0.5, 2}, faultKind{w.missetClock, 0.5, 1})
+		{w.restoreOne, 0.2, 2},
+		{w.missetClock, 0.2, 1},
 	}
 	for _, kind := range kinds {
 		if !w.chance(kind.chance) {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"fmt"
 	"slices"
@@ -24,10 +25,12 @@ type node struct {
 	traced    bool
 	skew      millis // of its clock
 	hubDelay  millis
-	cutOff    bool // on the far side of the partition, if there is one
-	dead      bool // for good
-	passing   bool // it has no storage, so its disk and its identity end with its process
-	bandwidth int  // in bytes a second; 0 for no limit
+	cutOff    bool   // on the far side of the partition, if there is one
+	dead      bool   // for good
+	passing   bool   // it has no storage, so its disk and its identity end with its process
+	undone    []span // by putting its disk back from a backup
+	room      int    // for history; 0 is the usual
+	bandwidth int    // in bytes a second; 0 for no limit
 	disk      disk
 
 	// process is the latest run, which may have stopped. It is nil before the first.
@@ -63,6 +66,9 @@ func (n *node) String() string { return fmt.Sprintf("peer %s (%.6s)", n.name, n.
 
 func (n *node) clock() time.Time { return n.world.date().Add(n.skew.duration()) }
 
+// historyRoom is a tab's, unless a script has set it.
+func (n *node) historyRoom() int { return cmp.Or(n.room, 64<<20) }
+
 func (n *node) running() bool { return n.process != nil && !n.process.stopped }
 
 func (n *node) awake() bool { return n.running() && !n.process.frozen }
@@ -81,12 +87,13 @@ func (n *node) start() {
 	}
 	w := n.world
 	c, err := core.New(core.Config{
-		Seed:      n.seed,
-		LookAhead: w.cfg.LookAhead,
-		Geometry:  geometries[w.cfg.Geometry],
-		Keeper:    n.keeper,
-		Passing:   n.passing,
-		Random:    w.random.Uint64(),
+		Seed:        n.seed,
+		LookAhead:   w.cfg.LookAhead,
+		Geometry:    geometries[w.cfg.Geometry],
+		Keeper:      n.keeper,
+		Passing:     n.passing,
+		HistoryRoom: int64(n.historyRoom()),
+		Random:      w.random.Uint64(),
 	}, n.disk.state(), n.clock())
 	if err != nil {
 		w.err = fmt.Errorf("%v cannot start: %w", n, err)

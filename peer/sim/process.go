@@ -115,6 +115,8 @@ func (p *process) perform(output core.Output) {
 		w.hub.signal(p, o)
 	case core.Write:
 		p.write(o.Entries)
+	case core.Read:
+		p.read(o)
 	case core.Run:
 		p.work(o.Job)
 	case core.Confirmed:
@@ -152,6 +154,9 @@ func (p *process) finishJob(j job.Job) {
 	}
 	p.input().Finished(result)
 }
+
+// hindered reports whether its writes or jobs are held up.
+func (p *process) hindered() bool { return p.failingJobs || p.diskGate.shut || p.jobGate.shut }
 
 // A gate holds back the ends of writes or jobs while it is shut.
 type gate struct {

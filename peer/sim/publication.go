@@ -14,7 +14,7 @@ type publication struct {
 	publisher *node
 	document  *document
 	made      moment
-	stampMS   int64 // by the publisher's clock
+	stampMS   int64 // as the publisher signed it
 
 	span      // from the call until the receipt
 	accepted  bool
@@ -23,6 +23,7 @@ type publication struct {
 	lonely    bool   // the publisher may have had nobody to ask, and the server to tell it so
 	receipt   core.Receipt
 
+	keepings     []keeping
 	debts        []*debt
 	bySubscriber map[*node]*debt
 }
@@ -39,7 +40,9 @@ type debt struct {
 	arrivedAt   millis
 	inGap       bool // the subscriber has reported a gap that names it
 	mailDeleted bool
-	excuse      excuse
+	late        bool
+	unknown     bool   // the publisher could not know of its subscriptions
+	reachable   millis // for how long its document has been within the subscriber's reach
 }
 
 func (p *publication) String() string {
@@ -65,7 +68,7 @@ func (d *debt) open() bool { return d.wanted() && !d.arrived && !d.inGap }
 func (c *checker) published(n *node, id core.PublicationID, published *document) *publication {
 	p := &publication{
 		id: id, order: len(c.publications), publisher: n, document: published,
-		made: c.world.moment(), stampMS: n.clock().UnixMilli(),
+		made: c.world.moment(),
 		span: span{c.world.now, never}, committed: never, bySubscriber: map[*node]*debt{},
 	}
 	for _, subscriber := range c.world.nodes {
@@ -77,8 +80,9 @@ func (c *checker) published(n *node, id core.PublicationID, published *document)
 		}
 	}
 	c.publications, c.matching, c.byID[id] = append(c.publications, p), append(c.matching, p), p
+	c.byTag[id.Tag()] = p
 	c.world.logf("%v is published, for %d subscribers", p, len(p.debts))
-	c.lookForExcuses(p)
+	c.lookForUnknown(p)
 	return p
 }
 
@@ -92,12 +96,12 @@ func (c *checker) accepted(n *node, id core.PublicationID) {
 }
 
 // committed takes the recipients that the publisher has stored. From here on no
-// excuse for not knowing a subscriber can arise, and none is needed for those that it knew.
+// reason for not knowing a subscriber can arise.
 func (c *checker) committed(p *publication, recipients []wire.Recipient) {
 	if p.committed != never {
 		return
 	}
-	c.lookForExcuses(p)
+	c.lookForUnknown(p)
 	p.committed = c.world.now
 	c.matching = slices.DeleteFunc(c.matching, func(other *publication) bool { return other == p })
 	for _, recipient := range recipients {
@@ -115,7 +119,7 @@ func (c *checker) squareOutbox(n *node) {
 		// It is matched anew, so what was out of reach before excuses nothing.
 		p.lonely = false
 		for _, d := range p.debts {
-			d.excuse = unexcused
+			d.unknown = false
 		}
 		p.void = !p.accepted && !n.disk.hasInOutbox(p)
 		return p.void
@@ -128,7 +132,7 @@ func (c *checker) receipt(n *node, r core.Receipt) {
 		c.violate("%v got a receipt for %v, which nobody published", n, r.Publication)
 		return
 	}
-	c.world.logf("%v has its receipt: %d delivered, %d stored, alone %t", p, r.Delivered, r.Stored, r.Alone)
+	c.world.logf("%v has its receipt: %d delivered, %d stored, %d kept, alone %t", p, r.Delivered, r.Stored, r.Kept, r.Alone)
 	if p.finished() {
 		return // a crash may repeat a receipt
 	}
@@ -137,6 +141,10 @@ func (c *checker) receipt(n *node, r core.Receipt) {
 	if r.Alone && !p.lonely {
 		c.violate("the receipt of %v says alone, and its publisher had company or no server", p)
 	}
+	if len(p.keepings) == 0 || r.Kept > disksOf(p) || r.Stored > 0 && r.Kept == 0 || r.Kept == 0 && !n.passing {
+		c.violate("the receipt of %v says %d stored and %d kept; %d peers have had it, %d on a disk", p, r.Stored, r.Kept, len(p.keepings), disksOf(p))
+	}
+	c.owed = append(c.owed, p.debts...)
 	var addressed, owed, mayHave int
 	for _, d := range p.debts {
 		if !d.addressed {
@@ -145,13 +153,13 @@ func (c *checker) receipt(n *node, r core.Receipt) {
 		if addressed++; d.wanted() {
 			owed++
 		}
-		if d.open() {
+		if d.open() && !d.mailDeleted {
 			c.mailAcknowledged(n, "gave a receipt", d)
 		} else {
 			mayHave++
 		}
 	}
-	if counted := r.Delivered + r.Stored; r.Delivered > mayHave || counted < owed || counted > addressed {
+	if r.Delivered > mayHave || r.Matched < owed || r.Matched > addressed || r.Kept > 0 && r.Matched != r.Delivered+r.Stored {
 		c.violate("the receipt of %v says %d delivered and %d stored; of its %d recipients, %d want it and at most %d have it",
 			p, r.Delivered, r.Stored, addressed, owed, mayHave)
 	}

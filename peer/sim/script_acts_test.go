@@ -46,6 +46,12 @@ var acts = map[string]func(*script, []string){
 	"restore":    each(func(s *script, n *node) { n.restore(s.backups[n]) }),
 	"clock":      func(s *script, args []string) { s.peer(args[0]).skew = s.time(args[1]) },
 
+	"room": func(s *script, args []string) {
+		for _, n := range s.peers {
+			n.room = s.number(args[0]) << 10
+		}
+	},
+	"lose":      (*script).lose,
 	"lose-mail": (*script).loseMail,
 
 	"cut":          func(s *script, args []string) { s.cut(args, partition{stopsInbound: true, stopsOutbound: true}) },
@@ -123,6 +129,18 @@ func (s *script) loseMail(args []string) {
 		n.crash()
 		n.disk.set(recordKey(mail), nil)
 		s.check.rereadRecords(n)
+		n.start()
+	}
+}
+
+// lose takes NAME. It wipes that document from the disks that have it, and starts their peers again.
+func (s *script) lose(args []string) {
+	p := s.publication(args[0])
+	for _, k := range p.keepings {
+		n := k.holder
+		n.crash()
+		n.disk.set(keptKey(p), nil)
+		p.goneFrom(n, s.now)
 		n.start()
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 )
 
 var questions = map[string]func(*script, []string) string{
@@ -22,7 +21,7 @@ var questions = map[string]func(*script, []string) string{
 	"inbox":     (*script).inbox,
 	"in-order":  (*script).inOrder,
 	"verdict":   (*script).verdict,
-	"simulate":  (*script).simulate,
+	"kept":      (*script).kept,
 }
 
 func vouches(n *node) bool { return n.awake() && n.process.core.Vouched().Contains(scriptKey) }
@@ -58,6 +57,13 @@ func (s *script) mail(args []string) string {
 	return s.disksWith(s.check.records.named(mailName(s.publication(args[1]).debtTo(s.peer(args[0])))))
 }
 
+// kept names the peers that have a document in their history.
+func (s *script) kept(args []string) string {
+	return s.those(func(n *node) bool {
+		return s.publication(args[0]).keptBy(func(holder *node) bool { return holder == n })
+	})
+}
+
 // bodies counts the copies of a document on one disk.
 func (s *script) bodies(args []string) string {
 	count := 0
@@ -86,6 +92,8 @@ func (s *script) inbox(args []string) string {
 	for _, d := range s.peer(args[0]).account.inbox {
 		if d == nil {
 			names = append(names, "(gap)")
+		} else if d.late {
+			names = append(names, d.publication.document.Name+"(late)")
 		} else {
 			names = append(names, d.publication.document.Name)
 		}
@@ -119,25 +127,4 @@ func summary(result Result, words []string) string {
 		return result.Findings[0]
 	}
 	return "kept"
-}
-
-// simulate says whether the first seeds of a kind of network keep the promise, and miss nothing.
-func (s *script) simulate(args []string) string {
-	network := map[string]func(*testing.T, uint64) Config{"mostly-away": mostlyAway, "all-faults": allFaults}[args[0]]
-	for seed := uint64(1); seed <= 20; seed++ {
-		result := run(s.t, network(s.t, seed))
-		if result.Violations > 0 {
-			return summary(result, args[1:])
-		}
-		if args[0] == "mostly-away" && result.Missed > 0 {
-			return "kept, with misses"
-		}
-	}
-	return "kept"
-}
-
-func allFaults(t *testing.T, seed uint64) Config {
-	cfg := mixedFaults(t, seed)
-	cfg.unmended = true
-	return cfg
 }

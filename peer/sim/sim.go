@@ -63,9 +63,6 @@ type Config struct {
 	Log io.Writer
 	// Trace lists the peers, from 0, whose decoded messages also go to Log.
 	Trace []int
-
-	// unmended adds the faults to the mix that today's peers do not survive.
-	unmended bool
 }
 
 // A Geometry chooses the overlay's long links, and which of them leads towards a key.
@@ -95,6 +92,8 @@ type Result struct {
 	Duplicates int `json:"duplicates"`
 	Unwanted   int `json:"unwanted"`
 	OutOfOrder int `json:"out_of_order"`
+	// Late counts the notifications that were marked so.
+	Late int `json:"late"`
 	// Unfinished counts the publishes of living peers that have no receipt.
 	Unfinished int `json:"unfinished"`
 
@@ -103,6 +102,10 @@ type Result struct {
 	Latency  Latency `json:"latency_ms"`
 	// Bytes is all that publishes put on any link.
 	Bytes int64 `json:"bytes"`
+	// HistoryBytes is all that keeping documents and catching up put on any link. Bytes leaves it out.
+	HistoryBytes int64 `json:"history_bytes"`
+	// DocumentBytes is one compressed copy of each publish.
+	DocumentBytes int64 `json:"document_bytes"`
 	// FloorBytes is one compressed copy for each expected pair.
 	FloorBytes int64 `json:"floor_bytes"`
 	// BusiestShare is the largest share of the steps that one peer answered.
@@ -138,14 +141,8 @@ type Latency struct {
 
 // Excused counts misses by the reason for which the promise does not cover them.
 type Excused struct {
-	// Alone: the receipt said that the publisher was alone.
-	Alone int `json:"alone"`
-	// Partition: the network was split, or had not had time to merge.
-	Partition int `json:"partition"`
-	// NoCopy: the subscriber was away, and so was every copy of its subscription.
-	NoCopy int `json:"no_copy"`
-	// MailLost: the subscriber was away, and every holder of its mail went too.
-	MailLost int `json:"mail_lost"`
+	// NoDisk: every disk that had the document is gone, or has dropped it for its age or for room.
+	NoDisk int `json:"no_disk"`
 }
 
 // Run simulates a network until it has come to rest. A broken promise is part of the

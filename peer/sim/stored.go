@@ -20,7 +20,9 @@ const (
 	commitmentPrefix   = core.StatePrefix + "sending/"
 	outboxPrefix       = core.StatePrefix + "outbox/"
 	subscriptionPrefix = core.StatePrefix + "subscription/"
+	takenPrefix        = core.StatePrefix + "taken/"
 	documentPrefix     = "document/"
+	keptPrefix         = "kept/"
 )
 
 func numberKey(prefix string, number uint64) string { return fmt.Sprintf("%s%016x", prefix, number) }
@@ -31,6 +33,17 @@ func recordKey(r *record) string { return recordPrefix + r.key.String() + r.id.S
 // replaced. Commitments and the inbox come first, as they may explain what
 // becomes of a record.
 func (c *checker) written(n *node, entries []core.Entry, replaced [][]byte) {
+	for _, entry := range entries {
+		if digits, ok := strings.CutPrefix(entry.Key, keptPrefix); ok {
+			c.readKept(n, digits, entry.Value)
+		}
+		if entry.Value == nil {
+			continue
+		}
+		if digits, ok := strings.CutPrefix(entry.Key, outboxPrefix); ok {
+			c.readOutgoing(n, digits, entry.Value)
+		}
+	}
 	for _, entry := range entries {
 		if entry.Value == nil {
 			continue
@@ -56,11 +69,31 @@ func (c *checker) decode(n *node, value []byte, into wire.Message) bool {
 	return err == nil
 }
 
+func (c *checker) readKept(n *node, digits string, value []byte) {
+	tag, _ := strconv.ParseUint(digits, 16, 64)
+	var kept wire.Kept
+	switch p := c.byTag[wire.Tag(tag)]; {
+	case p == nil:
+	case value == nil:
+		c.documentDropped(n, p)
+	case c.decode(n, value, &kept) && p.document.is(kept.Envelope.Body):
+		c.documentWritten(n, p)
+	}
+}
+
+func (c *checker) readOutgoing(n *node, digits string, value []byte) {
+	number, _ := strconv.ParseUint(digits, 16, 64)
+	var outgoing wire.Outgoing
+	if p := c.byID[core.PublicationID{Publisher: n.id, Number: number}]; p != nil && c.decode(n, value, &outgoing) {
+		p.stampMS = outgoing.Envelope.PublishedMS
+	}
+}
+
 func (c *checker) readCommitment(n *node, digits string, value []byte) {
 	number, _ := strconv.ParseUint(digits, 16, 64)
 	var commitment wire.Commitment
 	if p := c.byID[core.PublicationID{Publisher: n.id, Number: number}]; p != nil && c.decode(n, value, &commitment) {
-		c.committed(p, commitment.Recipients)
+		c.committed(p, commitment.Addressed)
 	}
 }
 
@@ -98,6 +131,14 @@ func (c *checker) rereadRecords(n *node) {
 			held.until = min(held.until, c.world.now)
 		}
 	}
+}
+
+func keptKey(p *publication) string { return numberKey(keptPrefix, uint64(p.id.Tag())) }
+
+// hasGivenUp reports whether the peer has noted a document as missing.
+func (d *disk) hasGivenUp(p *publication) bool {
+	var taken wire.Taken
+	return wire.Unmarshal(d.values[numberKey(takenPrefix, uint64(p.id.Tag()))], &taken) == nil && taken.Missed
 }
 
 func (d *disk) hasInOutbox(p *publication) bool {

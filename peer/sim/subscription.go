@@ -12,8 +12,6 @@ type account struct {
 	byID          map[core.SubscriptionID]*subscription
 	sequences     map[*node]*sequence // by publisher
 	inbox         []*debt             // in order of arrival; nil stands for a gap
-	// What publishers have addressed to it and it has not got, which bounds its mail.
-	awaited, awaitedBytes int
 }
 
 type subscription struct {

@@ -11,7 +11,7 @@ import (
 func (d *debt) stands() bool {
 	p := d.publication
 	return p.finished() && !d.subscriber.dead && slices.ContainsFunc(d.subscriptions, func(s *subscription) bool {
-		return s.wanted() || s.cancelling > p.until && p.receipt.Stored == 0
+		return s.wanted() || s.cancelling > p.until && d.addressed && p.receipt.Matched == p.receipt.Delivered
 	})
 }
 
@@ -54,7 +54,7 @@ func (c *checker) atRest() bool {
 		return false
 	}
 	for d := range c.misses() {
-		if !d.inGap && d.addressed && c.excuseAtTheEnd(d) == unexcused {
+		if !c.onNoDisk(d.publication) || !d.inGap && c.owedAGap(d) {
 			return false
 		}
 	}
@@ -100,10 +100,15 @@ func (c *checker) report(r *Result) {
 			c.tally.Unfinished++
 			c.violate("%v has no receipt", p)
 		}
+		r.DocumentBytes += int64(len(p.document.packed))
 		for _, d := range p.debts {
-			if d.stands() {
-				r.Expected++
-				r.FloorBytes += int64(len(p.document.packed))
+			if !d.stands() {
+				continue
+			}
+			r.Expected++
+			r.FloorBytes += int64(len(p.document.packed))
+			if !d.addressed && !d.unknown {
+				c.violate("the publisher of %v did not find the subscription of %v, which was within reach", p, d.subscriber)
 			}
 		}
 	}
@@ -124,7 +129,7 @@ func (c *checker) report(r *Result) {
 	}
 	t := c.tally
 	r.Duplicates, r.Unwanted, r.OutOfOrder, r.Unfinished = t.Duplicates, t.Unwanted, t.OutOfOrder, t.Unfinished
-	r.Gaps, r.Violations, r.Findings = t.Gaps, t.Violations, t.Findings
+	r.Late, r.Gaps, r.Violations, r.Findings = t.Late, t.Gaps, t.Violations, t.Findings
 	r.Latency = percentiles(c.latencies)
 }
 
@@ -134,15 +139,12 @@ func (c *checker) judgeMiss(d *debt, r *Result) {
 	if c.sides.presentThroughout(n, p.span) {
 		r.MissedWhileUp++
 	}
-	if reason := c.excuseAtTheEnd(d); reason != unexcused {
-		r.Excused.count(reason)
-		return
-	}
-	cause := "it has neither the document nor a gap"
-	if !d.addressed {
-		cause = "the publisher did not find its subscription, which was within reach"
-	} else if d.inGap {
-		cause = "it reported a gap, and the mail had not been lost"
+	cause := "a disk has it"
+	if c.onNoDisk(p) {
+		if cause = "it has neither the document nor a gap"; d.inGap || !c.owedAGap(d) {
+			r.Excused.NoDisk++
+			return
+		}
 	}
 	c.violate("%v missed %v: %s; it subscribed to %s and was away %v",
 		n, p, cause, c.oracle.queries[d.subscriptions[0].query].Text, c.sides.absences[n])

@@ -45,8 +45,10 @@ func (c *checker) sent(by *node, frame []byte) (acknowledges bool) {
 func (c *checker) said(by *node, m wire.Message) (acknowledges bool) {
 	switch m := m.(type) {
 	case *wire.Relay:
+		c.world.meter.relayed(m, by)
 		return m.From == by.id && len(m.Trail) == 0 && c.sent(by, m.Frame)
 	case *wire.Routed:
+		c.world.meter.routedOn(m)
 		return m.Hops == 1 && c.said(by, m.Body)
 	case *wire.Put:
 		c.putAsked(m)
@@ -61,6 +63,8 @@ func (c *checker) said(by *node, m wire.Message) (acknowledges bool) {
 		return len(m.Tickets) > 0
 	case *wire.CopyAck:
 		c.ownDiskHas(by, take(c.wiretap.copies, ticket{m.To, m.Ticket}))
+		return true
+	case *wire.KeepAck:
 		return true
 	case *wire.DeliveryAck:
 		c.outcome(by, m)

@@ -137,6 +137,8 @@ export interface Entry {
   /** The queries that ran past their work budget on this document, and are undecided. */
   overBudget: string[];
   read: boolean;
+  /** The publisher did not know of the subscription, or this came after a later document of that publisher. */
+  late: boolean;
   /** Set when the entry reports a gap, and has no document. */
   gap?: Gap;
 }
@@ -178,14 +180,16 @@ export interface Progress {
   done: number;
 }
 
-/** Counts peers, the publisher included: `matched` is `delivered` + `stored`. */
+/** Counts peers, the publisher included: `matched` is `delivered` + `stored`, unless `kept` is 0. */
 export interface Receipt {
   id: string;
   name: string;
   matched: number;
   delivered: number;
   stored: number;
-  /** The publisher knew of no other member, so it may have missed subscriptions. */
+  /** The disks that have the document. With none, nobody counts as `stored`. */
+  kept: number;
+  /** The publisher knew of no other member, so some subscribers may get it late. */
   alone: boolean;
   /** The states that the matching visited. */
   trace: Visit[];
@@ -226,6 +230,10 @@ export interface Status {
   /** Records held for the network, and their size. */
   records: number;
   recordBytes: number;
+  /** Documents kept for the network, their size, and the RFC 3339 time of the oldest, or `""`. */
+  history: number;
+  historyBytes: number;
+  historySince: string;
   messagesSent: number;
   messagesReceived: number;
   bytesSent: number;

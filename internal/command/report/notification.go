@@ -17,6 +17,7 @@ type Notification struct {
 	From      string    `json:"from"`
 	Published time.Time `json:"published"`
 	Matched   []string  `json:"matched"`
+	Late      bool      `json:"late"`
 	Document  string    `json:"document"`
 	File      string    `json:"file,omitempty"` // where it was saved
 }
@@ -27,13 +28,17 @@ func NewNotification(n peer.Notification) (Notification, error) {
 	if err != nil {
 		return Notification{}, fmt.Errorf("%s: %w", terminal.Line(n.Name), err)
 	}
-	return Notification{ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: n.Matched, Document: text}, nil
+	return Notification{ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: n.Matched, Late: n.Late, Document: text}, nil
 }
 
 // Heading says, for a person, what arrived and why.
 func (n Notification) Heading() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s  %s  from %.8s\n", n.Published.Format(time.RFC3339), terminal.Line(n.Name), n.From)
+	fmt.Fprintf(&out, "%s  %s  from %.8s", n.Published.Format(time.RFC3339), terminal.Line(n.Name), n.From)
+	if n.Late {
+		out.WriteString("  (late)")
+	}
+	out.WriteByte('\n')
 	for _, query := range n.Matched {
 		fmt.Fprintf(&out, "  matched %s\n", terminal.Line(query))
 	}

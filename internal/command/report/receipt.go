@@ -15,6 +15,8 @@ func Outcome(r peer.Receipt) string {
 	switch {
 	case r.Matched == 0:
 		outcome = "nobody is subscribed to this"
+	case r.Matched > r.Delivered+r.Stored:
+		outcome = fmt.Sprintf("delivered to %d, and only in memory for %d away", r.Delivered, r.Matched-r.Delivered)
 	case r.Stored == 0:
 		outcome = fmt.Sprintf("delivered to %d", r.Delivered)
 	default:

@@ -10,6 +10,7 @@
 // below it, and raises events for those above:
 //
 //	post      delivery, once and in order
+//	history   documents that outlive their publishers
 //	match     the automaton on the ring
 //	replica   records that outlive their holders
 //	overlay   who is in the ring, and which way a key lies
@@ -18,9 +19,11 @@
 package core
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
@@ -29,7 +32,6 @@ import (
 	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
-	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
@@ -44,28 +46,30 @@ const (
 
 // Config is what a peer is, for as long as it runs.
 type Config struct {
-	Seed      [32]byte // of its Ed25519 key
-	Network   [32]byte // names the network in signatures
-	LookAhead int      // 0 to 255
-	Geometry  Geometry // nil is Pastry's
-	Keeper    bool     // it holds every record, not only those that it claims
-	Guest     bool     // it is only here to publish, so its presence proves nothing
-	NotAlone  bool     // its publishes wait until it has met a member and has a neighbour
-	Passing   bool     // it has no storage, so its identity ends with this run
-	Random    uint64   // seeds its random choices
+	Seed        [32]byte // of its Ed25519 key
+	Network     [32]byte // names the network in signatures
+	LookAhead   int      // 0 to 255
+	Geometry    Geometry // nil is Pastry's
+	Keeper      bool     // it holds every record, not only those that it claims
+	Guest       bool     // it is only here to publish, so its presence proves nothing
+	NotAlone    bool     // its publishes wait until it has met a member and has a neighbour
+	Passing     bool     // it has no storage, so its identity ends with this run
+	HistoryRoom int64    // in bytes; 0 is a tab's
+	Random      uint64   // seeds its random choices
 }
 
 // Core is one peer.
 type Core struct {
 	config   Config
 	nextTick time.Duration
-	day      wire.Day // of the last tick
+	days     [2]int64 // of the last tick: as it seems, and surely
 
 	turn    *turn.Turn
 	mesh    *mesh.Mesh
 	overlay *overlay.Overlay
 	replica *replica.Replica
 	match   *match.Matcher
+	history *history.History
 	post    *post.Post
 }
 
@@ -88,8 +92,12 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	c.replica.Register(c.match.OwnRecords)
+	holder := history.Config{Room: cmp.Or(config.HistoryRoom, 64<<20), Passing: config.Passing, Keeper: config.Keeper, Guest: config.Guest}
+	if c.history, err = history.New(c.turn, c.overlay, c.replica, c.match, holder, stored); err != nil {
+		return nil, err
+	}
 	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, NotAlone: config.NotAlone}
-	if c.post, err = post.New(c.turn, c.match, c.replica, c.overlay, publisher, stored); err != nil {
+	if c.post, err = post.New(c.turn, c.history, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -118,7 +126,7 @@ func (c *Core) Advance(now time.Time) {
 // which matters in a hidden tab, whose own timers are throttled.
 func (c *Core) Drain() []Output {
 	c.process()
-	if now := c.turn.Now(); now >= c.nextTick {
+	if now := c.turn.Now(); now >= c.nextTick || c.newDay() {
 		c.nextTick = now + TickInterval*4/5 // a driver's tick may come a little early
 		c.tick()
 	}
@@ -135,18 +143,24 @@ func (c *Core) tick() {
 	if c.overlay.Standing().Out {
 		return
 	}
-	// Only in a ring has the server had its say on what day it is.
-	if c.day != c.turn.Today() && c.overlay.InRing() {
-		c.day = c.turn.Today()
-		c.inOrder(c.replica.Daily, c.match.Daily, c.post.Daily)
+	if c.newDay() {
+		c.days = c.today()
+		c.inOrder(c.replica.Daily, c.match.Daily, c.history.Daily, c.post.Daily)
 	}
-	c.inOrder(c.overlay.Tick, c.replica.Tick, c.match.Tick, c.post.Tick)
+	c.inOrder(c.overlay.Tick, c.replica.Tick, c.match.Tick, c.history.Tick, c.post.Tick)
 }
+
+func (c *Core) today() [2]int64 {
+	return [2]int64{c.turn.WallMS() / turn.DayMS, c.turn.SureMS() / turn.DayMS}
+}
+
+// newDay waits for a ring, where the server has had its say on what day it is.
+func (c *Core) newDay() bool { return c.days != c.today() && c.overlay.InRing() }
 
 // settle does the work that inputs have only marked as due, once for them all.
 func (c *Core) settle() {
 	for !c.overlay.Standing().Out && c.turn.TakeDue() {
-		c.inOrder(c.replica.Advance, c.overlay.Advance, c.post.Advance)
+		c.inOrder(c.replica.Advance, c.overlay.Advance, c.history.Advance, c.post.Advance)
 	}
 	c.inOrder(c.overlay.Announce)
 }

@@ -52,6 +52,7 @@ func (c *Core) dispatch(e turn.Event) {
 		c.overlay.Handle(e)
 		c.replica.Handle(e)
 		c.match.Handle(e)
+		c.history.Handle(e)
 		c.post.Handle(e)
 	}
 }
@@ -103,6 +104,17 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 			return m
 		}
 		c.match.OnDecide(m)
+	case *wire.Keep:
+		if m.Copy && m.Key != c.ID() || !m.Copy && !c.replica.Answers(m.Key) {
+			return m
+		}
+		c.history.OnKeep(m)
+	case *wire.Browse:
+		c.history.OnBrowse(m)
+	case *wire.Fetch:
+		c.history.OnFetch(m)
+	case *wire.Roll:
+		c.history.OnRoll(m)
 	case *wire.Delivery:
 		return c.post.OnDelivery(m)
 	default:
@@ -133,6 +145,14 @@ func (c *Core) serveOwn(m wire.Routable) {
 		c.match.OnStepped(m)
 	case *wire.Decided:
 		c.match.OnDecided(m)
+	case *wire.KeepAck:
+		c.history.OnAnswer(m.Ticket, m)
+	case *wire.Browsed:
+		c.history.OnAnswer(m.Ticket, m)
+	case *wire.Fetched:
+		c.history.OnAnswer(m.Ticket, m)
+	case *wire.Rolled:
+		c.history.OnAnswer(m.Ticket, m)
 	case *wire.DeliveryAck:
 		c.post.OnDeliveryAck(m)
 	}

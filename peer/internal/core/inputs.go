@@ -23,6 +23,11 @@ func (c *Core) Finished(result job.Result) {
 	c.process()
 }
 
+func (c *Core) Loaded(id uint64, values [][]byte) {
+	c.turn.Loaded(id, values)
+	c.process()
+}
+
 func (c *Core) Described(id LinkID, description []byte) {
 	c.mesh.Described(id, description)
 	c.process()

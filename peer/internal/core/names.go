@@ -16,6 +16,7 @@ type (
 	// Output is one of these: work for the driver, and then news for the user.
 	Output   = turn.Output
 	Write    = turn.Write
+	Read     = turn.Read
 	Run      = turn.Run
 	Dial     = mesh.Dial
 	Accept   = mesh.Accept

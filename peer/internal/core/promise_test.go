@@ -34,7 +34,7 @@ func TestMailWaitsSevenDays(t *testing.T) {
 	r.pass(time.Minute)
 	subscriber.wantInbox("first")
 	for held := range peers[2].replica.All() {
-		if held.Mail != nil {
+		if held.Pointer != nil {
 			t.Error("collected mail is still held")
 		}
 	}
@@ -77,33 +77,6 @@ func TestSubscriptionsLastWhileRenewedAndThenExpire(t *testing.T) {
 		if receipt := peers[0].publish("doc", "<a><b/></a>"); receipt.Delivered != 1 || receipt.Stored != wantStored {
 			t.Errorf("after %d days the receipt is %+v", days, receipt)
 		}
-	}
-}
-
-func TestFullMailboxDropsTheOldest(t *testing.T) {
-	r, peers := newRig(t, 2)
-	publisher, subscriber := peers[0], peers[1]
-	subscriber.subscribe("/a")
-	subscriber.leave()
-	// What counts is the packed size, so these are made by hand and not compressed.
-	var want []string
-	for i := range 5 {
-		envelope := wire.Envelope{PublicKey: publisher.publicKey(), Number: uint64(i + 1), Body: make([]byte, 15<<20)}
-		recipient := wire.Recipient{Subscriber: subscriber.ID(), Sequence: uint64(i + 1), Settled: true}
-		if publisher.post.OnDelivery(&wire.Delivery{Envelope: envelope, Recipients: []wire.Recipient{recipient}}) != nil {
-			t.Fatal("the mail was not taken")
-		}
-		r.settle()
-		want = append(want, fmt.Sprint(i+1))
-	}
-	var got []string
-	for _, held := range publisher.replica.At(subscriber.ID()) {
-		if held.Mail != nil {
-			got = append(got, fmt.Sprint(held.Mail.Sequence))
-		}
-	}
-	if slices.Sort(got); !slices.Equal(got, want[1:]) {
-		t.Errorf("the mailbox holds %v, want %v", got, want[1:])
 	}
 }
 
@@ -244,7 +217,7 @@ func TestRestartedSequenceKeepsItsOrder(t *testing.T) {
 	subscriber.arrived = nil
 	first, second := publisher.seal("first"), publisher.seal("second")
 	subscriber.inject(publisher, wire.Append(nil, &wire.Routed{Body: &wire.Delivery{
-		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.ID(), Sequence: 2}},
+		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.ID(), Sequence: 2, After: first.Number}},
 	}}))
 	subscriber.inject(publisher, delivery(first, subscriber, 1))
 	subscriber.wantInbox("first", "second")

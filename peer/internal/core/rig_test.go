@@ -202,7 +202,10 @@ func (p *rigPeer) perform(output Output) {
 				members = append(members, other.ID())
 			}
 		}
-		p.later(func() { p.Introduced(members) })
+		p.later(func() {
+			p.Synchronise(p.rig.now, p.rig.now)
+			p.Introduced(members)
+		})
 	case Signal:
 		if other := p.rig.find(o.To); other != nil {
 			other.later(func() { other.Signalled(p.ID(), o.Frame) })
@@ -230,6 +233,12 @@ func (p *rigPeer) perform(output Output) {
 		}
 	case Write:
 		p.write(o.Entries)
+	case Read:
+		values := make([][]byte, len(o.Keys))
+		for i, key := range o.Keys {
+			values[i] = p.disk[key]
+		}
+		p.later(func() { p.Loaded(o.ID, values) })
 	case Run:
 		if p.stalled != nil {
 			p.stalled = append(p.stalled, o.Job)

@@ -47,8 +47,11 @@ type Status struct {
 	Pending     int // publications
 	Records     int
 	RecordBytes int
-	Trouble     Trouble
-	Detail      string
+	// The documents that it keeps, their bytes, and the time of the oldest.
+	History                      int
+	HistoryBytes, HistorySinceMS int64
+	Trouble                      Trouble
+	Detail                       string
 }
 
 // Status returns the peer's condition.
@@ -59,6 +62,7 @@ func (c *Core) Status() Status {
 		Neighbours: len(c.overlay.Neighbours()), Pending: c.post.Pending(),
 	}
 	status.Records, status.RecordBytes = c.replica.Held()
+	status.History, status.HistoryBytes, status.HistorySinceMS = c.history.Held()
 	status.Trouble, status.Detail = c.trouble(standing)
 	for _, p := range c.mesh.Contacts() {
 		if p.Direct() {

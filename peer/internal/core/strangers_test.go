@@ -120,7 +120,10 @@ func FuzzReceived(f *testing.F) {
 		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Decide{Arcs: ring.Whole(), Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
-		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Stored},
+		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Absent},
+		&wire.Keep{Key: to, Documents: []wire.Kept{{Expires: 1 << 20}}}, &wire.Keep{Key: to, Copy: true}, &wire.KeepAck{To: to},
+		&wire.Browse{To: to, Arcs: ring.Whole(), Queries: []wire.Query{{}}, Room: -1}, &wire.Browsed{To: to},
+		&wire.Fetch{Key: to, Tags: []wire.Tag{1}}, &wire.Fetched{To: to}, &wire.Roll{Key: to}, &wire.Rolled{To: to},
 	} {
 		f.Add(wire.Append(nil, &wire.Routed{Body: body}))
 	}

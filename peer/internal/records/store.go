@@ -19,6 +19,7 @@ type Held struct {
 	Next         string
 	Subscription *wire.Subscription
 	Mail         *wire.Mail
+	Pointer      *wire.Pointer
 }
 
 // A Store keeps records in order of key, then id. Its zero value is empty.
@@ -120,6 +121,9 @@ func decode(r wire.Record) *Held {
 	case wire.MailRecord:
 		held.Mail = new(wire.Mail)
 		valid = wire.Unmarshal(r.Value, held.Mail) == nil && held.Mail.Envelope.Valid()
+	case wire.PointerRecord:
+		held.Pointer = new(wire.Pointer)
+		valid = wire.Unmarshal(r.Value, held.Pointer) == nil
 	case wire.Tombstone:
 		held.Value = nil
 	}

@@ -15,7 +15,7 @@ import (
 
 // Format is the version of all that a store holds. A release opens every
 // format up to its own.
-const Format = 1
+const Format = 2
 
 const (
 	formatKey = "format"
@@ -81,6 +81,9 @@ func Open(place Place) (Store, Seed, error) {
 	return store, seed, nil
 }
 
+// FormatEntry must go with the first write to a store, so that an earlier release refuses it from then on.
+func FormatEntry() Entry { return Entry{Key: formatKey, Value: []byte(strconv.Itoa(Format))} }
+
 // identify checks the store's format and returns its seed. An empty store gets the fresh one.
 func identify(store Store, fresh Seed) (Seed, error) {
 	format, err := store.Get(formatKey)
@@ -88,7 +91,7 @@ func identify(store Store, fresh Seed) (Seed, error) {
 		return Seed{}, err
 	}
 	if format == nil {
-		return fresh, store.Write([]Entry{{Key: formatKey, Value: []byte(strconv.Itoa(Format))}, {Key: seedKey, Value: fresh[:]}})
+		return fresh, store.Write([]Entry{FormatEntry(), {Key: seedKey, Value: fresh[:]}})
 	}
 	version, err := strconv.Atoi(string(format))
 	if err != nil {

@@ -3,7 +3,7 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Decline Offer Answer Ping Release Relay Announce Guest KeeperNotice Beat Goodbye Seek Found Probe HopAck
+//msgp:tuple Decline Offer Answer Ping Release Relay Announce Rumours Guest KeeperNotice Beat Goodbye Seek Found Probe HopAck
 
 // Offer asks for a link.
 type Offer struct {
@@ -52,9 +52,17 @@ type Announce struct {
 	Vouched ring.Arcs
 	Leaves  []ring.ID // those that the receiver has not been told of
 	Keepers []KeeperNotice
-	Guest   *Guest // nil if the sender is a member in its own right
-	Asks    bool   // for an Announce in return, with all leaves
-	Clash   bool   // both vouched for the same keys without knowing each other
+	Rumours *Rumours // nil if the receiver has been told them
+	Guest   *Guest   // nil if the sender is a member in its own right
+	Asks    bool     // for an Announce in return, with all leaves
+	Clash   bool     // both vouched for the same keys without knowing each other
+}
+
+// Rumours are what every peer of a ring comes to know. Of each, the higher counts.
+type Rumours struct {
+	BreakMS   int64 // when records last had to be recalled
+	NewsMS    int64 // when documents from elsewhere last came
+	KeptUntil Day   // when the last document expires
 }
 
 // Guest marks a peer that is only there to publish.

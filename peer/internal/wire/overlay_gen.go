@@ -10,8 +10,8 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 9
-	o = append(o, 0x99)
+	// array header, size 10
+	o = append(o, 0x9a)
 	o = msgp.AppendUint64(o, z.Serial)
 	o = msgp.AppendUint64(o, z.Session)
 	o, err = z.Claim.MarshalMsg(o)
@@ -44,6 +44,19 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendUint64(o, z.Keepers[za0002].Term)
 		o = msgp.AppendUint16(o, z.Keepers[za0002].AgeSeconds)
 	}
+	if z.Rumours == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 3
+		o = append(o, 0x93)
+		o = msgp.AppendInt64(o, z.Rumours.BreakMS)
+		o = msgp.AppendInt64(o, z.Rumours.NewsMS)
+		o, err = z.Rumours.KeptUntil.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Rumours", "KeptUntil")
+			return
+		}
+	}
 	if z.Guest == nil {
 		o = msgp.AppendNil(o)
 	} else {
@@ -68,8 +81,8 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 9 {
-		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
+	if zb0001 != 10 {
+		err = msgp.ArrayError{Wanted: 10, Got: zb0001}
 		return
 	}
 	z.Serial, bts, err = msgp.ReadUint64Bytes(bts)
@@ -153,19 +166,55 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		if err != nil {
 			return
 		}
+		z.Rumours = nil
+	} else {
+		if z.Rumours == nil {
+			z.Rumours = new(Rumours)
+		}
+		var zb0005 uint32
+		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rumours")
+			return
+		}
+		if zb0005 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0005}
+			return
+		}
+		z.Rumours.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rumours", "BreakMS")
+			return
+		}
+		z.Rumours.NewsMS, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rumours", "NewsMS")
+			return
+		}
+		bts, err = z.Rumours.KeptUntil.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rumours", "KeptUntil")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
 		z.Guest = nil
 	} else {
 		if z.Guest == nil {
 			z.Guest = new(Guest)
 		}
-		var zb0005 uint32
-		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		var zb0006 uint32
+		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Guest")
 			return
 		}
-		if zb0005 != 1 {
-			err = msgp.ArrayError{Wanted: 1, Got: zb0005}
+		if zb0006 != 1 {
+			err = msgp.ArrayError{Wanted: 1, Got: zb0006}
 			return
 		}
 		bts, err = z.Guest.Host.UnmarshalMsg(bts)
@@ -197,6 +246,11 @@ func (z *Announce) Msgsize() (s int) {
 	s += msgp.ArrayHeaderSize
 	for za0002 := range z.Keepers {
 		s += 1 + z.Keepers[za0002].Keeper.Msgsize() + msgp.Uint64Size + msgp.Uint16Size
+	}
+	if z.Rumours == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + msgp.Int64Size + msgp.Int64Size + z.Rumours.KeptUntil.Msgsize()
 	}
 	if z.Guest == nil {
 		s += msgp.NilSize
@@ -885,6 +939,58 @@ func (z *Release) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Release) Msgsize() (s int) {
 	s = 1
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Rumours) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o = msgp.AppendInt64(o, z.BreakMS)
+	o = msgp.AppendInt64(o, z.NewsMS)
+	o, err = z.KeptUntil.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "KeptUntil")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	z.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "BreakMS")
+		return
+	}
+	z.NewsMS, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "NewsMS")
+		return
+	}
+	bts, err = z.KeptUntil.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "KeptUntil")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Rumours) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + msgp.Int64Size + z.KeptUntil.Msgsize()
 	return
 }
 

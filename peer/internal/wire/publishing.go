@@ -145,7 +145,8 @@ type Delivery struct {
 type Recipient struct {
 	Subscriber ring.ID
 	Sequence   uint64 // from 1
-	Settled    bool   // all earlier ones are acknowledged, so none will be sent again
+	After      uint64 // the number of the one before it; 0 if there is none
+	Settled    bool   // all earlier ones are delivered or are mail, so none will be sent again
 }
 
 // DeliveryAck tells the publisher what became of a document for one subscriber.
@@ -161,7 +162,7 @@ type Outcome uint8
 // The outcomes of a delivery.
 const (
 	Delivered Outcome = iota + 1 // it is in the subscriber's inbox
-	Stored                       // it is kept as mail
+	Absent                       // the subscriber is not in the ring
 	Unwanted                     // the subscriber no longer has a matching subscription
 )
 

@@ -353,15 +353,11 @@ func (z *Delivery) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
 	for za0001 := range z.Recipients {
-		// array header, size 3
-		o = append(o, 0x93)
-		o, err = z.Recipients[za0001].Subscriber.MarshalMsg(o)
+		o, err = z.Recipients[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001, "Subscriber")
+			err = msgp.WrapError(err, "Recipients", za0001)
 			return
 		}
-		o = msgp.AppendUint64(o, z.Recipients[za0001].Sequence)
-		o = msgp.AppendBool(o, z.Recipients[za0001].Settled)
 	}
 	return
 }
@@ -395,29 +391,9 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		z.Recipients = make([]Recipient, zb0002)
 	}
 	for za0001 := range z.Recipients {
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		bts, err = z.Recipients[za0001].UnmarshalMsg(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Recipients", za0001)
-			return
-		}
-		if zb0003 != 3 {
-			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
-			return
-		}
-		bts, err = z.Recipients[za0001].Subscriber.UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001, "Subscriber")
-			return
-		}
-		z.Recipients[za0001].Sequence, bts, err = msgp.ReadUint64Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001, "Sequence")
-			return
-		}
-		z.Recipients[za0001].Settled, bts, err = msgp.ReadBoolBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001, "Settled")
 			return
 		}
 	}
@@ -429,7 +405,7 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 func (z *Delivery) Msgsize() (s int) {
 	s = 1 + z.Envelope.Msgsize() + msgp.ArrayHeaderSize
 	for za0001 := range z.Recipients {
-		s += 1 + z.Recipients[za0001].Subscriber.Msgsize() + msgp.Uint64Size + msgp.BoolSize
+		s += z.Recipients[za0001].Msgsize()
 	}
 	return
 }
@@ -734,14 +710,15 @@ func (z *Query) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Recipient) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Sequence)
+	o = msgp.AppendUint64(o, z.After)
 	o = msgp.AppendBool(o, z.Settled)
 	return
 }
@@ -754,8 +731,8 @@ func (z *Recipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
@@ -766,6 +743,11 @@ func (z *Recipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Sequence")
+		return
+	}
+	z.After, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "After")
 		return
 	}
 	z.Settled, bts, err = msgp.ReadBoolBytes(bts)
@@ -779,7 +761,7 @@ func (z *Recipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Recipient) Msgsize() (s int) {
-	s = 1 + z.Subscriber.Msgsize() + msgp.Uint64Size + msgp.BoolSize
+	s = 1 + z.Subscriber.Msgsize() + msgp.Uint64Size + msgp.Uint64Size + msgp.BoolSize
 	return
 }
 

@@ -24,9 +24,10 @@ type RecordKind uint8
 const (
 	TransitionRecord   RecordKind = iota // the name of a state that follows the key's
 	SubscriptionRecord                   // a Subscription
-	MailRecord                           // a Mail for the peer whose id is the key
+	MailRecord                           // a Mail for the peer whose id is the key; only format 1 wrote these
 	Tombstone                            // nothing: the record of this id is deleted
 	PassingRecord                        // a Subscription of a peer with no storage, which goes when that peer does
+	PointerRecord                        // a Pointer for the peer whose id is the key
 )
 
 // Subscription is stored at the key of the last state of each of its triggers.
@@ -36,7 +37,17 @@ type Subscription struct {
 	Structural bool // reaching the state is a match
 }
 
-// Mail is a document for an absent subscriber.
+// A Pointer is mail: it names a document in history for an absent subscriber. It is a map.
+type Pointer struct {
+	Publication     PublicationID
+	Shelf           ring.ID
+	StampUS         int64
+	PublishedMS     int64
+	Size            uint32
+	Sequence, After uint64 // as in a Recipient
+}
+
+// Mail is a whole document for an absent subscriber.
 type Mail struct {
 	Envelope Envelope
 	Sequence uint64
@@ -84,6 +95,7 @@ type Sweep struct {
 	Number     uint64
 	Span       ring.Arcs
 	Recalled   ring.Arcs // each peer sends the origin its records for these keys
+	AtMS       int64     // when the recall began
 	KeeperTerm uint64    // not 0 if the origin is a keeper that announces itself
 }
 
@@ -97,7 +109,7 @@ type Swept struct {
 // Size is about what the record takes in memory and on the wire.
 func (r *Record) Size() int { return 48 + len(r.Value) }
 
-func (r *Record) valid() bool { return r.Kind <= PassingRecord && len(r.Value) <= maxValue }
+func (r *Record) valid() bool { return r.Kind <= PointerRecord && len(r.Value) <= maxValue }
 func (m *Copy) valid() bool   { return all(m.Records, (*Record).valid) }
 func (m *Sweep) valid() bool  { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
 

@@ -224,6 +224,120 @@ func (z *Mail) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Pointer) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 7
+	// string "Publication"
+	o = append(o, 0x87, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+	o, err = z.Publication.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication")
+		return
+	}
+	// string "Shelf"
+	o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
+	o, err = z.Shelf.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Shelf")
+		return
+	}
+	// string "StampUS"
+	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+	o = msgp.AppendInt64(o, z.StampUS)
+	// string "PublishedMS"
+	o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.PublishedMS)
+	// string "Size"
+	o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
+	o = msgp.AppendUint32(o, z.Size)
+	// string "Sequence"
+	o = append(o, 0xa8, 0x53, 0x65, 0x71, 0x75, 0x65, 0x6e, 0x63, 0x65)
+	o = msgp.AppendUint64(o, z.Sequence)
+	// string "After"
+	o = append(o, 0xa5, 0x41, 0x66, 0x74, 0x65, 0x72)
+	o = msgp.AppendUint64(o, z.After)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Pointer) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Publication":
+			bts, err = z.Publication.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Publication")
+				return
+			}
+		case "Shelf":
+			bts, err = z.Shelf.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shelf")
+				return
+			}
+		case "StampUS":
+			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "StampUS")
+				return
+			}
+		case "PublishedMS":
+			z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "PublishedMS")
+				return
+			}
+		case "Size":
+			z.Size, bts, err = msgp.ReadUint32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Size")
+				return
+			}
+		case "Sequence":
+			z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Sequence")
+				return
+			}
+		case "After":
+			z.After, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "After")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Pointer) Msgsize() (s int) {
+	s = 1 + 12 + z.Publication.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 12 + msgp.Int64Size + 5 + msgp.Uint32Size + 9 + msgp.Uint64Size + 6 + msgp.Uint64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Put) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
@@ -563,8 +677,8 @@ func (z *Subscription) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Sweep) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 5
-	o = append(o, 0x95)
+	// array header, size 6
+	o = append(o, 0x96)
 	o, err = z.Origin.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Origin")
@@ -581,6 +695,7 @@ func (z *Sweep) MarshalMsg(b []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Recalled")
 		return
 	}
+	o = msgp.AppendInt64(o, z.AtMS)
 	o = msgp.AppendUint64(o, z.KeeperTerm)
 	return
 }
@@ -593,8 +708,8 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 5 {
-		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
+	if zb0001 != 6 {
+		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
 		return
 	}
 	bts, err = z.Origin.UnmarshalMsg(bts)
@@ -617,6 +732,11 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Recalled")
 		return
 	}
+	z.AtMS, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "AtMS")
+		return
+	}
 	z.KeeperTerm, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "KeeperTerm")
@@ -628,7 +748,7 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Sweep) Msgsize() (s int) {
-	s = 1 + z.Origin.Msgsize() + msgp.Uint64Size + z.Span.Msgsize() + z.Recalled.Msgsize() + msgp.Uint64Size
+	s = 1 + z.Origin.Msgsize() + msgp.Uint64Size + z.Span.Msgsize() + z.Recalled.Msgsize() + msgp.Int64Size + msgp.Uint64Size
 	return
 }
 

@@ -82,6 +82,8 @@ func Publishing(m Message) bool {
 	switch m := m.(type) {
 	case *Step, *Stepped, *Decide, *Decided, *Delivery, *DeliveryAck:
 		return true
+	case *Put:
+		return len(m.Writes) > 0 && m.Writes[0].Record.Kind == PointerRecord
 	case *Routed:
 		return Publishing(m.Body)
 	case *HopAck:

@@ -9,13 +9,16 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
+	// map header, size 5
 	// string "LastNumber"
-	o = append(o, 0x84, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+	o = append(o, 0x85, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
 	o = msgp.AppendUint64(o, z.LastNumber)
 	// string "SeenMS"
 	o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.SeenMS)
+	// string "BreakMS"
+	o = append(o, 0xa7, 0x42, 0x72, 0x65, 0x61, 0x6b, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.BreakMS)
 	// string "OffsetMS"
 	o = append(o, 0xa8, 0x4f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.OffsetMS)
@@ -59,6 +62,12 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SeenMS")
 				return
 			}
+		case "BreakMS":
+			z.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "BreakMS")
+				return
+			}
 		case "OffsetMS":
 			z.OffsetMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
@@ -85,24 +94,41 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Clock) Msgsize() (s int) {
-	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
+	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 8 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Commitment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
-	// string "Recipients"
-	o = append(o, 0x82, 0xaa, 0x52, 0x65, 0x63, 0x69, 0x70, 0x69, 0x65, 0x6e, 0x74, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
-	for za0001 := range z.Recipients {
-		o, err = z.Recipients[za0001].MarshalMsg(o)
+	// map header, size 4
+	// string "Addressed"
+	o = append(o, 0x84, 0xa9, 0x41, 0x64, 0x64, 0x72, 0x65, 0x73, 0x73, 0x65, 0x64)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Addressed)))
+	for za0001 := range z.Addressed {
+		o, err = z.Addressed[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001)
+			err = msgp.WrapError(err, "Addressed", za0001)
 			return
 		}
 	}
+	// string "Recipients"
+	o = append(o, 0xaa, 0x52, 0x65, 0x63, 0x69, 0x70, 0x69, 0x65, 0x6e, 0x74, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
+	for za0002 := range z.Recipients {
+		// array header, size 3
+		o = append(o, 0x93)
+		o, err = z.Recipients[za0002].Subscriber.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
+			return
+		}
+		o = msgp.AppendUint64(o, z.Recipients[za0002].Sequence)
+		o = msgp.AppendBool(o, z.Recipients[za0002].Settled)
+	}
+	// string "StampUS"
+	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+	o = msgp.AppendInt64(o, z.StampUS)
 	// string "Alone"
 	o = append(o, 0xa5, 0x41, 0x6c, 0x6f, 0x6e, 0x65)
 	o = msgp.AppendBool(o, z.Alone)
@@ -127,24 +153,69 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 		switch msgp.UnsafeString(field) {
-		case "Recipients":
+		case "Addressed":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Addressed")
+				return
+			}
+			if cap(z.Addressed) >= int(zb0002) {
+				z.Addressed = (z.Addressed)[:zb0002]
+			} else {
+				z.Addressed = make([]Recipient, zb0002)
+			}
+			for za0001 := range z.Addressed {
+				bts, err = z.Addressed[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Addressed", za0001)
+					return
+				}
+			}
+		case "Recipients":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Recipients")
 				return
 			}
-			if cap(z.Recipients) >= int(zb0002) {
-				z.Recipients = (z.Recipients)[:zb0002]
+			if cap(z.Recipients) >= int(zb0003) {
+				z.Recipients = (z.Recipients)[:zb0003]
 			} else {
-				z.Recipients = make([]Recipient, zb0002)
+				z.Recipients = make([]FirstRecipient, zb0003)
 			}
-			for za0001 := range z.Recipients {
-				bts, err = z.Recipients[za0001].UnmarshalMsg(bts)
+			for za0002 := range z.Recipients {
+				var zb0004 uint32
+				zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Recipients", za0001)
+					err = msgp.WrapError(err, "Recipients", za0002)
 					return
 				}
+				if zb0004 != 3 {
+					err = msgp.ArrayError{Wanted: 3, Got: zb0004}
+					return
+				}
+				bts, err = z.Recipients[za0002].Subscriber.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
+					return
+				}
+				z.Recipients[za0002].Sequence, bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Recipients", za0002, "Sequence")
+					return
+				}
+				z.Recipients[za0002].Settled, bts, err = msgp.ReadBoolBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Recipients", za0002, "Settled")
+					return
+				}
+			}
+		case "StampUS":
+			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "StampUS")
+				return
 			}
 		case "Alone":
 			z.Alone, bts, err = msgp.ReadBoolBytes(bts)
@@ -166,20 +237,24 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Commitment) Msgsize() (s int) {
-	s = 1 + 11 + msgp.ArrayHeaderSize
-	for za0001 := range z.Recipients {
-		s += z.Recipients[za0001].Msgsize()
+	s = 1 + 10 + msgp.ArrayHeaderSize
+	for za0001 := range z.Addressed {
+		s += z.Addressed[za0001].Msgsize()
 	}
-	s += 6 + msgp.BoolSize
+	s += 11 + msgp.ArrayHeaderSize
+	for za0002 := range z.Recipients {
+		s += 1 + z.Recipients[za0002].Subscriber.Msgsize() + msgp.Uint64Size + msgp.BoolSize
+	}
+	s += 8 + msgp.Int64Size + 6 + msgp.BoolSize
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Cursor) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
+	// map header, size 6
 	// string "Number"
-	o = append(o, 0x84, 0xa6, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+	o = append(o, 0x86, 0xa6, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
 	o = msgp.AppendUint64(o, z.Number)
 	// string "Sequence"
 	o = append(o, 0xa8, 0x53, 0x65, 0x71, 0x75, 0x65, 0x6e, 0x63, 0x65)
@@ -190,6 +265,12 @@ func (z *Cursor) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "UsedMS"
 	o = append(o, 0xa6, 0x55, 0x73, 0x65, 0x64, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.UsedMS)
+	// string "Floor"
+	o = append(o, 0xa5, 0x46, 0x6c, 0x6f, 0x6f, 0x72)
+	o = msgp.AppendUint64(o, z.Floor)
+	// string "Overtook"
+	o = append(o, 0xa8, 0x4f, 0x76, 0x65, 0x72, 0x74, 0x6f, 0x6f, 0x6b)
+	o = msgp.AppendBool(o, z.Overtook)
 	return
 }
 
@@ -235,6 +316,18 @@ func (z *Cursor) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "UsedMS")
 				return
 			}
+		case "Floor":
+			z.Floor, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Floor")
+				return
+			}
+		case "Overtook":
+			z.Overtook, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Overtook")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -249,7 +342,59 @@ func (z *Cursor) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Cursor) Msgsize() (s int) {
-	s = 1 + 7 + msgp.Uint64Size + 9 + msgp.Uint64Size + 12 + msgp.Int64Size + 7 + msgp.Int64Size
+	s = 1 + 7 + msgp.Uint64Size + 9 + msgp.Uint64Size + 12 + msgp.Int64Size + 7 + msgp.Int64Size + 6 + msgp.Uint64Size + 9 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *FirstRecipient) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o, err = z.Subscriber.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Subscriber")
+		return
+	}
+	o = msgp.AppendUint64(o, z.Sequence)
+	o = msgp.AppendBool(o, z.Settled)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *FirstRecipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	bts, err = z.Subscriber.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Subscriber")
+		return
+	}
+	z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Sequence")
+		return
+	}
+	z.Settled, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Settled")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *FirstRecipient) Msgsize() (s int) {
+	s = 1 + z.Subscriber.Msgsize() + msgp.Uint64Size + msgp.BoolSize
 	return
 }
 
@@ -335,9 +480,9 @@ func (z *Gap) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 9
+	// map header, size 10
 	// string "Publication"
-	o = append(o, 0x89, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+	o = append(o, 0x8a, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
 	o, err = z.Publication.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Publication")
@@ -373,6 +518,9 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0003 := range z.Queries {
 		o = msgp.AppendString(o, z.Queries[za0003])
 	}
+	// string "Late"
+	o = append(o, 0xa4, 0x4c, 0x61, 0x74, 0x65)
+	o = msgp.AppendBool(o, z.Late)
 	// string "Gap"
 	o = append(o, 0xa3, 0x47, 0x61, 0x70)
 	if z.Gap == nil {
@@ -492,6 +640,12 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "Late":
+			z.Late, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Late")
+				return
+			}
 		case "Gap":
 			if msgp.IsNil(bts) {
 				bts, err = msgp.ReadNilBytes(bts)
@@ -527,12 +681,251 @@ func (z *InboxEntry) Msgsize() (s int) {
 	for za0003 := range z.Queries {
 		s += msgp.StringPrefixSize + len(z.Queries[za0003])
 	}
-	s += 4
+	s += 5 + msgp.BoolSize + 4
 	if z.Gap == nil {
 		s += msgp.NilSize
 	} else {
 		s += z.Gap.Msgsize()
 	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 8
+	// string "Run"
+	o = append(o, 0x88, 0xa3, 0x52, 0x75, 0x6e)
+	o = msgp.AppendUint64(o, z.Run)
+	// string "Tag"
+	o = append(o, 0xa3, 0x54, 0x61, 0x67)
+	o, err = z.Tag.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Tag")
+		return
+	}
+	// string "Publisher"
+	o = append(o, 0xa9, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x72)
+	o, err = z.Publisher.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Publisher")
+		return
+	}
+	// string "Shelf"
+	o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
+	o, err = z.Shelf.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Shelf")
+		return
+	}
+	// string "StampUS"
+	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+	o = msgp.AppendInt64(o, z.StampUS)
+	// string "Size"
+	o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
+	o = msgp.AppendUint32(o, z.Size)
+	// string "Expires"
+	o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
+	o, err = z.Expires.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Expires")
+		return
+	}
+	// string "Awaited"
+	o = append(o, 0xa7, 0x41, 0x77, 0x61, 0x69, 0x74, 0x65, 0x64)
+	o = msgp.AppendBool(o, z.Awaited)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Run":
+			z.Run, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Run")
+				return
+			}
+		case "Tag":
+			bts, err = z.Tag.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Tag")
+				return
+			}
+		case "Publisher":
+			bts, err = z.Publisher.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Publisher")
+				return
+			}
+		case "Shelf":
+			bts, err = z.Shelf.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Shelf")
+				return
+			}
+		case "StampUS":
+			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "StampUS")
+				return
+			}
+		case "Size":
+			z.Size, bts, err = msgp.ReadUint32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Size")
+				return
+			}
+		case "Expires":
+			bts, err = z.Expires.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Expires")
+				return
+			}
+		case "Awaited":
+			z.Awaited, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Awaited")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *LogEntry) Msgsize() (s int) {
+	s = 1 + 4 + msgp.Uint64Size + 4 + z.Tag.Msgsize() + 10 + z.Publisher.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 5 + msgp.Uint32Size + 8 + z.Expires.Msgsize() + 8 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Marks) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 5
+	// string "CaughtUp"
+	o = append(o, 0x85, 0xa8, 0x43, 0x61, 0x75, 0x67, 0x68, 0x74, 0x55, 0x70)
+	o, err = z.CaughtUp.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "CaughtUp")
+		return
+	}
+	// string "CopiedAll"
+	o = append(o, 0xa9, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64, 0x41, 0x6c, 0x6c)
+	o, err = z.CopiedAll.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "CopiedAll")
+		return
+	}
+	// string "Copied"
+	o = append(o, 0xa6, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64)
+	o, err = z.Copied.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Copied")
+		return
+	}
+	// string "CopiedArcs"
+	o = append(o, 0xaa, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64, 0x41, 0x72, 0x63, 0x73)
+	o, err = z.CopiedArcs.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "CopiedArcs")
+		return
+	}
+	// string "Used"
+	o = append(o, 0xa4, 0x55, 0x73, 0x65, 0x64)
+	o, err = z.Used.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Used")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Marks) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "CaughtUp":
+			bts, err = z.CaughtUp.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CaughtUp")
+				return
+			}
+		case "CopiedAll":
+			bts, err = z.CopiedAll.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CopiedAll")
+				return
+			}
+		case "Copied":
+			bts, err = z.Copied.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Copied")
+				return
+			}
+		case "CopiedArcs":
+			bts, err = z.CopiedArcs.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CopiedArcs")
+				return
+			}
+		case "Used":
+			bts, err = z.Used.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Used")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Marks) Msgsize() (s int) {
+	s = 1 + 9 + z.CaughtUp.Msgsize() + 10 + z.CopiedAll.Msgsize() + 7 + z.Copied.Msgsize() + 11 + z.CopiedArcs.Msgsize() + 5 + z.Used.Msgsize()
 	return
 }
 
@@ -613,9 +1006,9 @@ func (z *Outgoing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
+	// map header, size 5
 	// string "Query"
-	o = append(o, 0x84, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
+	o = append(o, 0x85, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Query")
@@ -627,6 +1020,9 @@ func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "Retired"
 	o = append(o, 0xa7, 0x52, 0x65, 0x74, 0x69, 0x72, 0x65, 0x64)
 	o = msgp.AppendBool(o, z.Retired)
+	// string "SinceMS"
+	o = append(o, 0xa7, 0x53, 0x69, 0x6e, 0x63, 0x65, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.SinceMS)
 	// string "EndedMS"
 	o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.EndedMS)
@@ -669,6 +1065,12 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Retired")
 				return
 			}
+		case "SinceMS":
+			z.SinceMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "SinceMS")
+				return
+			}
 		case "EndedMS":
 			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
@@ -689,6 +1091,80 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *OwnSubscription) Msgsize() (s int) {
-	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize + 8 + msgp.BoolSize + 8 + msgp.Int64Size
+	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize + 8 + msgp.BoolSize + 8 + msgp.Int64Size + 8 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Taken) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "Publication"
+	o = append(o, 0x83, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+	o, err = z.Publication.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Publication")
+		return
+	}
+	// string "AtMS"
+	o = append(o, 0xa4, 0x41, 0x74, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.AtMS)
+	// string "Missed"
+	o = append(o, 0xa6, 0x4d, 0x69, 0x73, 0x73, 0x65, 0x64)
+	o = msgp.AppendBool(o, z.Missed)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Taken) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Publication":
+			bts, err = z.Publication.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Publication")
+				return
+			}
+		case "AtMS":
+			z.AtMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AtMS")
+				return
+			}
+		case "Missed":
+			z.Missed, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Missed")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Taken) Msgsize() (s int) {
+	s = 1 + 12 + z.Publication.Msgsize() + 5 + msgp.Int64Size + 7 + msgp.BoolSize
 	return
 }

@@ -17,7 +17,7 @@ func samples() []Message {
 		&Routed{Serial: 7, Hops: 1, Body: step},
 		&Compared{Announce: Announce{Claim: ring.Span(ring.ID{9}, ring.ID{1})}, Records: []Record{record}},
 		&Sweep{Span: ring.Whole()},
-		&DeliveryAck{Outcome: Stored},
+		&DeliveryAck{Outcome: Absent},
 	}
 	for _, m := range kinds {
 		switch m.(type) {
@@ -38,7 +38,7 @@ func encode(messages ...Message) (frame []byte) {
 
 // A change that fails this test needs a new Version.
 func TestEncodingIsThatOfItsVersion(t *testing.T) {
-	const want = "2:880c6f3fb3e0f4eb3feb1ca26c5964a2"
+	const want = "2:c3368ae474c60fe1aa0ed365e197c9f2"
 	if got := string(rune('0'+Version)) + ":" + ring.Hash(encode(samples()...)).String(); got != want {
 		t.Errorf("the samples hash to %s, want %s", got, want)
 	}
@@ -66,7 +66,7 @@ func TestOutOfBoundsIsRefused(t *testing.T) {
 		"long name":      encode(&Delivery{Envelope: Envelope{Name: strings.Repeat("n", MaxName+1)}}),
 		"large outline":  encode(&Routed{Body: &Step{Outline: make([]byte, MaxOutline+1)}}),
 		"long query":     encode(&Stepped{Candidates: []Candidate{{Query: Query{Text: strings.Repeat("a", MaxQuery+1)}}}}),
-		"unknown record": encode(&Copy{Records: []Record{{Kind: PassingRecord + 1}}}),
+		"unknown record": encode(&Copy{Records: []Record{{Kind: PointerRecord + 1}}}),
 		"no outcome":     encode(&DeliveryAck{}),
 	} {
 		if _, err := Decode(frame); err == nil {

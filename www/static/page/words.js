@@ -51,9 +51,14 @@ export function peerTag(id, self) {
 /** @param {Receipt} receipt */
 export function receiptWords({ matched, delivered, stored, alone }) {
   const kept = `kept for ${number(stored)} who ${stored === 1 ? "is" : "are"} away`;
-  const parts = [delivered > 0 && `delivered to ${number(delivered)}`, stored > 0 && kept].filter(Boolean);
+  const unstored = matched - delivered - stored;
+  const parts = [
+    delivered > 0 && `delivered to ${number(delivered)}`,
+    stored > 0 && kept,
+    unstored > 0 && `only in memory for ${number(unstored)} away`,
+  ].filter(Boolean);
   const outcome = matched === 0 ? "nobody is subscribed to this" : parts.join(", ");
-  return alone ? `${outcome} (this tab was alone, and may not know every subscription)` : outcome;
+  return alone ? `${outcome} (this tab was alone, so other subscribers get it later)` : outcome;
 }
 
 /**

@@ -120,9 +120,10 @@ func (m *Matcher) Tick() {
 
 // Daily renews this peer's subscriptions, and forgets those that it retired long ago.
 func (m *Matcher) Daily() {
+	m.correctTimes()
 	m.own.renewDue = true
 	for _, s := range m.own.retired {
-		if s.ended && m.t.WallMS()-s.endedMS > retiredDays*turn.DayMS {
+		if s.ended && m.t.SureMS()-s.endedMS > retiredDays*turn.DayMS {
 			m.forgetRetired(s)
 		}
 	}

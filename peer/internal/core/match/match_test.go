@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"testing"
+	"time"
 
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/replica"
@@ -69,6 +70,7 @@ func (f *fixture) start() {
 	if f.Matcher, err = New(f.d.Turn, f.below, f.below, 0, false, f.d.Stored()); err != nil {
 		f.Fatal(err)
 	}
+	f.correctTimes()
 }
 
 func (f *fixture) acknowledge() {
@@ -178,4 +180,16 @@ func TestHolderDecidesByTheQueriesThatItHoldsNow(t *testing.T) {
 	f.subscribe("/a")
 	f.Handle(replica.Changed{New: f.below.At(wire.StateKey("/a"))[0]})
 	decide(1)
+}
+
+func TestSubscriptionMadeByAWrongClockCountsFromTheRightTime(t *testing.T) {
+	f := newFixture(t)
+	f.own.timesRight = false
+	f.subscribe("/a")
+	right := time.UnixMilli(f.d.WallMS()).AddDate(0, 0, -40)
+	f.d.Pass(time.Second)
+	f.d.Synchronise(right.Add(time.Second), right.Add(time.Second))
+	if f.Daily(); f.Wanted().SinceMS != right.UnixMilli() || len(f.below.At(wire.StateKey("/a"))) > 0 {
+		t.Errorf("it counts from %v, or was written by the wrong clock", time.UnixMilli(f.Wanted().SinceMS))
+	}
 }

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -18,8 +19,10 @@ type Opened struct {
 	Queries             []string
 }
 
-// Open checks a document's signature, and runs this peer's queries on it.
-func (m *Matcher) Open(envelope wire.Envelope, then func(Opened)) {
+// Open checks a document's signature, and runs this peer's queries on it. A
+// document that was found in history, and not sent, counts only for the
+// subscriptions of the time of its matching, which is otherwise given as 0.
+func (m *Matcher) Open(envelope wire.Envelope, foundMS int64, then func(Opened)) {
 	set := m.ownQueries()
 	m.t.Run(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
 		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document}
@@ -30,6 +33,10 @@ func (m *Matcher) Open(envelope wire.Envelope, then func(Opened)) {
 		wanted := func(indexes []int) (ids []uint64) {
 			for _, i := range indexes {
 				q := set.Queries[i]
+				if s := cmp.Or(m.own.byID[SubscriptionID(q.ID)], m.own.retired[SubscriptionID(q.ID)]); foundMS != 0 && s != nil &&
+					(foundMS < s.sinceMS || s.ended && foundMS > s.endedMS) {
+					continue
+				}
 				s := m.own.retired[SubscriptionID(q.ID)]
 				inTime := s != nil && (forRetired || !s.ended || envelope.PublishedMS <= s.endedMS)
 				if active(i) || inTime && !named[q.Query.Text] {

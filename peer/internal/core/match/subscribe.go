@@ -35,6 +35,8 @@ type Subscription struct {
 type subscription struct {
 	Subscription
 	plan
+	sinceMS   int64
+	madeAt    *time.Duration // nil if that was in an earlier run
 	onDisk    bool
 	cancelled bool
 	ended     bool  // the ring has its tombstones
@@ -49,6 +51,8 @@ type subscriptions struct {
 	set     *job.QuerySet // of the active and the retired; nil when stale
 
 	ever       bool
+	wanted     *Wanted
+	timesRight bool // the server has told this run the time
 	renewDue   bool
 	sifting    bool
 	renewAfter time.Duration
@@ -68,6 +72,7 @@ func (m *Matcher) Subscribe(query wire.Query) (SubscriptionID, error) {
 		return 0, err
 	}
 	s := &subscription{Subscription: Subscription{ID: SubscriptionID(m.t.NewNumber()), Query: query}, plan: planned}
+	s.sinceMS, s.madeAt = m.t.WallMS(), new(m.t.Now())
 	m.add(s)
 	m.storeAndWrite(s)
 	return s.ID, nil
@@ -125,8 +130,9 @@ func (m *Matcher) storeAndWrite(s *subscription) {
 	m.store(s)
 	s.onDisk = false
 	m.t.AfterWrite(func() {
-		s.onDisk = true
-		m.write(s, s.cancelled, m.recordsOf(s))
+		if s.onDisk = true; m.own.timesRight { // else the run's first renewal writes it
+			m.write(s, s.cancelled, m.recordsOf(s))
+		}
 	})
 }
 
@@ -136,7 +142,7 @@ func (m *Matcher) store(s *subscription) {
 		m.t.Erase(key)
 		return
 	}
-	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, EndedMS: s.endedMS}))
+	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, SinceMS: s.sinceMS, EndedMS: s.endedMS}))
 }
 
 // write takes those records of a subscription, or of its end, that the ring may lack.
@@ -166,7 +172,7 @@ func (m *Matcher) restoreSubscription(number uint64, value []byte) error {
 	}
 	s := &subscription{
 		Subscription: Subscription{ID: SubscriptionID(number), Query: stored.Query},
-		plan:         planned, cancelled: stored.Cancelled, endedMS: stored.EndedMS, ended: stored.EndedMS != 0,
+		plan:         planned, cancelled: stored.Cancelled, sinceMS: stored.SinceMS, endedMS: stored.EndedMS, ended: stored.EndedMS != 0,
 	}
 	if stored.Retired {
 		m.own.retired[s.ID] = s

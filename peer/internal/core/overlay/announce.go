@@ -64,6 +64,9 @@ func (o *Overlay) Announcement(n *Neighbour) wire.Announce {
 		m.Leaves = o.leaves.admittedSince(n.sentSerial)
 	}
 	m.Leaves = remove(m.Leaves, n.ID)
+	if rumours := o.Rumours(); rumours != n.sentRumours || n.toTellAll && rumours != (wire.Rumours{}) {
+		m.Rumours, n.sentRumours = &rumours, rumours
+	}
 	n.sentSerial, n.sentAt, n.sentClaim, n.sentVouched = m.Serial, o.t.Now(), m.Claim, m.Vouched
 	n.toTell, n.toAsk, n.toTellAll = false, false, false
 	return m
@@ -92,6 +95,12 @@ func (o *Overlay) Hear(p *mesh.Contact, m *wire.Announce) {
 	}
 	o.considerNamedBy(p, m.Leaves)
 	o.noteKeepers(m.Keepers)
+	if m.Rumours != nil {
+		if n := o.leaves.byID[p.ID]; n != nil {
+			n.sentRumours = *m.Rumours // so that they are not told back
+		}
+		o.Spread(*m.Rumours)
+	}
 }
 
 // onTurnedAway keeps asking: the leaf may count peers that this one knows to be dead.

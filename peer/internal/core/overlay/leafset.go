@@ -6,6 +6,7 @@ import (
 
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
@@ -30,6 +31,7 @@ type Neighbour struct {
 	sentSerial             uint64
 	sentAt                 time.Duration
 	sentClaim, sentVouched ring.Arcs
+	sentRumours            wire.Rumours
 	clash                  bool
 
 	toTell, toAsk, toTellAll bool

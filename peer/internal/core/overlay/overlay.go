@@ -101,6 +101,7 @@ type Overlay struct {
 	announcing announcing
 	joining    joining
 	merging    merging
+	rumours    wire.Rumours
 	subscriber bool
 	nextRepair time.Duration
 }

@@ -20,11 +20,12 @@ const (
 
 // The sweeper reaches all peers: for a recall, or to make a keeper known.
 type sweeper struct {
-	t      *turn.Turn
-	mesh   Mesh
-	leaves *leafSet
-	sweeps []*sweep
-	recall *sweep // this peer's own
+	t            *turn.Turn
+	mesh         Mesh
+	leaves       *leafSet
+	sweeps       []*sweep
+	recall       *sweep // this peer's own
+	lastRecallMS int64  // anybody's
 
 	keepers []*Keeper
 	// If this peer is one:
@@ -52,7 +53,7 @@ type sweepPart struct {
 
 // Recall has every other reachable peer get Recalled. RecallEnded follows, with the number.
 func (sw *sweeper) Recall(number uint64, arcs ring.Arcs) {
-	sw.recall = sw.addSweep(wire.Sweep{Origin: sw.t.ID(), Number: number, Span: ring.Whole(), Recalled: arcs})
+	sw.recall = sw.addSweep(wire.Sweep{Origin: sw.t.ID(), Number: number, Span: ring.Whole(), Recalled: arcs, AtMS: sw.t.WallMS()})
 	sw.advanceSweep(sw.recall)
 }
 
@@ -76,6 +77,7 @@ func (sw *sweeper) Contributed(e Recalled, arrived bool) {
 
 func (sw *sweeper) addSweep(request wire.Sweep) *sweep {
 	s := &sweep{request: request, askedAt: sw.t.Now()}
+	sw.lastRecallMS = max(sw.lastRecallMS, request.AtMS)
 	for _, span := range request.Span.Minus(ring.Span(sw.t.ID(), sw.t.ID())) {
 		s.parts = append(s.parts, sweepPart{span: span})
 	}

@@ -4,32 +4,27 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
-const (
-	// mailDays is promised. A piece is kept for two more, for the time of day and for clocks that are out.
-	mailDays     = 7
-	mailKeptDays = mailDays + 2
-	// A subscriber's mail is cut down to these, oldest first.
-	maxMail      = 10_000
-	maxMailBytes = 64 << 20
-	// maxCorrespondents bounds a cache. Without an entry, mail waits for the publisher's retry.
-	maxCorrespondents = 4096
-)
-
-type correspondents struct{ publisher, subscriber ring.ID }
+// maxHeldMail bounds the mail that a peer holds for others, so that it never
+// crowds out subscriptions.
+const maxHeldMail = 300_000
 
 // OnDelivery takes the recipients to whom no other peer is nearer. Any but this
-// peer itself is absent. It returns the part that must wait.
+// peer itself is absent. It returns the part that must wait until that is sure.
 func (p *Post) OnDelivery(m *wire.Delivery) (unserved wire.Routable) {
 	var later []int
 	for i, recipient := range m.Recipients {
-		if recipient.Subscriber == p.t.ID() {
-			p.receive(arrival{envelope: m.Envelope, sequence: recipient.Sequence, settled: recipient.Settled, toAck: true})
-		} else if !p.storeMail(m.Envelope, recipient) {
+		switch {
+		case recipient.Subscriber == p.t.ID():
+			p.receive(arrival{envelope: m.Envelope, place: place{recipient.Sequence, recipient.After}, settled: recipient.Settled})
+		case p.records.Answers(recipient.Subscriber):
+			p.ring.Route(&wire.DeliveryAck{Publication: m.Envelope.ID(), Subscriber: recipient.Subscriber, Outcome: wire.Absent})
+		default:
 			later = append(later, i)
 		}
 	}
@@ -39,63 +34,48 @@ func (p *Post) OnDelivery(m *wire.Delivery) (unserved wire.Routable) {
 	return m.Part(later)
 }
 
-// storeMail keeps a document for an absent subscriber, and reports false if that must wait.
-//
-// Mail is written strictly in order: only when all before it is delivered or
-// stored. So a hole before a piece of mail is a loss, and never one that the
-// publisher, who may be gone for good, still has to fill.
-func (p *Post) storeMail(envelope wire.Envelope, recipient wire.Recipient) bool {
-	id := envelope.ID()
-	pair := correspondents{id.Publisher, recipient.Subscriber}
-	inOrder := recipient.Settled || p.lastMailed[pair]+1 >= recipient.Sequence
-	if !inOrder || !p.records.Answers(recipient.Subscriber) || !p.records.HasRoom() {
-		return false
+// onChanged takes a change of the records that this peer holds. Nobody is nearer
+// to a peer's id than itself, so it holds its own mail, and gets it as any holder gets records.
+func (p *Post) onChanged(e replica.Changed) {
+	if e.Old != nil && e.Old.Pointer != nil {
+		p.heldMail--
 	}
-	mail := wire.Record{
-		Key: recipient.Subscriber, ID: id.Hash(), Kind: wire.MailRecord, Expires: p.t.Today() + mailKeptDays,
-		Value: wire.Marshal(&wire.Mail{Envelope: envelope, Sequence: recipient.Sequence}),
+	if e.New == nil {
+		return
 	}
-	request := &wire.Delivery{Envelope: envelope, Recipients: []wire.Recipient{recipient}}
-	p.records.Replicate(append(p.mailToEvict(&mail), mail), request, func() {
-		if len(p.lastMailed) >= maxCorrespondents {
-			clear(p.lastMailed)
-		}
-		p.lastMailed[pair] = max(p.lastMailed[pair], recipient.Sequence)
-		p.ring.Unpark()
-		p.ring.Route(&wire.DeliveryAck{Publication: id, Subscriber: recipient.Subscriber, Outcome: wire.Stored})
-	})
-	return true
+	if e.New.Pointer != nil {
+		p.heldMail++
+	}
+	if e.New.Key == p.t.ID() {
+		p.collect(e.New)
+	}
 }
 
-// mailToEvict returns tombstones that make room for a new piece.
-func (p *Post) mailToEvict(newest *wire.Record) (tombstones []wire.Record) {
-	var mailbox []*records.Held
-	size := newest.Size()
-	for _, held := range p.records.At(newest.Key) {
-		if held.Mail != nil && held.ID != newest.ID {
-			mailbox, size = append(mailbox, held), size+held.Size()
+// trimMail drops the older half of the most that one publisher has for one
+// subscriber. The rest shows the hole, so the subscriber looks in history, or reports a gap.
+func (p *Post) trimMail() {
+	if p.heldMail <= p.config.MaxMail {
+		return
+	}
+	groups := map[[2]ring.ID][]*records.Held{}
+	var largest []*records.Held
+	for held := range p.records.All() {
+		if held.Pointer != nil && held.Key != p.t.ID() {
+			pair := [2]ring.ID{held.Key, held.Pointer.Publication.Publisher}
+			if groups[pair] = append(groups[pair], held); len(groups[pair]) > len(largest) {
+				largest = groups[pair]
+			}
 		}
 	}
-	if len(mailbox) < maxMail && size <= maxMailBytes {
-		return nil
+	slices.SortFunc(largest, func(a, b *records.Held) int { return cmp.Compare(a.Pointer.Sequence, b.Pointer.Sequence) })
+	for _, held := range largest[:len(largest)/2] {
+		p.records.Discard(held)
 	}
-	slices.SortStableFunc(mailbox, func(a, b *records.Held) int {
-		return cmp.Compare(a.Mail.Envelope.Number, b.Mail.Envelope.Number)
+}
+
+// removeMail tells its holders, once what became of it is on disk.
+func (p *Post) removeMail(mail *records.Held) {
+	p.t.AfterWrite(func() {
+		p.records.Put([]wire.Record{{Key: mail.Key, ID: mail.ID, Kind: wire.Tombstone, Expires: mail.Expires + 2}}, func() {})
 	})
-	for ; len(mailbox) >= maxMail || size > maxMailBytes; mailbox = mailbox[1:] {
-		tombstones, size = append(tombstones, mailTombstone(mailbox[0])), size-mailbox[0].Size()
-	}
-	return tombstones
-}
-
-func mailTombstone(mail *records.Held) wire.Record {
-	return wire.Record{Key: mail.Key, ID: mail.ID, Kind: wire.Tombstone, Expires: mail.Expires + 2}
-}
-
-// collectMail takes a record at this peer's own id. Nobody is nearer to that
-// key, so a subscriber holds its own mail, and gets it as any holder gets records.
-func (p *Post) collectMail(held *records.Held) {
-	if mail := held.Mail; mail != nil {
-		p.receive(arrival{envelope: mail.Envelope, sequence: mail.Sequence, settled: true, mail: held})
-	}
 }

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,6 +50,9 @@ const (
 	matching                // the ring is being asked
 	matched                 // waiting for earlier ones to be committed
 	delivering              // committed: its recipients and their numbers are fixed
+	answered                // each has it or is absent, and it waits for history
+	mailing                 // it is in history
+	done
 )
 
 type publication struct {
@@ -58,13 +62,17 @@ type publication struct {
 	size  int
 	trace []match.Visit
 
-	waiting           int // recipients
-	delivered, stored int
+	waiting   int // recipients
+	delivered int
+	absent    []wire.Recipient
+	disks     int
 }
 
 type outbox struct {
-	queue []*publication // in publish order
-	bytes int
+	queue       []*publication // in publish order
+	bytes       int
+	keeping     bool // some are on their way to history
+	lastStampUS int64
 }
 
 func (o *outbox) add(u *publication) { o.queue, o.bytes = append(o.queue, u), o.bytes+u.size }
@@ -87,7 +95,7 @@ func (p *Post) Outbox() (pending []Pending) {
 	for _, u := range p.outbox.queue {
 		pending = append(pending, Pending{
 			ID: p.idOf(u), Name: u.Envelope.Name, Matching: u.phase < delivering,
-			Matched: len(u.Recipients), Done: len(u.Recipients) - u.waiting,
+			Matched: len(u.Addressed), Done: len(u.Addressed) - u.waiting,
 		})
 	}
 	return pending
@@ -171,28 +179,24 @@ func (p *Post) onMatched(u *publication, result match.Result) {
 	}
 	u.phase, u.trace, u.Alone = matched, result.Trace, result.Alone
 	for _, subscriber := range result.Subscribers {
-		u.Recipients = append(u.Recipients, wire.Recipient{Subscriber: subscriber})
+		u.Addressed = append(u.Addressed, wire.Recipient{Subscriber: subscriber})
 	}
 }
 
 // commit gives the document each subscriber's next number, and stores that
 // before anything is sent. A retry, even after a restart, never matches again.
 func (p *Post) commit(u *publication) {
-	for i := range u.Recipients {
-		recipient := &u.Recipients[i]
-		recipient.Sequence = p.sending.cursors.byPeer[recipient.Subscriber].Sequence + 1
+	u.StampUS = max(p.t.WallMS()*1000, p.outbox.lastStampUS+1)
+	p.outbox.lastStampUS = u.StampUS
+	for i := range u.Addressed {
+		recipient := &u.Addressed[i]
+		last := p.sending.cursors.byPeer[recipient.Subscriber]
+		recipient.Sequence, recipient.After = last.Sequence+1, last.Number
 		p.sending.cursors.set(recipient.Subscriber, wire.Cursor{Number: u.Envelope.Number, Sequence: recipient.Sequence})
 	}
-	u.phase, u.waiting = delivering, len(u.Recipients)
+	u.phase, u.waiting = delivering, len(u.Addressed)
 	p.t.Save(turn.NumberKey(commitmentPrefix, u.Envelope.Number), wire.Marshal(&u.Commitment))
 	p.t.AfterWrite(func() { p.startDelivery(u) })
-}
-
-func (p *Post) finish(u *publication) {
-	p.outbox.remove(u)
-	p.t.Erase(turn.NumberKey(outgoingPrefix, u.Envelope.Number))
-	p.t.Erase(turn.NumberKey(commitmentPrefix, u.Envelope.Number))
-	p.t.Emit(Receipt{Publication: p.idOf(u), Name: u.Envelope.Name, Delivered: u.delivered, Stored: u.stored, Alone: u.Alone, Trace: u.trace})
 }
 
 func (p *Post) restoreOutgoing(_ uint64, value []byte) error {
@@ -214,7 +218,11 @@ func (p *Post) restoreCommitment(number uint64, value []byte) error {
 	if err := wire.Unmarshal(value, &u.Commitment); err != nil {
 		return err
 	}
-	u.phase, u.waiting = delivering, len(u.Recipients)
+	for _, first := range u.Recipients {
+		u.Addressed = append(u.Addressed, wire.Recipient{Subscriber: first.Subscriber, Sequence: first.Sequence})
+	}
+	u.StampUS = cmp.Or(u.StampUS, u.Envelope.PublishedMS*1000)
+	u.phase, u.waiting = delivering, len(u.Addressed)
 	p.startDelivery(u)
 	return nil
 }

@@ -1,14 +1,16 @@
 // Package post gets each document to each of its subscribers, once and in its
-// publisher's order. It is the publisher's outbox, the subscriber's way in, and
-// the mail that other peers keep for a subscriber who is away.
+// publisher's order. It is the publisher's outbox, and the subscriber's two ways in:
+// straight from the publisher, or by mail and from history.
 package post
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/replica"
@@ -19,21 +21,29 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
-// Matcher is the layer below, as [match.Matcher] describes it.
+// Matcher is what this layer needs of [match.Matcher].
 type Matcher interface {
 	Match(document *wire.Outgoing, then func(match.Result))
-	Open(envelope wire.Envelope, then func(match.Opened))
+	Open(envelope wire.Envelope, foundMS int64, then func(match.Opened))
 	Subscribed() bool
 }
 
 // Records is what this layer needs of [replica.Replica].
 type Records interface {
 	Answers(key ring.ID) bool
-	At(key ring.ID) []*records.Held
-	HasRoom() bool
+	All() iter.Seq[*records.Held]
+	Discard(*records.Held)
 	Inheriting() bool
 	Put(copies []wire.Record, then func())
-	Replicate(copies []wire.Record, request wire.Routable, then func())
+}
+
+// History is the layer below, as [history.History] describes it.
+type History interface {
+	Keep(documents []wire.Kept, then func(disks []uint8))
+	Fetch(wanted wire.Brief, shelf *ring.ID, sources []ring.ID, then func(*wire.Kept))
+	CatchUp()
+	Looking() bool
+	Examined(source ring.ID, all bool)
 }
 
 // Ring is what this layer needs of [overlay.Overlay].
@@ -43,13 +53,13 @@ type Ring interface {
 	Met() bool
 	JoinedAt() time.Duration
 	Route(wire.Routable)
-	Unpark()
 }
 
 // Config is what a peer is as a publisher.
 type Config struct {
 	Seed, PublicKey [32]byte
 	NotAlone        bool // its publishes wait until it has met a member and has a neighbour
+	MaxMail         int  // pieces held for others; 0 for the usual limit
 }
 
 // The outputs of this layer, for the user.
@@ -63,10 +73,12 @@ type (
 	}
 	// Receipt ends a publication, possibly one of an earlier run.
 	Receipt struct {
-		Publication       wire.PublicationID
-		Name              string
-		Delivered, Stored int
-		Alone             bool
+		Publication wire.PublicationID
+		Name        string
+		// Of the Matched subscribers, Delivered have the document. The rest are absent,
+		// and count as Stored if any disk has it. Kept counts those disks.
+		Matched, Delivered, Stored, Kept int
+		Alone                            bool
 		// Trace lists the steps of the matching. It is empty after a restart.
 		Trace []match.Visit
 	}
@@ -82,31 +94,36 @@ type (
 // A Post is one peer's part in delivery.
 type Post struct {
 	t       *turn.Turn
+	history History
 	matcher Matcher
 	records Records
 	ring    Ring
 	config  Config
 
-	outbox     outbox
-	sending    sending
-	receiving  receiving
-	lastMailed map[correspondents]uint64 // the last sequence number
+	outbox    outbox
+	sending   sending
+	receiving receiving
+	backlog   backlog
+	ledger    ledger
+	heldMail  int
 }
 
 // New starts with the outbox and the sequences of an earlier run, and with its own mail.
-func New(t *turn.Turn, matcher Matcher, held Records, peers Ring, config Config, stored turn.Stored) (*Post, error) {
+func New(t *turn.Turn, kept History, matcher Matcher, held Records, peers Ring, config Config, stored turn.Stored) (*Post, error) {
+	config.MaxMail = cmp.Or(config.MaxMail, maxHeldMail)
 	p := &Post{
-		t: t, matcher: matcher, records: held, ring: peers, config: config,
-		sending:    sending{streams: map[ring.ID]*outStream{}, cursors: newCursors(t, sentPrefix)},
-		receiving:  receiving{streams: map[ring.ID]*inStream{}, cursors: newCursors(t, receivedPrefix)},
-		lastMailed: map[correspondents]uint64{},
+		t: t, history: kept, matcher: matcher, records: held, ring: peers, config: config,
+		sending:   sending{streams: map[ring.ID]*outStream{}, slowUntil: map[ring.ID]time.Duration{}, cursors: newCursors(t, sentPrefix)},
+		receiving: receiving{streams: map[ring.ID]*inStream{}},
+		backlog:   backlog{byTag: map[wire.Tag]*waiting{}},
+		ledger:    ledger{newCursors(t, receivedPrefix), map[wire.Tag]wire.Taken{}},
 	}
 	err := cmp.Or(
-		p.sending.cursors.restore(stored), p.receiving.cursors.restore(stored),
+		p.sending.cursors.restore(stored), p.ledger.restore(stored),
 		stored.EachNumbered(outgoingPrefix, p.restoreOutgoing), stored.EachNumbered(commitmentPrefix, p.restoreCommitment),
 	)
-	for _, mail := range held.At(t.ID()) {
-		p.collectMail(mail)
+	for record := range held.All() {
+		p.onChanged(replica.Changed{New: record})
 	}
 	return p, err
 }
@@ -115,9 +132,11 @@ func New(t *turn.Turn, matcher Matcher, held Records, peers Ring, config Config,
 func (p *Post) Handle(e turn.Event) {
 	switch e := e.(type) {
 	case replica.Changed:
-		if e.New != nil && e.New.Key == p.t.ID() {
-			p.collectMail(e.New)
-		}
+		p.onChanged(e)
+	case history.Found:
+		p.onFound(e)
+	case overlay.Rejoined:
+		p.backlog.since = p.t.Now()
 	case overlay.SaidGoodbye:
 		for _, s := range p.sending.streams {
 			s.retry.Hurry(p.t.Now(), s.sentBytes)
@@ -127,24 +146,29 @@ func (p *Post) Handle(e turn.Event) {
 
 // Tick runs the timers.
 func (p *Post) Tick() {
-	if len(p.outbox.queue) > 0 {
+	if len(p.outbox.queue)+len(p.backlog.queue) > 0 {
 		p.t.MarkDue()
 	}
 	p.tickSending()
 	p.tickReceiving()
+	p.trimMail()
 }
 
 // Advance does the work that has become due.
 func (p *Post) Advance() {
 	p.advanceOutbox()
 	p.sendParcels()
+	p.advanceKeeping()
+	p.giveReceipts()
+	p.advanceBacklog()
 }
 
-// Daily keeps a long-lived peer from remembering every stranger.
+// Daily keeps a long-lived peer from remembering every stranger and every document.
 func (p *Post) Daily() {
 	owed := func(id ring.ID) bool { return p.sending.streams[id] != nil }
 	p.sending.cursors.forgetIdle(sentCursorDays, owed)
-	p.receiving.cursors.forgetIdle(receivedCursorDays, owed)
+	p.ledger.forgetUntil(p.t.SureMS() - takenDays*turn.DayMS)
+	p.ledger.forgetIdle(receivedCursorDays, owed)
 }
 
 // sortedIDs is how a map by peer is walked.

@@ -2,7 +2,9 @@ package post
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
@@ -13,12 +15,17 @@ import (
 const (
 	window      = 32
 	windowBytes = 8 << 20
+	// A subscriber that has taken nothing for patience, or is that far behind with
+	// half the outbox, counts as absent for slowTime. Its documents go as mail.
+	patience = 15 * time.Second
+	slowTime = time.Minute
 )
 
 type sending struct {
-	streams map[ring.ID]*outStream
-	ready   []*outStream // those that may have something to send
-	cursors cursors      // the last number given to each subscriber
+	streams   map[ring.ID]*outStream
+	ready     []*outStream // those that may have something to send
+	slowUntil map[ring.ID]time.Duration
+	cursors   cursors // the last number given to each subscriber
 }
 
 // An outStream is what this publisher owes one subscriber, in order.
@@ -28,25 +35,31 @@ type outStream struct {
 	sent       int // how many of the first are under way
 	sentBytes  int
 	retry      turn.Retry
+	stalled    time.Duration // in a ring, since the last sign of progress
 }
 
 type parcel struct {
 	publication *publication
-	sequence    uint64
+	recipient   wire.Recipient
+	queuedAt    time.Duration
 	outcome     wire.Outcome // 0 until it is acknowledged
 }
 
 func (p *Post) startDelivery(u *publication) {
-	if len(u.Recipients) == 0 {
-		p.finish(u)
+	if len(u.Addressed) == 0 {
+		u.phase = answered
 	}
-	for _, recipient := range u.Recipients {
+	for _, recipient := range u.Addressed {
+		if p.t.Now() < p.sending.slowUntil[recipient.Subscriber] {
+			p.countOutcome(parcel{publication: u, recipient: recipient, outcome: wire.Absent})
+			continue
+		}
 		s := p.sending.streams[recipient.Subscriber]
 		if s == nil {
 			s = &outStream{subscriber: recipient.Subscriber}
 			p.sending.streams[s.subscriber] = s
 		}
-		s.parcels = append(s.parcels, parcel{publication: u, sequence: recipient.Sequence})
+		s.parcels = append(s.parcels, parcel{publication: u, recipient: recipient, queuedAt: p.t.Now()})
 		p.sending.ready = append(p.sending.ready, s)
 	}
 	p.t.MarkDue()
@@ -74,7 +87,8 @@ func (p *Post) sendParcels() {
 				m = &wire.Delivery{Envelope: next.publication.Envelope}
 				byPublication[next.publication], deliveries = m, append(deliveries, m)
 			}
-			m.Recipients = append(m.Recipients, wire.Recipient{Subscriber: s.subscriber, Sequence: next.sequence, Settled: s.sent == 0})
+			next.recipient.Settled = s.sent == 0 && next.recipient.After < p.outbox.queue[0].Envelope.Number
+			m.Recipients = append(m.Recipients, next.recipient)
 		}
 	}
 	p.sending.ready = nil
@@ -84,8 +98,7 @@ func (p *Post) sendParcels() {
 	}
 }
 
-// OnDeliveryAck counts a document as done for a subscriber only when all before
-// it are. A receipt thus means that nothing can hold the document back.
+// OnDeliveryAck counts a document as done for a subscriber only when all before it are.
 func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 	s := p.sending.streams[m.Subscriber]
 	if s == nil {
@@ -97,13 +110,14 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 		}
 	}
 	for len(s.parcels) > 0 && s.parcels[0].outcome != 0 {
-		done := s.parcels[0]
+		first := s.parcels[0]
 		s.parcels[0], s.parcels = parcel{}, s.parcels[1:]
 		if s.sent > 0 {
-			s.sent, s.sentBytes = s.sent-1, s.sentBytes-done.publication.size
+			s.sent, s.sentBytes = s.sent-1, s.sentBytes-first.publication.size
 		}
 		s.retry.Restart(p.t.Now(), s.sentBytes)
-		p.countOutcome(done.publication, done.outcome)
+		s.stalled = 0
+		p.countOutcome(first)
 	}
 	if len(s.parcels) == 0 {
 		delete(p.sending.streams, s.subscriber)
@@ -113,22 +127,33 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 	}
 }
 
-func (p *Post) countOutcome(u *publication, outcome wire.Outcome) {
-	switch outcome {
+func (p *Post) countOutcome(ended parcel) {
+	u := ended.publication
+	switch ended.outcome {
 	case wire.Delivered:
 		u.delivered++
-	case wire.Stored:
-		u.stored++
+	case wire.Absent:
+		u.absent = append(u.absent, ended.recipient)
 	case wire.Unwanted:
 	}
 	if u.waiting--; u.waiting == 0 {
-		p.finish(u)
+		u.phase = answered
+		p.t.MarkDue()
 	}
 }
 
 func (p *Post) tickSending() {
+	now := p.t.Now()
+	maps.DeleteFunc(p.sending.slowUntil, func(_ ring.ID, until time.Duration) bool { return now >= until })
 	for _, subscriber := range sortedIDs(p.sending.streams) {
-		if s := p.sending.streams[subscriber]; s.sent > 0 && s.retry.Expired(p.t.Now()) {
+		s := p.sending.streams[subscriber]
+		if p.ring.InRing() {
+			s.stalled += turn.TickInterval
+		}
+		wait := patience + turn.TransferTime(s.sentBytes)
+		if s.stalled > wait || len(s.parcels) >= maxOutbox/2 && now-s.parcels[0].queuedAt > wait && p.ring.InRing() {
+			p.giveUpOn(s)
+		} else if s.sent > 0 && s.retry.Expired(now) {
 			s.sent, s.sentBytes = 0, 0
 			p.sending.ready = append(p.sending.ready, s)
 		}
@@ -136,4 +161,14 @@ func (p *Post) tickSending() {
 	if len(p.sending.ready) > 0 {
 		p.t.MarkDue()
 	}
+}
+
+func (p *Post) giveUpOn(s *outStream) {
+	for _, rest := range s.parcels {
+		rest.outcome = cmp.Or(rest.outcome, wire.Absent)
+		p.countOutcome(rest)
+	}
+	s.parcels, s.sent = nil, 0
+	delete(p.sending.streams, s.subscriber)
+	p.sending.slowUntil[s.subscriber] = p.t.Now() + slowTime
 }

@@ -57,7 +57,7 @@ func storeKey(record *wire.Record) string {
 // hold merges records into the store. They are on disk by AfterWrite.
 func (r *Replica) hold(copies []wire.Record) {
 	for _, record := range copies {
-		if record.Expires <= r.t.Today() {
+		if r.t.Expired(record.Expires) {
 			continue
 		}
 		old, held := r.store.Get(record.Key, record.ID), r.store.Merge(record)
@@ -75,7 +75,8 @@ func (r *Replica) hold(copies []wire.Record) {
 	}
 }
 
-func (r *Replica) discard(held *records.Held) {
+// Discard drops this holder's copy of a record, and leaves no tombstone.
+func (r *Replica) Discard(held *records.Held) {
 	r.store.Delete(held.Key, held.ID)
 	r.t.Erase(storeKey(&held.Record))
 	r.unwatch(held)
@@ -92,8 +93,8 @@ func (r *Replica) heldIn(arcs ring.Arcs) (copies []wire.Record) {
 // Daily drops the records that have expired.
 func (r *Replica) Daily() {
 	for _, held := range slices.Collect(r.All()) {
-		if held.Expires <= r.t.Today() {
-			r.discard(held)
+		if r.t.Expired(held.Expires) {
+			r.Discard(held)
 		}
 	}
 }
@@ -119,7 +120,7 @@ func (r *Replica) handOn() {
 		r.t.MarkDue()
 		for _, held := range strays {
 			if !r.keeper && !r.vouching.claim.Contains(held.Key) && r.store.Get(held.Key, held.ID) == held {
-				r.discard(held)
+				r.Discard(held)
 			}
 		}
 	}

@@ -200,7 +200,7 @@ func (r *Replica) OnWhereabouts(m *wire.Whereabouts) {
 
 func (r *Replica) dropRecordsOf(p *passer) {
 	for _, place := range slices.SortedFunc(maps.Keys(p.places), wire.Place.Compare) {
-		r.discard(r.store.Get(place.Key, place.ID))
+		r.Discard(r.store.Get(place.Key, place.ID))
 	}
 	p.places = map[wire.Place]bool{} // an emptied map keeps its memory
 }

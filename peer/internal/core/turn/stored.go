@@ -1,10 +1,13 @@
 package turn
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/pathcast/peer/internal/ring"
 )
 
 // StatePrefix starts the keys that the layers read at the start.
@@ -44,6 +47,17 @@ func (s Stored) EachNumbered(prefix string, read func(number uint64, value []byt
 			return err
 		}
 		return read(number, value)
+	})
+}
+
+// EachOfPeer is Each for keys that end in a peer's id.
+func (s Stored) EachOfPeer(prefix string, read func(peer ring.ID, value []byte) error) error {
+	return s.Each(prefix, func(name string, value []byte) error {
+		id, err := hex.DecodeString(name)
+		if err != nil || len(id) != len(ring.ID{}) {
+			return fmt.Errorf("%q is not a peer's id", name)
+		}
+		return read(ring.ID(id), value)
 	})
 }
 

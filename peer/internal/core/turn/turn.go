@@ -18,6 +18,9 @@ const TickInterval = 500 * time.Millisecond
 // DayMS is the length of a day.
 const DayMS = int64(24 * time.Hour / time.Millisecond)
 
+// doubtfulLeap is the step of a clock that may be a sleep, or may be somebody setting it.
+const doubtfulLeap = time.Hour
+
 // An Output is work for the driver, or news for the user. The driver must not
 // change the slices in it.
 type Output any
@@ -29,6 +32,8 @@ type Turn struct {
 	random  *rand.Rand
 
 	clockMS int64 // as the driver gave it
+	sure    bool
+	sureMS  int64
 	now     time.Duration
 	memo    wire.Clock
 
@@ -36,8 +41,10 @@ type Turn struct {
 	events, messages queue
 	due              bool
 
-	journal journal
-	jobs    jobs
+	journal  journal
+	jobs     jobs
+	reads    map[uint64]func([][]byte)
+	lastRead uint64
 }
 
 // New starts from what an earlier run stored. The seed is for Random.
@@ -46,6 +53,7 @@ func New(id ring.ID, network [32]byte, seed uint64, stored Stored, now time.Time
 		id: id, network: network, clockMS: now.UnixMilli(),
 		random:  rand.New(rand.NewPCG(seed, binary.BigEndian.Uint64(id[:]))), //nolint:gosec // replayable on purpose
 		journal: journal{changes: map[string][]byte{}},
+		reads:   map[uint64]func([][]byte){},
 		jobs:    jobs{pending: map[uint64]*pendingJob{}},
 	}
 	return t, stored.Each(memoKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &t.memo) })
@@ -59,8 +67,14 @@ func (t *Turn) Random() *rand.Rand { return t.random }
 
 // Advance takes the time of day, and returns how much time has passed.
 func (t *Turn) Advance(now time.Time) time.Duration {
-	passed := max(0, time.Duration(now.UnixMilli()-t.clockMS)*time.Millisecond)
+	passed := time.Duration(now.UnixMilli()-t.clockMS) * time.Millisecond
+	if passed < 0 { // the clock was set, since time does not go back
+		t.memo.OffsetMS, passed = t.memo.OffsetMS-passed.Milliseconds(), 0
+	}
 	t.clockMS = now.UnixMilli()
+	if t.sure = t.sure && passed < doubtfulLeap; t.sure {
+		t.sureMS = t.WallMS()
+	}
 	t.now += passed
 	return passed
 }
@@ -75,8 +89,9 @@ func (t *Turn) Synchronise(earliest, latest time.Time) {
 	if within(t.clockMS) {
 		offsetMS = 0
 	} else if within(t.WallMS()) {
-		return
+		offsetMS = t.memo.OffsetMS
 	}
+	t.sure, t.sureMS = true, t.clockMS+offsetMS
 	if offsetMS != t.memo.OffsetMS {
 		t.memo.OffsetMS = offsetMS
 		t.SaveMemo()
@@ -85,6 +100,14 @@ func (t *Turn) Synchronise(earliest, latest time.Time) {
 
 // WallMS returns the network's time of day, which may jump.
 func (t *Turn) WallMS() int64 { return t.clockMS + t.memo.OffsetMS }
+
+// SureMS returns a time of day that has surely come. It is WallMS, but stands still
+// from the start, and from a leap of the clock, until the server has told the time.
+// Nothing may be dropped as expired by any other time.
+func (t *Turn) SureMS() int64 { return t.sureMS }
+
+// Expired reports whether a day has surely come.
+func (t *Turn) Expired(day wire.Day) bool { return int64(day) <= t.sureMS/DayMS }
 
 // Today returns the day of WallMS.
 func (t *Turn) Today() wire.Day { return wire.Day(t.WallMS() / DayMS) }

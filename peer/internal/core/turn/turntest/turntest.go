@@ -57,7 +57,7 @@ func (d *Driver) Pass(length time.Duration) {
 	d.Advance(d.now)
 }
 
-// Work does the writes and jobs that have been asked for, and those that follow from them.
+// Work does the writes, reads and jobs that have been asked for, and those that follow from them.
 func (d *Driver) Work() {
 	for more := true; more; {
 		writes, jobs := Take[turn.Write](d), Take[turn.Run](d)
@@ -72,7 +72,15 @@ func (d *Driver) Work() {
 		for _, run := range jobs {
 			d.Finished(d.runner.Run(run.Job))
 		}
-		more = len(writes)+len(jobs) > 0
+		reads := Take[turn.Read](d)
+		for _, read := range reads {
+			values := make([][]byte, len(read.Keys))
+			for i, key := range read.Keys {
+				values[i] = d.disk[key]
+			}
+			d.Loaded(read.ID, values)
+		}
+		more = len(writes)+len(jobs)+len(reads) > 0
 	}
 }
 

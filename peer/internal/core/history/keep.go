@@ -1,0 +1,129 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// KeptDays is 7 days from any time of day, by a clock that is a day out.
+	KeptDays = 9
+	// batchBytes is about how many documents go in one message.
+	batchBytes = 1 << 20
+	// staleAfter is the age at which a document may have been matched in another
+	// ring, or before a subscriber came who has since looked for it in vain.
+	staleAfter = 20 * time.Second
+)
+
+// Batch returns how many of the first documents one call of Keep takes.
+func Batch(documents []wire.Kept) (count int) {
+	for size := 0; count < min(len(documents), wire.MaxBatch); count++ {
+		size += len(documents[count].Envelope.Body)
+		if count > 0 && (size > batchBytes || documents[count].Shelf() != documents[0].Shelf()) {
+			break
+		}
+	}
+	return count
+}
+
+func sizeOf(documents []wire.Kept) (size int) {
+	for i := range documents {
+		size += len(documents[i].Envelope.Body)
+	}
+	return size
+}
+
+// Keep stores a Batch of this peer's documents at their shelf's holders, and
+// then tells for each how many disks have it.
+func (h *History) Keep(documents []wire.Kept, then func(disks []uint8)) {
+	m := &wire.Keep{From: h.t.ID(), Key: documents[0].Shelf(), Ticket: h.t.NewNumber(), Documents: documents}
+	h.requests.start(m.Ticket, &request{send: func() { h.holders.Ask(m) }, bytes: 4 * sizeOf(documents), answer: func(answer wire.Message) {
+		disks := make([]uint8, len(documents))
+		addDisks(disks, answer)
+		if slices.Contains(disks, 0) && !h.config.Passing {
+			h.store(documents, func(own []uint8) {
+				for i := range disks {
+					disks[i] = max(disks[i], own[i])
+				}
+				then(disks)
+			})
+			return
+		}
+		then(disks)
+	}})
+}
+
+func addDisks(disks []uint8, answer wire.Message) {
+	if ack, ok := answer.(*wire.KeepAck); ok && len(ack.Disks) == len(disks) {
+		for i, count := range ack.Disks {
+			disks[i] += count
+		}
+	}
+}
+
+// store writes documents here, and then tells for each whether a disk has it.
+func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
+	for i := range documents {
+		if k := &documents[i]; h.log.add(k) {
+			h.ring.Spread(wire.Rumours{KeptUntil: k.Expires})
+			if h.small() {
+				h.setHonoured(0)
+			}
+		}
+	}
+	h.t.AfterWrite(func() {
+		disks := make([]uint8, len(documents))
+		for i := range documents {
+			if h.log.byTag[documents[i].Envelope.ID().Tag()] != nil && !h.config.Passing {
+				disks[i] = 1
+			}
+		}
+		then(disks)
+	})
+}
+
+// OnKeep stores documents. Unless they are a copy, this peer answers for their
+// shelf, and has its other holders and the keepers store them too. It does not
+// wait long for those: one that was slow copies what it lacks later.
+func (h *History) OnKeep(m *wire.Keep) {
+	answer, ok := h.serve(m.From, m.Ticket)
+	if !ok {
+		return
+	}
+	ack, owing := &wire.KeepAck{To: m.From, Ticket: m.Ticket, Disks: make([]uint8, len(m.Documents))}, 1
+	count := func(reply wire.Message) {
+		addDisks(ack.Disks, reply)
+		if owing--; owing > 0 {
+			return
+		}
+		if !m.Copy && len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
+			h.rounds.newsDue = true
+		}
+		answer(ack)
+	}
+	if !m.Copy {
+		for _, id := range h.otherHolders(m.Key) {
+			onward := &wire.Keep{From: h.t.ID(), Key: id, Ticket: h.t.NewNumber(), Copy: true, Documents: m.Documents}
+			owing++
+			h.requests.start(onward.Ticket, &request{send: func() { h.ring.Route(onward) }, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: count})
+		}
+	}
+	h.store(m.Documents, func(disks []uint8) { count(&wire.KeepAck{Disks: disks}) })
+}
+
+func (h *History) otherHolders(shelf ring.ID) (ids []ring.ID) {
+	for _, n := range h.ring.Neighbours() {
+		if n.Claim.Contains(shelf) && n.Usable(h.t.Now()) {
+			ids = append(ids, n.ID)
+		}
+	}
+	for _, k := range h.ring.Keepers() {
+		if !slices.Contains(ids, k.ID) && k.ID != h.t.ID() && (!h.small() || h.neighbour(k.ID)) {
+			ids = append(ids, k.ID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,202 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// Whose logs are read, and when. Reading a log again is cheap and always safe, so
+// these rules decide only how soon a missed document arrives.
+//
+// A peer reads the log of each new neighbour. A round reads everybody's. In a
+// ring of up to modestRing peers there is a round after each return, and now and
+// then. A larger ring cannot afford that, and needs it only if it has broken:
+// while every key has had a holder, each publish has found each subscription. So
+// there a peer that returns has a round only if the ring has had a recall since
+// it last knew it, and then also tells all others to have one, if it has documents.
+const (
+	modestRing    = 64
+	roundInterval = 10 * time.Minute
+	// settleTime is how long after a return documents may still be stored that were matched without this peer.
+	settleTime = 45 * time.Second
+	// roundRest keeps rounds apart, and a peer that did not answer from being asked without pause.
+	roundRest = 3 * time.Second
+	// leaves is the size of a full leaf set.
+	leaves = 16
+)
+
+type rounds struct {
+	met, unanswered peerQueue
+	retryAt         time.Duration
+
+	rejoinedAt time.Duration
+	rejoinedMS int64
+	repeats    []time.Duration // when the next rounds after a return are due
+	wanted     bool            // one is due as soon as may be
+	startedAt  time.Duration
+	rolling    bool
+
+	newsDue      bool
+	newsMS       int64 // the last that it has had a round for
+	foreignBreak int64 // a break that it has acted on, and will have honoured once its rounds end
+}
+
+func (r *rounds) rejoin(t *turn.Turn) {
+	now := t.Now()
+	r.rejoinedAt, r.rejoinedMS, r.repeats = now, t.WallMS(), []time.Duration{now, now + 2*roundRest, now + settleTime/3, now + settleTime}
+}
+
+func (r *rounds) missed(id ring.ID) { r.unanswered.add(id) }
+
+func (r *rounds) imminent(now time.Duration) bool {
+	return r.wanted || r.rolling || len(r.met.ids) > 0 || len(r.repeats) > 0 && now >= r.repeats[0]
+}
+
+// CatchUp has a round soon, since a document is known to be missing.
+func (h *History) CatchUp() { h.rounds.wanted = true }
+
+func (h *History) small() bool { return len(h.ring.Neighbours()) < leaves }
+
+func (h *History) modest() bool { return h.ring.Span().Fraction()*modestRing >= leaves }
+
+// exists reports whether anybody is known to have a document.
+func (h *History) exists() bool { return !h.t.Expired(h.ring.Rumours().KeptUntil) }
+
+func (h *History) setHonoured(breakMS int64) {
+	if memo := h.t.Memo(); memo.BreakMS != breakMS {
+		memo.BreakMS = breakMS
+		h.t.SaveMemo()
+	}
+}
+
+func (h *History) tickRounds() {
+	r, now := &h.rounds, h.t.Now()
+	h.followBreaks()
+	if r.newsDue {
+		r.newsDue = false
+		h.ring.Spread(wire.Rumours{NewsMS: max(h.t.WallMS(), h.ring.Rumours().NewsMS+1)})
+	}
+	if newsMS := h.ring.Rumours().NewsMS; newsMS > r.newsMS {
+		// News from before this run was about a ring that had broken, which followBreaks sees to.
+		r.wanted, r.newsMS = r.wanted || newsMS >= r.rejoinedMS-settleTime.Milliseconds(), newsMS
+	}
+	for ; len(r.repeats) > 0 && now >= r.repeats[0]; r.repeats = r.repeats[1:] {
+		last := len(r.repeats) == 1
+		r.wanted = r.wanted || h.small() || (last || len(r.repeats) == 3) && h.modest() || last && r.foreignBreak != 0
+	}
+	r.wanted = r.wanted || h.modest() && now-r.startedAt > roundInterval
+	h.visitNeighbours()
+	switch {
+	case !r.wanted:
+	case !h.exists():
+		r.wanted, r.startedAt = false, now
+	case !r.rolling && (h.small() || now >= r.startedAt+roundRest && len(h.catchingUp.due.ids) == 0):
+		h.startRound()
+	}
+}
+
+// followBreaks compares the ring's last recall with the last that this peer has no cause to act on.
+func (h *History) followBreaks() {
+	r, breakMS := &h.rounds, h.ring.Rumours().BreakMS
+	returning := len(r.repeats) > 0
+	switch {
+	case h.small():
+		if h.ring.Alone() || h.t.Now()-r.rejoinedAt > settleTime/3 {
+			h.setHonoured(0) // a small ring's past says nothing of a large one's
+		}
+	case (returning || h.t.Memo().BreakMS == 0) && breakMS != h.t.Memo().BreakMS && breakMS != r.foreignBreak:
+		wanted := h.subscriber.Wanted()
+		r.foreignBreak, r.newsDue = breakMS, len(h.log.entries) > 0
+		r.wanted = r.wanted || wanted != nil && wanted.SinceMS < r.rejoinedMS || h.config.Keeper
+		if !r.wanted {
+			r.foreignBreak = 0
+			h.setHonoured(breakMS)
+		}
+	case r.foreignBreak != 0 && (returning || h.Looking() || len(h.catchingUp.visits) > 0):
+	default:
+		r.foreignBreak = 0
+		h.setHonoured(breakMS)
+	}
+}
+
+// visitNeighbours makes due the new neighbours, those that did not answer, and
+// all of them if this peer claims more than it did.
+func (h *History) visitNeighbours() {
+	r, c := &h.rounds, &h.copying
+	if shelves := h.shelves(); !shelves.Equal(c.claim) {
+		for _, n := range h.ring.Neighbours() {
+			if h.exists() && (h.small() || n.Claim.Overlaps(shelves)) && len(shelves.Minus(c.claim)) > 0 {
+				c.due.add(n.ID)
+			}
+		}
+		c.claim = shelves
+	}
+	for id, ok := r.met.take(anyPeer); ok; id, ok = r.met.take(anyPeer) {
+		if h.neighbour(id) && h.exists() && h.modest() {
+			h.visit(id)
+		}
+	}
+	if h.t.Now() < r.retryAt {
+		return
+	}
+	for id, ok := r.unanswered.take(anyPeer); ok; id, ok = r.unanswered.take(anyPeer) {
+		if r.retryAt = h.t.Now() + roundRest; h.neighbour(id) || id == h.t.ID() {
+			h.visit(id)
+		}
+	}
+}
+
+func (h *History) visit(id ring.ID) {
+	h.catchingUp.due.add(id)
+	if id != h.t.ID() && (h.config.Keeper || h.neighbour(id)) {
+		h.copying.due.add(id)
+	}
+}
+
+func (h *History) startRound() {
+	r, neighbours := &h.rounds, h.ring.Neighbours()
+	r.wanted, r.startedAt = false, h.t.Now()
+	h.visit(h.t.ID())
+	for _, n := range neighbours {
+		h.visit(n.ID)
+	}
+	if !h.small() && (h.subscriber.Wanted() != nil || h.config.Keeper) {
+		h.roll(neighbours[leaves/2-1].ID)
+	}
+}
+
+// roll goes round the ring, asking at each step who comes next.
+func (h *History) roll(from ring.ID) {
+	self := h.t.ID()
+	m := &wire.Roll{From: self, Key: from, Ticket: h.t.NewNumber()}
+	h.rounds.rolling = true
+	h.requests.start(m.Ticket, &request{send: func() { h.ring.Route(m) }, answer: func(answer wire.Message) {
+		h.rounds.rolling = false
+		rolled, ok := answer.(*wire.Rolled)
+		if !ok || slices.Contains(rolled.Peers, self) && len(rolled.Peers) == 1 {
+			return
+		}
+		farthest := from
+		for _, id := range rolled.Peers {
+			if h.visit(id); id.Minus(self).Compare(farthest.Minus(self)) > 0 {
+				farthest = id
+			}
+		}
+		if farthest != from && !h.ring.Span().Contains(farthest) {
+			h.roll(farthest)
+		}
+	}})
+}
+
+// OnRoll names this peer and its neighbours clockwise.
+func (h *History) OnRoll(m *wire.Roll) {
+	rolled, neighbours := &wire.Rolled{To: m.From, Ticket: m.Ticket, Peers: []ring.ID{h.t.ID()}}, h.ring.Neighbours()
+	for _, n := range neighbours[:(len(neighbours)+1)/2] {
+		rolled.Peers = append(rolled.Peers, n.ID)
+	}
+	h.ring.Route(rolled)
+}

@@ -1,0 +1,58 @@
+package match
+
+import (
+	"cmp"
+	"math"
+
+	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// maxWantedBytes is the size of queries past which it is better that the documents move.
+const maxWantedBytes = 32 << 10
+
+// Wanted is what this peer looks for in history. A change is a new pointer.
+type Wanted struct {
+	Queries []wire.Query // none if there are too many to send
+	SinceMS int64        // when the oldest was made
+
+	set *job.QuerySet
+}
+
+// Wanted returns nil if this peer has no subscription, active or retired.
+func (m *Matcher) Wanted() *Wanted {
+	own := &m.own
+	if len(own.byID)+len(own.retired) == 0 {
+		return nil
+	}
+	if set := m.ownQueries(); own.wanted == nil || own.wanted.set != set {
+		w, size := &Wanted{SinceMS: math.MaxInt64, set: set}, 0
+		for _, q := range set.Queries {
+			w.SinceMS = min(w.SinceMS, cmp.Or(own.byID[SubscriptionID(q.ID)], own.retired[SubscriptionID(q.ID)]).sinceMS)
+			if size += q.Query.Size(); size <= maxWantedBytes {
+				w.Queries = append(w.Queries, q.Query)
+			} else {
+				w.Queries = nil
+			}
+		}
+		own.wanted = w
+	}
+	return own.wanted
+}
+
+// correctTimes follows word from the server. What was subscribed
+// before that has the time of a clock that may have been wrong.
+func (m *Matcher) correctTimes() {
+	first := !m.own.timesRight
+	m.own.timesRight = true
+	for _, s := range m.own.all {
+		sinceMS := min(s.sinceMS, m.t.WallMS())
+		if s.madeAt != nil && first {
+			sinceMS = m.t.WallMS() - (m.t.Now() - *s.madeAt).Milliseconds()
+		}
+		if sinceMS != s.sinceMS {
+			s.sinceMS, m.own.set = sinceMS, nil
+			m.store(s)
+		}
+	}
+}

@@ -1,0 +1,292 @@
+package post
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/history"
+	"example.com/pathcast/peer/internal/core/match"
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+const (
+	// gatherTime bounds the wait for all mail and all logs, which puts their documents in one order.
+	gatherTime = 15 * time.Second
+	// gapWait is how long a missing document is looked for before later ones pass
+	// it. It can still come after that, as a late one.
+	gapWait = 5 * time.Second
+	// So many documents are fetched ahead of their turn.
+	fetchAhead      = 32
+	fetchAheadBytes = 8 << 20
+)
+
+// The backlog is the documents that have waited for this peer: its mail, and
+// what it has found in history. They enter the inbox in the order of publication.
+type backlog struct {
+	queue  []*waiting
+	byTag  map[wire.Tag]*waiting
+	sorted bool
+	since  time.Duration // when it was last empty
+
+	opening    bool
+	ahead      int // being fetched, or in memory
+	aheadBytes int
+	scanned    int // so many of the first need no fetching
+}
+
+type waiting struct {
+	wire.Brief
+	mail     *records.Held
+	pointer  *wire.Pointer // nil unless it is known to have been sent to this peer
+	findings []*finding
+
+	envelope *wire.Envelope
+	fetching bool
+	failed   bool
+	search   search
+}
+
+// A finding is what one peer's log had. The log is not read past it until all of it is taken.
+type finding struct {
+	source ring.ID
+	left   int
+	lost   bool
+}
+
+// A search is the looking for a document that is known to be missing.
+type search struct{ until time.Duration }
+
+// searchedInVain starts a search, and reports whether it is over. Only while it
+// vouches for its own id does a peer know that it has all its mail.
+func (p *Post) searchedInVain(s *search) bool {
+	if !p.records.Answers(p.t.ID()) {
+		*s = search{}
+		return false
+	}
+	if s.until == 0 {
+		s.until = p.t.Now() + gapWait
+		p.history.CatchUp()
+	}
+	return p.t.Now() >= s.until && (!p.history.Looking() || p.t.Now() >= s.until+2*time.Minute)
+}
+
+func (p *Post) expect(brief wire.Brief) *waiting {
+	b := &p.backlog
+	w := b.byTag[brief.Tag]
+	if w == nil {
+		if len(b.queue) == 0 {
+			b.since = p.t.Now()
+		}
+		w = &waiting{Brief: brief}
+		b.sorted = len(b.queue) == 0 || b.sorted && b.queue[len(b.queue)-1].StampUS <= w.StampUS
+		b.queue, b.byTag[brief.Tag] = append(b.queue, w), w
+	} else if w.failed { // now there is another place to ask
+		w.failed, b.scanned = false, 0
+	}
+	p.t.MarkDue()
+	return w
+}
+
+// collect takes a record at this peer's own id.
+func (p *Post) collect(held *records.Held) {
+	pointer := held.Pointer
+	if whole := held.Mail; whole != nil {
+		pointer = &wire.Pointer{
+			Publication: whole.Envelope.ID(), StampUS: whole.Envelope.PublishedMS * 1000, PublishedMS: whole.Envelope.PublishedMS, Sequence: whole.Sequence,
+		}
+	}
+	if pointer == nil {
+		return
+	}
+	w := p.expect(wire.Brief{Tag: pointer.Publication.Tag(), StampUS: pointer.StampUS, Size: pointer.Size})
+	if w.mail, w.pointer = held, pointer; held.Mail != nil && w.envelope == nil && !w.fetching {
+		w.envelope = &held.Mail.Envelope
+		p.backlog.count(w, +1)
+	}
+}
+
+func (p *Post) onFound(e history.Found) {
+	f := &finding{source: e.Source}
+	for _, brief := range e.Briefs {
+		if !p.ledger.hasTag(brief.Tag) {
+			w := p.expect(brief)
+			w.findings = append(w.findings, f)
+			f.left++
+		}
+	}
+	if f.left == 0 {
+		p.history.Examined(e.Source, true)
+	}
+}
+
+func (b *backlog) count(w *waiting, sign int) {
+	b.ahead += sign
+	b.aheadBytes += sign * int(w.Size)
+}
+
+func (p *Post) advanceBacklog() {
+	b := &p.backlog
+	if len(b.queue) == 0 || b.opening || !p.ring.InRing() {
+		return
+	}
+	if gathered := p.records.Answers(p.t.ID()) && !p.history.Looking(); !gathered && p.t.Now()-b.since < gatherTime {
+		return
+	}
+	if !b.sorted {
+		slices.SortStableFunc(b.queue, func(x, y *waiting) int { return cmp.Compare(x.StampUS, y.StampUS) })
+		b.sorted, b.scanned = true, 0
+	}
+	for len(b.queue) > 0 && !b.opening && p.advanceFirst(b.queue[0]) {
+	}
+	for ; b.scanned < len(b.queue) && b.ahead < fetchAhead && b.aheadBytes < fetchAheadBytes; b.scanned++ {
+		p.fetch(b.queue[b.scanned])
+	}
+}
+
+// advanceFirst reports whether the next may follow at once.
+func (p *Post) advanceFirst(w *waiting) bool {
+	switch {
+	case w.fetching:
+		return false
+	case p.ledger.hasTag(w.Tag) || w.pointer != nil && p.ledger.has(w.pointer.Publication):
+		if w.pointer != nil {
+			p.passRepeat(w.pointer.Publication, w.place())
+		}
+		p.finishWaiting(w, false)
+		return true
+	case w.failed && w.pointer == nil:
+		p.finishWaiting(w, true)
+		return true
+	case w.failed:
+		if !p.searchedInVain(&w.search) {
+			return false
+		}
+		p.giveUp()
+		return true
+	case w.envelope == nil:
+		p.fetch(w)
+		return false
+	case w.pointer != nil && p.ledger.hole(w.pointer.Publication.Publisher, w.place()) > 0 && !p.searchedInVain(&w.search):
+		return false
+	}
+	p.open(w)
+	return false
+}
+
+func (w *waiting) place() place { return place{w.pointer.Sequence, w.pointer.After} }
+
+func (p *Post) fetch(w *waiting) {
+	if w.envelope != nil || w.fetching || w.failed || p.ledger.hasTag(w.Tag) {
+		return
+	}
+	var shelf *ring.ID
+	if w.pointer != nil {
+		shelf = &w.pointer.Shelf
+	}
+	var sources []ring.ID
+	for _, f := range w.findings {
+		sources = append(sources, f.source)
+	}
+	w.fetching = true
+	p.backlog.count(w, +1)
+	p.history.Fetch(w.Brief, shelf, sources, func(kept *wire.Kept) {
+		p.t.MarkDue()
+		if w.fetching = false; kept != nil {
+			w.envelope = &kept.Envelope
+			if i := slices.IndexFunc(kept.Absent, func(r wire.Recipient) bool { return r.Subscriber == p.t.ID() }); i >= 0 {
+				w.pointer = cmp.Or(w.pointer, pointerTo(kept, kept.Absent[i]))
+			}
+			return
+		}
+		p.backlog.count(w, -1)
+		// It is tried again if more was learnt of it meanwhile.
+		if w.failed = len(w.findings) == len(sources) && (shelf != nil || w.pointer == nil); w.failed && w.pointer != nil {
+			p.searchedInVain(&w.search)
+		}
+	})
+}
+
+func (p *Post) open(w *waiting) {
+	b := &p.backlog
+	var foundMS int64
+	if w.pointer == nil {
+		foundMS = w.StampUS / 1000
+	}
+	b.opening = true
+	p.matcher.Open(*w.envelope, foundMS, func(opened match.Opened) {
+		b.opening = false
+		p.t.MarkDue()
+		if opened.Forged {
+			b.count(w, -1)
+			w.envelope, w.failed = nil, true
+			for _, f := range w.findings { // and its log is read on all the same
+				p.settleFinding(f, false)
+			}
+			w.findings = nil
+			return
+		}
+		var at *place
+		if w.pointer != nil {
+			at = new(w.place())
+		}
+		p.take(w.envelope, at, true, opened)
+		publisher := w.envelope.ID().Publisher
+		p.finishWaiting(w, false)
+		p.advanceStream(p.receiving.streams[publisher])
+	})
+}
+
+// giveUp reports as one gap the first of the backlog and those that follow it
+// from the same publisher, as far as none of them can be had.
+func (p *Post) giveUp() {
+	b := &p.backlog
+	first := b.queue[0].pointer
+	publisher := first.Publication.Publisher
+	gap := wire.Gap{SinceMS: first.PublishedMS}
+	var last wire.PublicationID
+	for len(b.queue) > 0 {
+		w := b.queue[0]
+		if !w.failed || w.pointer == nil || w.pointer.Publication.Publisher != publisher || p.ledger.has(w.pointer.Publication) || !p.searchedInVain(&w.search) {
+			break
+		}
+		cursor := p.ledger.byPeer[publisher]
+		if hole := p.ledger.passHole(publisher, w.place()); hole > 0 {
+			gap.Missing, gap.SinceMS = gap.Missing+hole, min(gap.SinceMS, cursor.PublishedMS)
+		}
+		if last = w.pointer.Publication; !p.ledger.passed(last) {
+			gap.Missing, gap.UntilMS = gap.Missing+1, w.pointer.PublishedMS
+		}
+		cursor.Overtook = true
+		p.ledger.note(last, true, advanced(cursor, w.place(), w.pointer.PublishedMS))
+		p.finishWaiting(w, true)
+	}
+	if gap.Missing > 0 {
+		p.addToInbox(wire.InboxEntry{Publication: last, PublishedMS: gap.UntilMS, ReceivedMS: p.t.WallMS(), Gap: &gap}, nil, nil)
+	}
+}
+
+// finishWaiting takes the first document off the backlog.
+func (p *Post) finishWaiting(w *waiting, lost bool) {
+	b := &p.backlog
+	b.queue[0], b.queue, b.scanned = nil, b.queue[1:], max(b.scanned-1, 0)
+	delete(b.byTag, w.Tag)
+	if w.envelope != nil {
+		b.count(w, -1)
+	}
+	if w.mail != nil {
+		p.removeMail(w.mail)
+	}
+	for _, f := range w.findings {
+		p.settleFinding(f, lost)
+	}
+}
+
+func (p *Post) settleFinding(f *finding, lost bool) {
+	f.lost = f.lost || lost
+	if f.left--; f.left == 0 {
+		p.history.Examined(f.source, !f.lost)
+	}
+}

@@ -1,0 +1,40 @@
+package sim
+
+import "slices"
+
+// lookForUnknown notes the subscribers that a publisher cannot know of just
+// now. It has to look while that is so, and does until the recipients are fixed.
+func (c *checker) lookForUnknown(p *publication) {
+	s := c.sides.reach(p.publisher)
+	if s == nil {
+		return
+	}
+	company := func(n *node) bool { return n != p.publisher && n.side == s }
+	alone := !slices.ContainsFunc(c.world.nodes, company)
+	if !slices.ContainsFunc(c.world.nodes, func(n *node) bool { return company(n) && n.settled() }) {
+		p.lonely = p.lonely || p.publisher.process.hearsHub()
+	}
+
+	// A peer with nobody to tell has nothing to wait for.
+	heard := func(n *node) bool {
+		return n.settledOn(s, c.world.now) || n == p.publisher && alone && s.merging == never
+	}
+	for _, d := range p.debts {
+		d.unknown = d.unknown || !c.knownTo(d, heard)
+	}
+}
+
+// knownTo reports whether some peers could tell a publisher of a debt: the
+// subscriber is among them, or their disks have all records of a subscription.
+func (c *checker) knownTo(d *debt, among func(*node) bool) bool {
+	if among(d.subscriber) {
+		return true
+	}
+	today := c.world.today()
+	lacking := func(r *record) bool {
+		return !r.anywhere(func(held replica) bool { return among(held.holder) && !held.expiredOn(today) })
+	}
+	return slices.ContainsFunc(d.subscriptions, func(s *subscription) bool {
+		return s.wanted() && !slices.ContainsFunc(s.transitions, lacking) && !slices.ContainsFunc(s.own, lacking)
+	})
+}
