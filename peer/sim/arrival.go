@@ -85,7 +85,8 @@ func (c *checker) checkOrder(d *debt) {
 func (c *checker) checkMatched(n *node, p *publication, named []uint64) {
 	unasked := func(id uint64) bool {
 		s := n.account.byID[core.SubscriptionID(id)]
-		tooNew := s != nil && !p.debtTo(n).addressed && s.made.at > p.committed+second
+		// A publisher that is put back from a backup may match a document a second time.
+		tooNew := s != nil && !p.debtTo(n).addressed && s.made.at > p.committed+second && !p.publisher.restored()
 		return s == nil || p.document.answers[s.query] == mismatch || s.cancelled < p.from || tooNew
 	}
 	if len(named) == 0 || slices.ContainsFunc(named, unasked) {

@@ -15,8 +15,8 @@ import (
 // Each line is an act (script_acts_test.go), or a question with its answer
 // (script_questions_test.go):
 //
-//	[within TIME | for TIME] WORD ARGUMENT... [-> ANSWER [| today ANSWER]]
-var scriptLine = regexp.MustCompile(`^(?:(within|for) (\S+) +)?(\S+)(.*?)(?: +-> +(.+?)(?: +\| today +(.+))?)?$`)
+//	[within TIME | for TIME] WORD ARGUMENT... [-> ANSWER]
+var scriptLine = regexp.MustCompile(`^(?:(within|for) (\S+) +)?(\S+)(.*?)(?: +-> +(.+))?$`)
 
 type script struct {
 	*world
@@ -27,16 +27,12 @@ type script struct {
 	published map[string]*publication
 	backups   map[*node]backup
 	concluded bool
-	unmended  bool // it has an answer that is not yet the right one
 }
 
-func TestRules(t *testing.T)   { playScripts(t, "rules", sized[uint64](3, 100), false) }
-func TestPromise(t *testing.T) { playScripts(t, "promise", sized[uint64](3, 100), false) }
+func TestRules(t *testing.T)   { playScripts(t, "rules", sized[uint64](3, 100)) }
+func TestPromise(t *testing.T) { playScripts(t, "promise", sized[uint64](3, 100)) }
 
-// TestUnmended is the list of known failures. Each must still fail, and just as its script says.
-func TestUnmended(t *testing.T) { playScripts(t, "unmended", 1, true) }
-
-func playScripts(t *testing.T, folder string, seeds uint64, unmended bool) {
+func playScripts(t *testing.T, folder string, seeds uint64) {
 	t.Parallel()
 	paths, err := filepath.Glob(filepath.Join("testdata", folder, "*.txt"))
 	if err != nil || len(paths) == 0 {
@@ -50,9 +46,7 @@ func playScripts(t *testing.T, folder string, seeds uint64, unmended bool) {
 			}
 			for seed := first; seed <= last; seed++ {
 				s := &script{t: t, seed: seed, published: map[string]*publication{}, backups: map[*node]backup{}}
-				if s.playFile(path); s.unmended != unmended {
-					t.Fatal("the scripts with a `| today` belong in testdata/unmended, and no others")
-				}
+				s.playFile(path)
 			}
 		})
 	}
@@ -85,7 +79,7 @@ func (s *script) failf(format string, args ...any) {
 
 func (s *script) playLine(line string) {
 	parts := scriptLine.FindStringSubmatch(line)
-	manner, period, word, args, right, today := parts[1], parts[2], parts[3], strings.Fields(parts[4]), parts[5], parts[6]
+	manner, period, word, args, right := parts[1], parts[2], parts[3], strings.Fields(parts[4]), parts[5]
 	if s.world != nil {
 		s.logf("> %s", line)
 	}
@@ -98,15 +92,7 @@ func (s *script) playLine(line string) {
 	if question == nil || right == "" {
 		s.failf("cannot read %q", line)
 	}
-	want := right
-	if today != "" {
-		want, s.unmended = today, true
-	}
-	got := s.ask(manner, period, func() string { return question(s, args) }, right)
-	switch {
-	case today != "" && got == right:
-		s.failf("this is mended: drop the `| today`, and move the script to testdata/promise")
-	case got != want:
+	if got := s.ask(manner, period, func() string { return question(s, args) }, right); got != right {
 		s.failf("%s: the answer is %q", line, got)
 	}
 }

@@ -81,7 +81,7 @@ func (c *checker) auditVouchersOf(r *record, s *side) {
 // settled peer there had when it was acknowledged, or has had for settleTime.
 func (c *checker) auditRecord(p *process, s *side, r *record) {
 	now := c.world.now
-	if r.acknowledgedAt == never || r.acknowledged.expiredOn(c.world.today()) || r.ownerless() || r.wasOn(p.node, r.acknowledged, now) {
+	if r.acknowledgedAt == never || r.acknowledged.expiredOn(c.world.today()) || r.mayLapseAt(p.node) || r.wasOn(p.node, r.acknowledged, now) {
 		return
 	}
 	if c.world.net.partition != nil && r.acknowledgedOn != s && r.acknowledgedAt >= s.formed {

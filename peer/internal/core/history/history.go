@@ -94,7 +94,7 @@ func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, confi
 // Handle takes an event of the layers below.
 func (h *History) Handle(e turn.Event) {
 	switch e := e.(type) {
-	case overlay.Rejoined, overlay.FoundAlone:
+	case overlay.Rejoined, overlay.FoundAlone, match.Renewed:
 		h.rounds.rejoin(h.t)
 	case overlay.SessionEnded: // it also begins one
 		h.rounds.met.add(e.Peer)

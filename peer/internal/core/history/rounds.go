@@ -19,7 +19,7 @@ import (
 // there a peer that returns has a round only if the ring has had a recall since
 // it last knew it, and then also tells all others to have one, if it has documents.
 const (
-	modestRing    = 64
+	modestRing    = 32
 	roundInterval = 10 * time.Minute
 	// settleTime is how long after a return documents may still be stored that were matched without this peer.
 	settleTime = 45 * time.Second

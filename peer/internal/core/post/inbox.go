@@ -51,7 +51,7 @@ func (p *Post) take(envelope *wire.Envelope, at *place, waited bool, opened matc
 		p.addToInbox(gap, nil, nil)
 	}
 	// A lower number alone proves nothing: the publisher's store may have been put back from a backup.
-	entry.Late = at == nil || p.ledger.passed(id) || id.Number < cursor.Number && (waited || cursor.Overtook)
+	entry.Late = at == nil || p.ledger.passed(id) || id.Number < cursor.Number && (waited || cursor.Overtook || entry.PublishedMS < min(cursor.PublishedMS, cursor.UsedMS))
 	cursor.Overtook = cursor.Overtook || at == nil || missing > 0
 	if at != nil {
 		cursor = advanced(cursor, *at, entry.PublishedMS)
