@@ -11,6 +11,9 @@ import (
 	"example.com/pathcast/nfa/internal/xmlchar"
 )
 
+// Seconds is the function seconds() of queries.
+func Seconds(text string) float64 { return seconds(text) }
+
 // seconds reads an ISO 8601 or RFC 822 date as seconds since 1970, or returns NaN. Package time
 // would need a layout for each of hundreds of spellings, and reads zone names by the local zone.
 func seconds(text string) float64 {

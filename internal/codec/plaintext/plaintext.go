@@ -69,6 +69,12 @@ func elementRole(d *xmldoc.Document, n xmldoc.Node) role {
 	return block
 }
 
+// IsBlock reports whether the text of an element is shown, and parted from the words around it.
+func IsBlock(d *xmldoc.Document, n xmldoc.Node) bool {
+	r := elementRole(d, n)
+	return r != inline && r != hidden
+}
+
 func appendElement(text []byte, d *xmldoc.Document, n xmldoc.Node) []byte {
 	switch elementRole(d, n) {
 	case hidden:

@@ -1,0 +1,109 @@
+package summary
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+)
+
+// An empty summary is only its version. Any other goes on with:
+//
+//	1 byte    the number of ranges
+//	20 each   series, least and most, little-endian
+//	the rest  the filter's blocks or, if that is shorter, the gaps between its bits as varints
+//
+// The version also stands for how facts are made, down to how words are folded and dates are read.
+const (
+	version    = 1
+	spanSize   = 4 + 8 + 8
+	filterSize = filterBits / 8
+)
+
+var errDamaged = errors.New("the summary is damaged")
+
+// Marshal returns at most 32 KiB. The same documents in the same order give the same bytes.
+func (s *Summary) Marshal() []byte {
+	data := []byte{version}
+	if s.filter == nil {
+		return data
+	}
+	data = append(data, byte(len(s.ranges)))
+	for _, x := range s.ranges {
+		data = binary.LittleEndian.AppendUint32(data, uint32(x.series))
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.least))
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.most))
+	}
+	if s.filled < filterSize {
+		if sparse := s.filter.appendGaps(data); len(sparse)-len(data) < filterSize {
+			return sparse
+		}
+	}
+	for _, block := range s.filter {
+		data = binary.LittleEndian.AppendUint64(data, block)
+	}
+	return data
+}
+
+func (f *filter) appendGaps(data []byte) []byte {
+	next := 0
+	for i, block := range f {
+		for ; block != 0; block &= block - 1 {
+			bit := 64*i + bits.TrailingZeros64(block)
+			data, next = binary.AppendUvarint(data, uint64(bit-next)), bit+1
+		}
+	}
+	return data
+}
+
+// Unmarshal reads what [Summary.Marshal] wrote. If it cannot, summarise the documents anew.
+func Unmarshal(data []byte) (*Summary, error) {
+	switch {
+	case len(data) == 0:
+		return nil, errDamaged
+	case data[0] != version:
+		return nil, fmt.Errorf("the summary has version %d, and only %d is known", data[0], version)
+	case len(data) == 1:
+		return new(Summary), nil
+	}
+	count, data := int(data[1]), data[2:]
+	if count > maxRanges+2 || len(data) <= count*spanSize {
+		return nil, errDamaged
+	}
+	s := &Summary{filter: new(filter), ranges: make(ranges, count)}
+	for i := range s.ranges {
+		x := span{
+			series(binary.LittleEndian.Uint32(data)),
+			math.Float64frombits(binary.LittleEndian.Uint64(data[4:])),
+			math.Float64frombits(binary.LittleEndian.Uint64(data[12:])),
+		}
+		if inOrder := x.least <= x.most && (i == 0 || s.ranges[i-1].series < x.series); !inOrder {
+			return nil, errDamaged
+		}
+		s.ranges[i], data = x, data[spanSize:]
+	}
+	if !s.filter.read(data) {
+		return nil, errDamaged
+	}
+	s.filled = s.filter.count()
+	return s, nil
+}
+
+func (f *filter) read(data []byte) bool {
+	if len(data) == filterSize {
+		for i := range f {
+			f[i] = binary.LittleEndian.Uint64(data[8*i:])
+		}
+		return true
+	}
+	for next := uint64(0); len(data) > 0; next++ {
+		gap, size := binary.Uvarint(data)
+		if size <= 0 || gap >= filterBits-next {
+			return false
+		}
+		next, data = next+gap, data[size:]
+		f[next/64] |= 1 << (next % 64)
+	}
+	return true
+}
