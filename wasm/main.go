@@ -25,6 +25,8 @@ func main() {
 	exports.Set("checkSize", immediate(checkSize))
 	exports.Set("text", immediate(text))
 	exports.Set("qr", immediate(qrCode))
+	exports.Set("writeRecipe", immediate(writeRecipe))
+	exports.Set("recogniseRecipe", immediate(recogniseRecipe))
 	exports.Set("readLink", immediate(readLink))
 	exports.Set("readBindings", immediate(readBindings))
 	exports.Set("readSubscriptions", waiting(readSubscriptions))

@@ -24,7 +24,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newMatchCommand())
+	root.AddCommand(newMatchCommand(), newRecipeCommand())
 	root.AddCommand(newServeCommand())
 	root.AddCommand(newSimCommand())
 	root.AddCommand(newSubscribeCommand(), newPublishCommand(), newWatchCommand(), newPeerCommand(), newAutomatonCommand())

@@ -111,6 +111,28 @@ async function get(name) {
   return response;
 }
 
+/** @type {Promise<string> | undefined} */
+let counties;
+
+/**
+ * The table of counties is fetched by the first recipe that needs it.
+ * @param {string} kind
+ * @param {string} text
+ * @returns {Promise<{xpath: string, label: string}>}
+ */
+export async function writeRecipe(kind, text) {
+  if (kind === "county") {
+    counties ??= get("counties.tsv")
+      .then((response) => response.text())
+      .catch((error) => {
+        counties = undefined;
+        throw failure("load", `the table of counties could not be loaded: ${error.message}`, error);
+      });
+  }
+  const [{ exports }, table] = await Promise.all([load(), kind === "county" ? counties : ""]);
+  return called(exports.writeRecipe, kind, text, table);
+}
+
 /**
  * The response itself goes to the compiler, so that the browser can cache the
  * machine code with it; a clone feeds the progress bar.

@@ -6,6 +6,12 @@ export function join(options?: JoinOptions): Promise<Network>;
 export function open(link: Link, options?: Omit<OpenOptions, "network">): Promise<Network>;
 export function open(options?: OpenOptions): Promise<Network>;
 
+/**
+ * Writes a query from text such as `AI, "heat pump", -sponsored`, `San Diego, CA`, `-33.87,151.21` or
+ * part of a test's name. Text that could never match is refused with `"bad-query"`.
+ */
+export function recipe(kind: "words" | "county" | "place" | "failures", text?: string): Promise<string>;
+
 /** The address of a network's page, `#secret` included. A Share link names its network. */
 export type Link = string | URL | Location;
 

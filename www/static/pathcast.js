@@ -5,7 +5,7 @@
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
 import { expect, expectOptions, kinds, linkAndOptions } from "./arguments.js";
-import { awaited, bytesOf, called, failure, load, toSource } from "./loader.js";
+import { awaited, bytesOf, called, failure, load, toSource, writeRecipe } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
@@ -38,6 +38,13 @@ export async function join(/** @type {unknown[]} */ ...args) {
 /** @type {typeof api.open} */
 export async function open(/** @type {unknown[]} */ ...args) {
   return (await start(linkAndOptions("open", args, openOptions))).network;
+}
+
+/** @type {typeof api.recipe} */
+export async function recipe(kind, text = "") {
+  expect("a recipe's kind", kind, kinds.string);
+  expect("a recipe's text", text, kinds.string);
+  return (await writeRecipe(kind, text)).xpath;
 }
 
 /** @param {api.OpenOptions} options */

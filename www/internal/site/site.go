@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/pathcast/internal/codec/recipe"
 	"example.com/pathcast/www/internal/bundle"
 )
 
@@ -79,6 +80,7 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 		return err
 	})
 	s.add(wasmName, peer.Wasm)
+	s.add("counties.tsv", bundle.Compress([]byte(recipe.Counties), smallFiles))
 	s.add("wasm_exec.js", bundle.Compress(peer.Script, smallFiles))
 	// The version in the address lets browsers keep the largest file without asking.
 	s.add("build.js", bundle.Compress(fmt.Appendf(nil, "export const wasm = { url: \"%s?v=%s\", size: %d };\n",
