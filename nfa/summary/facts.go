@@ -20,7 +20,8 @@ const (
 	dateSeed
 	wordSeed
 	stemSeed
-	gramSeed
+	shortGramSeed
+	longGramSeed
 )
 
 // The weights are the bits that a fact sets: fewer for the kinds that come in great numbers.
@@ -31,7 +32,7 @@ const (
 	wordWeight  = 5
 	pairWeight  = 2
 	stemWeight  = 2
-	gramWeight  = 2
+	gramWeight  = 1
 )
 
 // A label is the hash of what a value goes by: the local name of an element or attribute, or the
@@ -103,34 +104,38 @@ func (e *edit) addStems(word []byte) {
 	}
 }
 
-// addGrams adds every four letters or digits in a row, whatever their case, or two of a script
-// with thousands. So any part of a text has only grams that the text has.
+// addGrams adds every four and every six letters or digits in a row, whatever their case. One of a
+// script with thousands counts as two. So any part of a text has only grams that the text has.
 func (e *edit) addGrams(text string) {
-	const firstIdeograph, letterBits = 0x2e80, 16
-	var gram uint64
+	const firstIdeograph, letterBits = 0x2e80, 10
+	var latest uint64 // older letters are in higher bits
 	length := 0
 	for _, r := range text {
-		switch r = caseless(r); {
-		case r >= firstIdeograph:
-			gram, length = gram<<(2*letterBits)|uint64(r), length+2
-		case r >= utf8.RuneSelf, 'a' <= r && r <= 'z', '0' <= r && r <= '9':
-			gram, length = gram<<letterBits|uint64(r), length+1
-		default:
-			length = 0
+		if r < utf8.RuneSelf {
+			if r = rune(asciiLetters[r]); r == 0 {
+				length = 0
+				continue
+			}
+		} else if r = caseless(r); r >= firstIdeograph {
+			latest, length = latest<<letterBits|uint64(r>>letterBits), length+1
 		}
+		latest, length = latest<<letterBits|uint64(r&(1<<letterBits-1)), length+1
 		if length >= 4 {
-			e.add(newFact(mix(gramSeed, gram), gramWeight))
+			e.add(newFact(mix(shortGramSeed, latest<<(64-4*letterBits)), gramWeight))
+		}
+		if length >= 6 {
+			e.add(newFact(mix(longGramSeed, latest<<(64-6*letterBits)), gramWeight))
 		}
 	}
 }
 
+// asciiLetters has the caseless form of ASCII's letters and digits, and else 0.
+var asciiLetters = func() (table [utf8.RuneSelf]byte) {
+	for _, c := range "0123456789abcdefghijklmnopqrstuvwxyz" {
+		table[c], table[unicode.ToUpper(c)] = byte(c), byte(c)
+	}
+	return table
+}()
+
 // caseless is the same for a character and for what lower-case() and upper-case() make of it.
-func caseless(r rune) rune {
-	if r >= utf8.RuneSelf {
-		return unicode.ToLower(unicode.ToUpper(r))
-	}
-	if 'A' <= r && r <= 'Z' {
-		r += 'a' - 'A'
-	}
-	return r
-}
+func caseless(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }

@@ -16,7 +16,7 @@ import (
 //
 // The version also stands for how facts are made, down to how words are folded and dates are read.
 const (
-	version    = 1
+	version    = 2
 	spanSize   = 4 + 8 + 8
 	filterSize = filterBits / 8
 )

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"math"
+	"sync"
 
 	"example.com/pathcast/internal/codec/plaintext"
 	"example.com/pathcast/nfa/internal/syntax"
@@ -24,8 +25,21 @@ type reader struct {
 	plain, folded []byte
 }
 
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
 func newReader(doc *xmldoc.Document, f *filter) *reader {
-	return &reader{edit: edit{filter: f}, doc: doc, budget: 1<<16 + 8*(doc.Size()+doc.Len())}
+	r := readers.Get().(*reader)
+	r.edit, r.measures = edit{filter: f, added: r.added[:0]}, r.measures[:0]
+	r.doc, r.budget = doc, 1<<16+8*(doc.Size()+doc.Len())
+	return r
+}
+
+// release lets the next document use the buffers, unless they have grown large.
+func (r *reader) release() {
+	if r.doc.Size() < 1<<16 {
+		r.doc, r.filter = nil, nil
+		readers.Put(r)
+	}
 }
 
 func (r *reader) spend(work int) bool {

@@ -81,3 +81,10 @@ func TestCaselessSurvivesChangesOfCase(t *testing.T) {
 		}
 	}
 }
+
+func TestWordThatStartsWithAMark(t *testing.T) {
+	d, q := parse(t, "<a><c>東</c><c>ाheat</c></a>"), compile(t, "//c[mentions(., 'ाheat')]")
+	if matched, _ := q.Match(d); !matched || !summarise(t, d).MayMatch(NeedsOf(q)) {
+		t.Errorf("Match is %v, and both it and MayMatch should be true", matched)
+	}
+}

@@ -31,6 +31,7 @@ func (s *Summary) Add(doc *xmldoc.Document) bool {
 		s.filter = new(filter)
 	}
 	r := newReader(doc, s.filter)
+	defer r.release()
 	finished := r.read()
 	if !first && (!finished || s.filled+r.filled > mostFilled) {
 		r.undo()

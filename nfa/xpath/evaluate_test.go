@@ -101,7 +101,7 @@ func TestSeconds(t *testing.T) {
 		"Friday,14 March 2025  5:00:00 PDT": noon, "Fri, 14 Mar 2025 13:00:00 +0100 (CET)": noon, "Fri, 14 Mar 2025 14:00:00 GMT+02:00": noon,
 		"Fri, 14 Mar 2025 12:00:00 XYZ": noon, "1 Jan 70": 0,
 	} {
-		if got := seconds(text); got != want {
+		if got := Seconds(text); got != want {
 			t.Errorf("seconds(%q) = %f, want %f", text, got, want)
 		}
 	}
@@ -109,7 +109,7 @@ func TestSeconds(t *testing.T) {
 		"", "soon", "2025-02-30", "2025-13-01", "2025-03-14T25:00", "2025-03-14T12:60", "03/04/2025", "2025-3-4", "2025-W54",
 		"2025-366", "31 Apr 2025", "14 Mar 2025 1:00 PM", "Ven, 14 Mar 2025", "2025-03-14T12:00:00Z and more", "1741953600", "2025-03-14T",
 	} {
-		if got := seconds(text); !math.IsNaN(got) {
+		if got := Seconds(text); !math.IsNaN(got) {
 			t.Errorf("seconds(%q) = %f, want NaN", text, got)
 		}
 	}

@@ -64,7 +64,7 @@ func (c compiler) numberCall(name string, args []*syntax.Expr) evaluator[float64
 	case "string-length":
 		return apply(c.text(args[0]), func(r *run, s string) float64 { return float64(utf8.RuneCountInString(r.read(s))) })
 	case "seconds":
-		return apply(c.text(args[0]), func(r *run, s string) float64 { return seconds(r.read(s)) })
+		return apply(c.text(args[0]), func(r *run, s string) float64 { return Seconds(r.read(s)) })
 	case "floor":
 		return apply(c.number(args[0]), func(_ *run, f float64) float64 { return math.Floor(f) })
 	case "ceiling":

@@ -3,7 +3,6 @@ package xpath
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -11,21 +10,22 @@ import (
 	"example.com/pathcast/nfa/internal/xmlchar"
 )
 
-// Seconds is the function seconds() of queries.
-func Seconds(text string) float64 { return seconds(text) }
-
-// seconds reads an ISO 8601 or RFC 822 date as seconds since 1970, or returns NaN. Package time
+// Seconds reads an ISO 8601 or RFC 822 date as seconds since 1970, or returns NaN. Package time
 // would need a layout for each of hundreds of spellings, and reads zone names by the local zone.
-func seconds(text string) float64 {
-	const longest = 64
-	if text = xmlchar.TrimSpace(text); len(text) > longest {
+func Seconds(text string) float64 {
+	const longest, initials = 64, "0123456789MTWFSmtwfs"
+	text = xmlchar.TrimSpace(text)
+	if text == "" || len(text) > longest || !strings.Contains(initials, text[:1]) {
 		return math.NaN()
 	}
-	for _, format := range []func(*dateReader) float64{(*dateReader).iso8601, (*dateReader).rfc822} {
-		d := dateReader{rest: strings.ToUpper(normalizeSpace(text))}
-		if value := format(&d); !d.failed && d.rest == "" {
-			return value
-		}
+	text = strings.ToUpper(normalizeSpace(text))
+	d := dateReader{rest: text}
+	if value := d.iso8601(); d.succeeded() {
+		return value
+	}
+	d = dateReader{rest: text}
+	if value := d.rfc822(); d.succeeded() {
+		return value
 	}
 	return math.NaN()
 }
@@ -35,6 +35,8 @@ type dateReader struct {
 	rest   string
 	failed bool
 }
+
+func (d *dateReader) succeeded() bool { return !d.failed && d.rest == "" }
 
 func (d *dateReader) require(ok bool) { d.failed = d.failed || !ok }
 
@@ -57,7 +59,10 @@ func (d *dateReader) digitsAhead() int { return len(d.ahead('0', '9')) }
 func (d *dateReader) number(fewest, most int) int {
 	length := min(d.digitsAhead(), most)
 	d.require(length >= fewest)
-	n, _ := strconv.Atoi(d.rest[:length]) // fails only on no digits, as just noted
+	n := 0
+	for _, digit := range d.rest[:length] {
+		n = 10*n + int(digit-'0')
+	}
 	d.rest = d.rest[length:]
 	return n
 }

@@ -41,7 +41,7 @@ func (l *linter) warn(at syntax.Span, format string, args ...any) {
 
 func isNaN(text string) bool { return math.IsNaN(syntax.ParseNumber(text)) }
 
-func isDate(text string) bool { return !math.IsNaN(seconds(text)) }
+func isDate(text string) bool { return !math.IsNaN(Seconds(text)) }
 
 // check finds what is wrong whatever the document.
 func (l *linter) check(x *syntax.Expr) {
