@@ -3,11 +3,11 @@ package peer
 import (
 	"testing"
 
-	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/internal/codec/pagelink"
 )
 
 func TestAShareLinkNamesItsNetwork(t *testing.T) {
-	want := address{"https://example.test/", "wss://example.test/signal", false, "hush", core.DefaultLookAhead}
+	want := address{"https://example.test/", "wss://example.test/signal", false, "hush", pagelink.DefaultLookAhead}
 	if got, err := parseLink("https://example.test/#hush&xpath=%2Fa"); got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}

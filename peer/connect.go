@@ -5,6 +5,7 @@ import (
 
 	"example.com/pathcast/internal/codec/hubwire"
 	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/hubclient"
 	"example.com/pathcast/peer/internal/link"
 	"example.com/pathcast/peer/internal/ring"
 )
@@ -13,13 +14,18 @@ import (
 func (p *Peer) callHub() {
 	ctx, cancel := context.WithCancel(p.life)
 	p.hangUpHub = cancel
-	p.tasks.Go(func() { p.hub.Run(ctx, p.hearHub, p.loseHub) })
+	p.tasks.Go(func() { p.hub.Run(ctx, hubclient.Listener{Greeted: p.greeted, Heard: p.hearHub, Lost: p.loseHub}) })
+}
+
+func (p *Peer) greeted(g hubclient.Greeting) {
+	p.input(func() {
+		p.synchronise(g)
+		p.abandonConnecting()
+	})
 }
 
 func (p *Peer) hearHub(message hubwire.Message) {
 	switch m := message.(type) {
-	case hubwire.Challenge:
-		p.input(p.abandonConnecting)
 	case hubwire.Servers:
 		servers := make([]link.Server, len(m))
 		for i, server := range m {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/storage"
 )
@@ -62,7 +63,7 @@ func heldRecords(t *testing.T, place storage.Place, made time.Time) int {
 	stored, err := store.Scan(core.StatePrefix)
 	check(t, err)
 	entries := convert(stored, func(e storage.Entry) core.Entry { return core.Entry(e) })
-	c, err := core.New(core.Config{Seed: seed, LookAhead: core.DefaultLookAhead}, entries, made)
+	c, err := core.New(core.Config{Seed: seed, LookAhead: pagelink.DefaultLookAhead}, entries, made)
 	check(t, err)
 	return c.Status().Records
 }

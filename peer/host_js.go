@@ -109,6 +109,9 @@ func (p *Peer) followHost() {
 
 var errOffline = errors.New("the browser is offline")
 
+// hostOffline is false where there is no browser to say so.
+func hostOffline() bool { return js.Global().Get("navigator").Get("onLine").Equal(js.ValueOf(false)) }
+
 // followConnectivity believes a browser that says it is offline, until the server
 // answers all the same. Links are left alone: some may not need what was lost.
 func (p *Peer) followConnectivity(listeners *jsutil.Listeners) {
@@ -116,7 +119,7 @@ func (p *Peer) followConnectivity(listeners *jsutil.Listeners) {
 		p.hubErr = errOffline
 		p.core.HubLost()
 	}
-	if !js.Global().Get("navigator").Get("onLine").Truthy() && !p.address.loopback {
+	if hostOffline() && !p.address.loopback {
 		lose()
 	}
 	listeners.On(js.Global(), "offline", func(js.Value) {

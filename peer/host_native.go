@@ -17,6 +17,8 @@ func yield() { runtime.Gosched() }
 
 func (*Peer) followHost() {}
 
+func hostOffline() bool { return false }
+
 func describeStore(place storage.Place) string { return "the data folder " + place.Data }
 
 type executor struct{ local *job.Runner }

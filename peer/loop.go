@@ -44,7 +44,7 @@ func (p *Peer) input(feed func()) bool {
 	if p.left {
 		return false
 	}
-	p.core.Advance(time.Now())
+	p.advance()
 	feed()
 	p.wake.raise()
 	return true

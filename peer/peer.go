@@ -73,6 +73,7 @@ type Peer struct {
 	mu            sync.Mutex
 	core          *core.Core
 	leaving, left bool
+	clock         clock
 	links         map[core.LinkID]*attempt
 	hangUpHub     context.CancelFunc
 	hubErr        error
@@ -126,6 +127,7 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		party:         handshake.New(key, address.secret),
 		hub:           hubclient.New(address.signal, place.Network, key),
 		wake:          newSignal(),
+		clock:         clock{read: time.Now},
 		links:         map[core.LinkID]*attempt{},
 		writes:        writes{own: map[string][]byte{}, wake: newSignal()},
 		subscriptions: map[uint64]*subscription{},
@@ -168,7 +170,8 @@ func (p *Peer) restore(cfg core.Config) error {
 		return err
 	}
 	entries := convert(stored, func(e storage.Entry) core.Entry { return core.Entry(e) })
-	if p.core, err = core.New(cfg, entries, time.Now()); err != nil {
+	now, _ := p.clock.step()
+	if p.core, err = core.New(cfg, entries, now); err != nil {
 		return err
 	}
 	for _, pending := range p.core.Outbox() {

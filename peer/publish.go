@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/core"
@@ -80,7 +79,10 @@ func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
 	var u *Publication
 	var refusal error
 	err := p.await(ctx, func() bool {
-		p.core.Advance(time.Now())
+		if refusal = p.writeFailure(); refusal != nil {
+			return true
+		}
+		p.advance()
 		id, err := p.core.Publish(d.Name, d.Bytes, mode)
 		switch {
 		case errors.Is(err, core.ErrOutboxFull):

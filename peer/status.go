@@ -99,6 +99,10 @@ func (p *Peer) status() Status {
 	case core.Connected:
 		s.State = Connected
 	}
+	// Links that have just died look open for a while, so they are no proof against the browser.
+	if s.State == Connected && !c.Hub && hostOffline() {
+		s.State = Offline
+	}
 	s.Alone, s.Server, s.Links, s.Neighbours = c.Alone, c.Hub, c.Links, c.Neighbours
 	s.Trouble, s.Detail = p.trouble(c)
 	return s

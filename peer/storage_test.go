@@ -121,3 +121,19 @@ func TestAFullStoreAcknowledgesNothingAndRecovers(t *testing.T) {
 	box.expect(t, "while full")
 	waitUntil(t, p, func(s Status) bool { return s.Trouble == "" })
 }
+
+func TestNothingNewIsTakenOnWhileThePeersOwnWritesFail(t *testing.T) {
+	t.Parallel()
+	p, store := joinedWithFillingStore(t, newNetwork(t))
+	s := subscribe(t, p, "/a", nil)
+	store.full.Store(true)
+	_ = s.SetLabel("a write that the core knows nothing of")
+	waitUntil(t, p, func(s Status) bool { return s.Trouble == CodeStorage })
+
+	_, err := p.Enqueue(patient(t), Document{Bytes: []byte("<a/>")})
+	wantCode(t, err, CodeStorage)
+	_, err = p.Add(Query{XPath: "/b"}, nil)
+	wantCode(t, err, CodeStorage)
+	_, err = p.Add(Query{XPath: "/a"}, nil) // which only attaches
+	check(t, err)
+}

@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -54,7 +55,7 @@ func (h *crookedHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer conn.CloseNow()
-	tell(conn, hubwire.Challenge{Version: hubwire.Version})
+	tell(conn, hubwire.Challenge{Version: hubwire.Version, TimeMS: time.Now().UnixMilli()})
 	var id ring.ID
 	var others hubwire.Members
 	for {

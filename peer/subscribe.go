@@ -88,6 +88,9 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 		if p.leaving {
 			return
 		}
+		if err = p.writeFailure(); err != nil && !p.subscribedTo(query) {
+			return
+		}
 		var id core.SubscriptionID
 		if id, err = p.core.Subscribe(query); err != nil {
 			err = p.refusal(err)
@@ -106,6 +109,10 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 		}
 	})
 	return s, isNew, err
+}
+
+func (p *Peer) subscribedTo(query wire.Query) bool {
+	return slices.ContainsFunc(p.core.Subscriptions(), func(s core.Subscription) bool { return s.Query.Key() == query.Key() })
 }
 
 // Subscriptions returns a handle on each subscription, oldest first.

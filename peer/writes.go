@@ -94,6 +94,14 @@ func (p *Peer) write(entries []storage.Entry) error {
 	return p.store.Write(entries)
 }
 
+// writeFailure says why this package's own changes cannot be stored, if they cannot.
+func (p *Peer) writeFailure() error {
+	if !p.writes.failing {
+		return nil
+	}
+	return storageError(p.place, p.writes.lastFailure)
+}
+
 // flush waits until this package's own changes so far are stored.
 func (p *Peer) flush() (failure error) {
 	if p.place.Data == "" {
@@ -104,9 +112,7 @@ func (p *Peer) flush() (failure error) {
 	p.input(func() { round = p.writes.begun + 1 })
 	p.writes.wake.raise()
 	err := p.await(context.Background(), func() bool {
-		if failure = nil; p.writes.failing {
-			failure = storageError(p.place, p.writes.lastFailure)
-		}
+		failure = p.writeFailure()
 		return p.writes.done >= round
 	})
 	if err != nil {

@@ -86,7 +86,7 @@ func (h *Hub) Open(socket Socket, from Origin, now time.Time) {
 		return
 	}
 	_, _ = h.source.Read(c.nonce[:]) // never fails
-	c.send(c.challenge())
+	c.send(c.challenge(now))
 }
 
 // Receive takes a frame, which it does not keep. It ignores unknown sockets.
@@ -132,7 +132,7 @@ func (h *Hub) Roster(now time.Time) []byte {
 }
 
 func (h *Hub) admit(c *client, hello hubwire.Hello, now time.Time) {
-	id, ok := c.challenge().Verify(hello, h.cfg.Network)
+	id, ok := c.challenge(now).Verify(hello, h.cfg.Network)
 	if !ok {
 		h.refuse(c, hubwire.BadProof, "the signature does not prove the key")
 		return

@@ -21,8 +21,8 @@ type session struct {
 	rate     rate
 }
 
-func (s *session) challenge() hubwire.Challenge {
-	return hubwire.Challenge{Version: hubwire.Version, Nonce: s.nonce}
+func (s *session) challenge(now time.Time) hubwire.Challenge {
+	return hubwire.Challenge{Version: hubwire.Version, Nonce: s.nonce, TimeMS: now.UnixMilli()}
 }
 
 // A snapshot is a snapshotHead, the address, a space and the host. It lives no

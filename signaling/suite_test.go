@@ -59,6 +59,12 @@ func TestWorkerHub(t *testing.T) {
 }
 
 var suite = map[string]func(*scene){
+	"tells_the_time": func(s *scene) {
+		before := time.Now().UnixMilli()
+		if told := s.join().Challenge.TimeMS; told < before || told > time.Now().UnixMilli() {
+			s.Errorf("it is %d ms after the call began, and the hub says %d", time.Now().UnixMilli()-before, told-before)
+		}
+	},
 	"introduces": func(s *scene) {
 		var earlier []hubwire.ID
 		for range maxMembers {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"syscall/js"
 	"time"
 
 	"example.com/pathcast/internal/browser/jsutil"
@@ -16,10 +15,6 @@ func (m *member) status() any {
 	s, reason := m.Status(), ""
 	if failure := m.StorageError(); failure != nil {
 		reason = failure.StorageReason()
-	}
-	// Links that have just died look open for a while, so they are no proof against the browser.
-	if s.State == peer.Connected && !s.Server && !js.Global().Get("navigator").Get("onLine").Truthy() {
-		s.State = peer.Offline
 	}
 	return object{
 		"state": string(s.State), "id": s.ID, "links": s.Links, "neighbours": s.Neighbours,

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -71,7 +71,7 @@ func each(act func(*script, *node)) func(*script, []string) {
 
 // makePeers names them from the nearest to the script's key outwards.
 func (s *script) makePeers(names []string) {
-	cfg := Config{Peers: len(names), Seed: s.seed, LookAhead: core.DefaultLookAhead, Queries: []string{scriptQuery}}
+	cfg := Config{Peers: len(names), Seed: s.seed, LookAhead: pagelink.DefaultLookAhead, Queries: []string{scriptQuery}}
 	if *onlySeed != 0 {
 		cfg.Log = os.Stdout
 	}

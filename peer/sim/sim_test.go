@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/internal/harness/shareddata"
-	"example.com/pathcast/peer/internal/core"
 )
 
 var long = flag.Bool("long", false, "simulate at full size: 1,000 peers, and 1,000 seeds of mixed faults")
@@ -34,7 +34,7 @@ func sized[T any](quick, full T) T {
 func corpus(t *testing.T, peers int) (cfg Config, pairs int) {
 	t.Helper()
 	cfg = Config{
-		Peers: peers, Seed: 1, Rounds: 1, Duration: time.Minute, LookAhead: core.DefaultLookAhead,
+		Peers: peers, Seed: 1, Rounds: 1, Duration: time.Minute, LookAhead: pagelink.DefaultLookAhead,
 		Queries: shareddata.Lines(t, "corpus", "queries.txt"),
 	}
 	for _, answer := range shareddata.Answers(t, "expected.jsonl") {
@@ -58,7 +58,7 @@ func fixtures(t *testing.T, peers int) Config {
 		}
 		return data
 	}
-	cfg := Config{Peers: peers, Seed: 1, Rounds: 1, Duration: time.Minute, LookAhead: core.DefaultLookAhead}
+	cfg := Config{Peers: peers, Seed: 1, Rounds: 1, Duration: time.Minute, LookAhead: pagelink.DefaultLookAhead}
 	queries := strings.Split(strings.TrimSpace(string(read("testdata/queries.txt"))), "\n")
 	for i := range max(len(queries), 2*peers) {
 		cfg.Queries = append(cfg.Queries, queries[i%len(queries)])

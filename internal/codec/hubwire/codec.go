@@ -43,7 +43,8 @@ func (r Refusal) appendTo(b []byte) []byte {
 }
 
 func (c Challenge) appendTo(b []byte) []byte {
-	return append(append(b, kindChallenge, c.Version), c.Nonce[:]...)
+	b = append(append(b, kindChallenge, c.Version), c.Nonce[:]...)
+	return binary.BigEndian.AppendUint64(b, uint64(c.TimeMS))
 }
 
 func (h Hello) appendTo(b []byte) []byte {
@@ -122,7 +123,7 @@ func (r *reader) message() Message {
 	case kindRefusal:
 		return Refusal{Reason: Reason(r.byte()), Detail: string(r.tail())}
 	case kindChallenge:
-		return Challenge{Version: r.byte(), Nonce: [32]byte(r.take(32))}
+		return Challenge{Version: r.byte(), Nonce: [32]byte(r.take(32)), TimeMS: int64(binary.BigEndian.Uint64(r.take(8)))}
 	case kindHello:
 		return Hello{Version: r.byte(), Key: [32]byte(r.take(32)), Signature: [64]byte(r.take(64))}
 	case kindServers:

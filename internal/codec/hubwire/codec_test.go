@@ -10,7 +10,7 @@ import (
 )
 
 var samples = []Message{
-	Challenge{Version: Version, Nonce: [32]byte{1, 31: 2}},
+	Challenge{Version: Version, Nonce: [32]byte{1, 31: 2}, TimeMS: 1_900_000_000_123},
 	Hello{Version: Version, Key: [32]byte{3}, Signature: [64]byte{63: 4}},
 	Servers{{URL: "stun:a"}, {URL: "turn:b", Username: "c", Credential: "d"}},
 	Members{{1}, {2}, {3}, {4}},

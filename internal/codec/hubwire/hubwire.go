@@ -3,7 +3,7 @@
 // relative to the page's address.
 //
 //	peer                     hub
-//	 | <----- Challenge ----- |
+//	 | <----- Challenge ----- |  also tells the time of day
 //	 | ------- Hello -------> |  proves the peer's key
 //	 | <------ Servers ------ |  again, unasked, before credentials expire
 //	 | <------ Members ------ |
@@ -65,6 +65,7 @@ type Message interface{ appendTo(frame []byte) []byte }
 type Challenge struct {
 	Version uint8
 	Nonce   [32]byte
+	TimeMS  int64 // the server's time of day, which is the network's
 }
 
 // Hello answers a Challenge.

@@ -4,8 +4,11 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/peer/internal/core/mesh"
 )
+
+const DefaultLookAhead = pagelink.DefaultLookAhead
 
 var guest = Config{LookAhead: DefaultLookAhead, Guest: true, NotAlone: true}
 

@@ -35,8 +35,6 @@ import (
 )
 
 const (
-	// DefaultLookAhead is a network's look-ahead unless its link says otherwise.
-	DefaultLookAhead = 2
 	// pause is longer than the second between the timers of a hidden tab.
 	pause = 1500 * time.Millisecond
 	// diskPatience is how long writes may fail before the peer steps out of the

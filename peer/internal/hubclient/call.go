@@ -28,6 +28,7 @@ type line struct {
 	transport
 	ctx       context.Context
 	hangUp    context.CancelFunc
+	dialled   time.Time
 	challenge hubwire.Challenge
 }
 
@@ -50,7 +51,7 @@ func (c *Client) call(ctx context.Context, timeout time.Duration) (chosen *line,
 	}()
 	outcomes, deadline := make(chan outcome), time.After(timeout)
 	for {
-		l := new(line)
+		l := &line{dialled: time.Now()}
 		l.ctx, l.hangUp = context.WithCancel(ctx)
 		attempts = append(attempts, l)
 		go func() {

@@ -27,13 +27,27 @@ type Client struct {
 	network  string
 	key      ed25519.PrivateKey
 	outgoing chan hubwire.Message
+	again    chan struct{} // holds a call of GreetAgain
+}
+
+// A Greeting begins each connection.
+type Greeting struct {
+	Dialled    time.Time // by this machine's clock
+	ServerTime time.Time // at some moment since
+}
+
+// A Listener hears what a Client does, on one goroutine.
+type Listener struct {
+	Greeted func(Greeting)
+	Heard   func(hubwire.Message) // Servers, Members or a Signal
+	Lost    func(error)           // the hub cannot be reached, or has hung up
 }
 
 // New returns a client of the WebSocket at url, which has no query.
 func New(url, network string, key ed25519.PrivateKey) *Client {
 	return &Client{
 		dial:    func(ctx context.Context) (transport, error) { return dial(ctx, url+"?network="+network) },
-		network: network, key: key, outgoing: make(chan hubwire.Message, queueLength),
+		network: network, key: key, outgoing: make(chan hubwire.Message, queueLength), again: make(chan struct{}, 1),
 	}
 }
 
@@ -45,20 +59,23 @@ func (c *Client) Send(m hubwire.Message) {
 	}
 }
 
-// Run passes to handle the Challenge that begins each connection, and the hub's
-// Servers, Members and Signals. It passes the cause to lost whenever the hub cannot
-// be reached or hangs up. It returns when ctx ends, or after a cause that is Final.
-func (c *Client) Run(ctx context.Context, handle func(hubwire.Message), lost func(error)) {
+// GreetAgain has a new connection take the place of the present one, for its Greeting.
+func (c *Client) GreetAgain() {
+	select {
+	case c.again <- struct{}{}:
+	default:
+	}
+}
+
+// Run returns when ctx ends, or after a loss that is Final.
+func (c *Client) Run(ctx context.Context, to Listener) {
 	for pause := firstPause; ; pause *= 2 {
 		began := time.Now()
-		l, err := c.call(ctx, greetingTimeout)
-		for err == nil {
-			l, err = c.converse(ctx, l, handle)
-		}
+		err := c.stayConnected(ctx, to)
 		if ctx.Err() != nil {
 			return
 		}
-		lost(err)
+		to.Lost(err)
 		if Final(err) {
 			return
 		}
@@ -77,6 +94,22 @@ func (c *Client) Run(ctx context.Context, handle func(hubwire.Message), lost fun
 		case <-time.After(pause/2 + rand.N(pause/2)):
 		}
 	}
+}
+
+// stayConnected goes from line to line, until there is no next one.
+func (c *Client) stayConnected(ctx context.Context, to Listener) (err error) {
+	for l := (*line)(nil); err == nil; {
+		if l != nil {
+			l, err = c.converse(ctx, l, to)
+			continue
+		}
+		select {
+		case <-c.again: // this call answers it
+		default:
+		}
+		l, err = c.call(ctx, greetingTimeout)
+	}
+	return err
 }
 
 // Final reports whether connecting again would not help.

@@ -28,7 +28,9 @@ func run(t *testing.T, url string, seed byte) *running {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer close(r.stopped)
-		r.Run(ctx, func(m hubwire.Message) { r.news <- m }, func(err error) { r.news <- err })
+		r.Run(ctx, Listener{
+			Greeted: func(Greeting) {}, Heard: func(m hubwire.Message) { r.news <- m }, Lost: func(err error) { r.news <- err },
+		})
 	}()
 	t.Cleanup(func() {
 		cancel()

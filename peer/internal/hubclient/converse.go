@@ -33,17 +33,18 @@ type conversation struct {
 	dropSpare context.CancelFunc
 }
 
-// converse serves a line, and returns either the one that takes its place or why it ended.
-func (c *Client) converse(ctx context.Context, l *line, handle func(hubwire.Message)) (*line, error) {
+// converse serves a line, and returns the one that takes its place, or why it ended,
+// or neither if a new one is to be called.
+func (c *Client) converse(ctx context.Context, l *line, to Listener) (*line, error) {
 	defer l.hangUp()
 	hello := l.challenge.Answer(c.key, c.network)
 	v := &conversation{
-		Client: c, line: l, self: hello.ID(), handle: handle,
+		Client: c, line: l, self: hello.ID(), handle: to.Heard,
 		writes: make(chan hubwire.Message, queueLength), quiet: time.NewTimer(greetingTimeout),
 	}
 	v.send(hello)
 	go v.write()
-	handle(l.challenge)
+	to.Greeted(Greeting{Dialled: l.dialled, ServerTime: time.UnixMilli(l.challenge.TimeMS)})
 	next, err := v.run(ctx)
 	if next == nil {
 		v.trust()
@@ -69,6 +70,8 @@ func (v *conversation) run(ctx context.Context) (*line, error) {
 			}
 			v.quiet.Reset(hubwire.AskInterval)
 			v.send(hubwire.Ask{})
+		case <-v.again:
+			return nil, nil
 		case <-v.doubt:
 			v.callSpare(ctx)
 		case o := <-v.spare:

@@ -24,6 +24,7 @@ type world struct {
 	roundTrip atomic.Int64
 	hellos    atomic.Int32
 	open      atomic.Int32
+	greeting  atomic.Pointer[Greeting]
 
 	members chan hubwire.Members
 	losses  chan error
@@ -45,13 +46,13 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 		w.dial = func(context.Context) (transport, error) {
 			w.open.Add(1)
 			c := &cable{world: w, from: w.address.Load(), frames: make(chan []byte, 100)}
-			c.answer(hubwire.Challenge{Version: hubwire.Version})
+			c.answer(hubwire.Challenge{Version: hubwire.Version, TimeMS: time.Now().UnixMilli()})
 			return c, nil
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		var running sync.WaitGroup
 		running.Go(func() {
-			w.Run(ctx, w.handle, func(err error) { w.losses <- err })
+			w.Run(ctx, Listener{Greeted: func(g Greeting) { w.greeting.Store(&g) }, Heard: w.handle, Lost: func(err error) { w.losses <- err }})
 		})
 		<-w.members
 		test(t, w)
@@ -109,6 +110,21 @@ func TestADeadLineIsReplacedWithoutAnOutage(t *testing.T) {
 			if took := w.timeAnAsk(); took > time.Second || len(w.losses) > 0 {
 				t.Errorf("the answer took %v, and %d losses were reported", took, len(w.losses))
 			}
+		}
+	})
+}
+
+func TestGreetingAgainBringsTheTimeWithoutAnOutage(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		time.Sleep(time.Second)
+		asked := time.Now()
+		w.GreetAgain()
+		<-w.members
+		if g := w.greeting.Load(); !g.ServerTime.Equal(asked) || !g.Dialled.Equal(asked) {
+			t.Errorf("at %v: %v", asked, g)
+		}
+		if synctest.Wait(); w.hellos.Load() != 2 || w.open.Load() != 1 || len(w.losses) > 0 {
+			t.Errorf("%d hellos, %d open connections and %d losses", w.hellos.Load(), w.open.Load(), len(w.losses))
 		}
 	})
 }

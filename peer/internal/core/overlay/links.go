@@ -19,9 +19,11 @@ const (
 	leafDials = 4
 )
 
-// dial starts a link, unless one is under way or there is no room.
+// dial starts a link, unless one is under way or there is no room. It replaces one
+// that is doubted, but not one that has just opened and whose first ping is still out.
 func (tb *table) dial(p *mesh.Contact, why mesh.Purpose) bool {
-	if p.Opening != nil || !tb.makeRoom(why != mesh.ForTable) {
+	justOpened := p.Link != nil && tb.t.Now()-p.Link.Since < mesh.HopWait
+	if p.Opening != nil || justOpened || !tb.makeRoom(why != mesh.ForTable) {
 		return false
 	}
 	tb.mesh.Dial(p, why)

@@ -28,6 +28,16 @@ func TestPeerIsAloneOnlyWhileTheServerSaysSo(t *testing.T) {
 	}
 }
 
+func TestOnlyALinkThatStaysSilentIsDialledAgain(t *testing.T) {
+	f, member := newFixture(t), ring.ID{1}
+	f.link(member).Link.Doubted = true
+	f.Introduced([]ring.ID{member})
+	turntest.Exactly(t, 0, f.below.dialled)
+	f.d.Pass(mesh.HopWait)
+	f.Introduced([]ring.ID{member})
+	turntest.Exactly(t, 1, f.below.dialled)
+}
+
 func TestLeafSetKeepsTheNearestOnEachSide(t *testing.T) {
 	f := newFixture(t)
 	for distance := byte(leavesASide + 1); distance > 0; distance-- {
