@@ -41,11 +41,13 @@ func (p *Peer) StorageError() *Error {
 type Identity struct {
 	ID            string
 	Subscriptions int
+	Unread        int // entries of its inbox
+	Pending       int // publications without a receipt
 	LastUsed      time.Time
 }
 
-// Identities lists the idle identities of this network and profile that have
-// subscriptions, the last used first. [Config.Identity] opens one.
+// Identities lists the idle identities of this network and profile that hold
+// something, the last used first. [Config.Identity] opens one.
 func (p *Peer) Identities() ([]Identity, error) {
 	if p.place.Data == "" {
 		return nil, nil
@@ -54,7 +56,7 @@ func (p *Peer) Identities() ([]Identity, error) {
 	if err != nil {
 		return nil, storageError(p.place, err)
 	}
-	idle = slices.DeleteFunc(idle, func(i storage.Identity) bool { return i.Subscriptions == 0 })
+	idle = slices.DeleteFunc(idle, func(i storage.Identity) bool { return i.Subscriptions+i.Unread+i.Pending == 0 })
 	return convert(idle, func(i storage.Identity) Identity { return Identity(i) }), nil
 }
 
@@ -65,12 +67,12 @@ const usePrecision = 15 * time.Second
 // tabs choose an identity. Writing it also opens a store that the browser has
 // closed, or shows that this cannot be done, before anything depends on it.
 func (p *Peer) summarise() func() {
-	var subscriptions int
-	var used time.Time
+	var last storage.Identity
 	return func() {
-		if p.left || len(p.subscriptions) != subscriptions || time.Since(used) > usePrecision || storage.Interrupted(p.store) {
-			subscriptions, used = len(p.subscriptions), time.Now()
-			summary := storage.Summary(subscriptions, used)
+		now := storage.Identity{Subscriptions: len(p.subscriptions), Unread: p.inbox.Unread(), Pending: len(p.publications), LastUsed: last.LastUsed}
+		if p.left || now != last || time.Since(last.LastUsed) > usePrecision || storage.Interrupted(p.store) {
+			last, last.LastUsed = now, time.Now()
+			summary := storage.Summary(last)
 			p.writes.own[summary.Key] = summary.Value
 		}
 	}

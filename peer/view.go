@@ -34,6 +34,7 @@ type Visit struct {
 	State         string
 	Holder        string
 	Subscriptions int
+	Crowded       bool // so many states followed that the whole ring decided the document instead
 }
 
 // View returns the peer's view.
@@ -76,7 +77,7 @@ func (p *Peer) surveyed(o core.Surveyed) {
 }
 
 func newVisit(v core.Visit) Visit {
-	return Visit{State: v.State, Holder: v.Holder.String(), Subscriptions: v.Subscriptions}
+	return Visit{State: v.State, Holder: v.Holder.String(), Subscriptions: v.Subscriptions, Crowded: v.Crowded}
 }
 
 func convert[From, To any](from []From, each func(From) To) []To {

@@ -27,6 +27,7 @@ func readLink(args []js.Value) (any, error) {
 	return object{
 		"secret": link.Secret, "loopback": link.Loopback,
 		"xpath": asked.XPath, "label": asked.Label, "prefixes": asked.Bindings, "identity": asked.Identity,
+		"document": asked.Document, "example": asked.Example,
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"example.com/pathcast/internal/browser/inspect"
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
@@ -49,7 +50,7 @@ func inspectorExports() object {
 			delete(documents, args[0].Int())
 			return nil, nil
 		}),
-		"headline":  method((*inspected).headline),
+		"read":      method((*inspected).read),
 		"rows":      method((*inspected).rows),
 		"preview":   method(func(d *inspected, args []js.Value) any { return preview(args[0], d.doc) }),
 		"print":     method((*inspected).print),
@@ -70,8 +71,22 @@ func (d *inspected) selected(queries js.Value) []xmldoc.Node {
 	return inspect.Selected(d.doc, compiled)
 }
 
-func (d *inspected) headline(args []js.Value) any {
-	return inspect.Headline(d.doc, append(d.selected(args[0]), 0)[0])
+func (d *inspected) read(args []js.Value) any {
+	r := reading.Of(d.doc, d.selected(args[0]))
+	value := object{
+		"title": r.Title, "summary": r.Summary, "link": r.Link, "matches": r.Matches,
+		"others": list(r.Others, func(i reading.Item) any { return object{"title": i.Title, "link": i.Link} }),
+		"failures": list(r.Failures, func(f reading.Failure) any {
+			return object{"test": f.Test, "message": f.Message, "detail": f.Detail}
+		}),
+	}
+	if n := r.Notice; n != nil {
+		value["notice"] = object{
+			"event": n.Event, "severity": n.Severity, "area": n.Area, "instruction": n.Instruction,
+			"expires": timeValue(n.Expires), "test": n.Test, "cancel": n.Cancel,
+		}
+	}
+	return value
 }
 
 func (d *inspected) rows(args []js.Value) any {
@@ -112,7 +127,7 @@ func check(args []js.Value) (any, error) { return preview(args[0], nil), nil }
 func preview(query js.Value, sample *xmldoc.Document) any {
 	remark := func(r inspect.Remark) any { return object{"message": r.Message, "start": r.Start, "end": r.End} }
 	p := inspect.Try(query.Index(0).String(), toBindings(query.Index(1)), sample)
-	value := object{"warnings": list(p.Warnings, remark)}
+	value := object{"warnings": list(p.Warnings, remark), "constant": p.Constant}
 	if p.Problem != nil {
 		value["problem"] = remark(*p.Problem)
 	}

@@ -73,6 +73,7 @@ func peerExports() object {
 		"view":       getter(func(m *member) any { return viewValue(m.View()) }),
 		"survey":     waiting(method((*member).survey)),
 		"identities": waiting(method((*member).identities)),
+		"absorb":     waiting(method((*member).absorb)),
 		"leave":      waiting(method((*member).leave)),
 		"forget":     getter((*member).forget),
 
@@ -150,6 +151,12 @@ func (m *member) survey([]js.Value) (any, error) {
 func (m *member) identities([]js.Value) (any, error) {
 	idle, err := m.Identities()
 	return list(idle, identityValue), err
+}
+
+func (m *member) absorb(args []js.Value) (any, error) {
+	return method(func(other *member, _ []js.Value) (any, error) {
+		return js.Undefined(), m.Absorb(context.Background(), other.Peer)
+	})(args)
 }
 
 func (m *member) leave([]js.Value) (any, error) {

@@ -33,10 +33,14 @@ func (m *member) resumed() any {
 	})
 }
 
+// receipt also takes a function, which it calls once a reload could no longer lose the document.
 func (m *member) receipt(args []js.Value) (any, error) {
 	id := args[0].String()
 	publication := m.publications[id]
 	delete(m.publications, id)
+	if onStored := args[1]; onStored.Truthy() && publication.Accepted(context.Background()) == nil {
+		onStored.Invoke()
+	}
 	receipt, err := publication.Wait(context.Background())
 	if err != nil {
 		return nil, err

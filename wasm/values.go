@@ -65,7 +65,7 @@ func progressValue(p peer.Progress) any {
 }
 
 func visitValue(v peer.Visit) any {
-	return object{"state": v.State, "holder": v.Holder, "subscriptions": v.Subscriptions}
+	return object{"state": v.State, "holder": v.Holder, "subscriptions": v.Subscriptions, "crowded": v.Crowded}
 }
 
 func viewValue(v peer.View) any {
@@ -82,5 +82,5 @@ func viewValue(v peer.View) any {
 }
 
 func identityValue(i peer.Identity) any {
-	return object{"id": i.ID, "subscriptions": i.Subscriptions, "lastUsed": timeValue(i.LastUsed)}
+	return object{"id": i.ID, "subscriptions": i.Subscriptions, "unread": i.Unread, "pending": i.Pending, "lastUsed": timeValue(i.LastUsed)}
 }

@@ -19,6 +19,9 @@ func (q *Query) Warnings(sample *xmldoc.Document) []Warning {
 	if tree.Op == syntax.Literal {
 		l.warn(tree.Span, "the query is only a string, so it does not look at the document; remove the quotes around it")
 	}
+	if tree.Op == syntax.Numeral {
+		l.warn(tree.Span, "the query is only a number, so it does not look at the document")
+	}
 	l.check(tree)
 	if sample != nil {
 		// Past the budget, the warnings found so far still stand.
@@ -28,6 +31,14 @@ func (q *Query) Warnings(sample *xmldoc.Document) []Warning {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return l.warnings
+}
+
+// Constant reports whether the query looks at nothing, and so matches every document or none.
+func (q *Query) Constant() bool { return isBlind(q.tree()) }
+
+func isBlind(x *syntax.Expr) bool {
+	return x.Uses == 0 && x.Op != syntax.Root && !x.IsCall("meta") &&
+		!slices.ContainsFunc(x.Args, func(arg *syntax.Expr) bool { return !isBlind(arg) })
 }
 
 type linter struct {

@@ -68,8 +68,10 @@ export interface Network extends EventTarget {
   view(): View;
   /** Every state of the network's automaton that has a key of its own. */
   survey(): Promise<Visit[]>;
-  /** This browser's other identities in the network that have subscriptions and no open tab. */
+  /** This browser's other identities in the network that hold something and have no open tab. */
   identities(): Promise<Identity[]>;
+  /** Moves the inbox of another stored identity, which this page has opened too, into this one's. */
+  absorb(other: Network): Promise<void>;
 
   /** Says goodbye. What is stored is kept. */
   leave(): Promise<void>;
@@ -175,6 +177,8 @@ export interface PublishOptions {
   mode?: "recursive" | "iterative";
   /** Called once the document has its place in the outbox, and as it advances. */
   onProgress?: (progress: Progress) => void;
+  /** Called once the document is found well-formed and is stored, so that a reload would resume it. */
+  onStored?: () => void;
 }
 
 export interface Progress {
@@ -207,6 +211,8 @@ export interface Visit {
   /** The id of the peer that answered for it. */
   holder: string;
   subscriptions: number;
+  /** So many states followed that the walk ended, and the whole ring decided the document instead. */
+  crowded: boolean;
 }
 
 export interface Status {
@@ -275,6 +281,9 @@ export interface Contact {
 export interface Identity {
   id: string;
   subscriptions: number;
+  /** Unread entries in its inbox, and publications without a receipt. */
+  unread: number;
+  pending: number;
   /** RFC 3339. */
   lastUsed: string;
 }

@@ -18,6 +18,13 @@ const openOptions = {
   onProgress: kinds.function,
 };
 
+const publishOptions = {
+  name: kinds.string,
+  mode: kinds.mode,
+  onProgress: kinds.function,
+  onStored: kinds.function,
+};
+
 /** @type {typeof api.join} */
 export async function join(/** @type {unknown[]} */ ...args) {
   const options = linkAndOptions("join", args, { ...openOptions, timeout: kinds.milliseconds });
@@ -72,7 +79,7 @@ const worthKeeping = ({ subscriptions, inbox, pending, state }) =>
 
 /** One Go peer, which Go knows by a number. */
 class Peer {
-  #number = 0;
+  number = 0;
   /** @type {(type: string, detail?: unknown) => void} */
   onChange = () => {};
 
@@ -87,7 +94,7 @@ class Peer {
    * @param {string} identity
    */
   async open(link, data, identity) {
-    this.#number = await awaited(this.exports.open, link, data, identity);
+    this.number = await awaited(this.exports.open, link, data, identity);
     this.call("watch", this.onChange);
   }
 
@@ -96,7 +103,7 @@ class Peer {
    * @param {...unknown} args
    */
   call(method, ...args) {
-    return called(this.exports.peer[method], this.#number, ...args);
+    return called(this.exports.peer[method], this.number, ...args);
   }
 
   /**
@@ -105,7 +112,7 @@ class Peer {
    * @returns {Promise<any>}
    */
   wait(method, ...args) {
-    return awaited(this.exports.peer[method], this.#number, ...args);
+    return awaited(this.exports.peer[method], this.number, ...args);
   }
 }
 
@@ -232,8 +239,8 @@ class Network extends EventTarget {
   /** @type {api.Network["publish"]} */
   async publish(document, options = {}) {
     const source = toSource(document);
-    expectOptions("publish", options, { name: kinds.string, mode: kinds.mode, onProgress: kinds.function });
-    const { name, mode, onProgress } = options;
+    expectOptions("publish", options, publishOptions);
+    const { name, mode, onProgress, onStored } = options;
     const label = name ?? (source instanceof File ? source.name : "document.xml");
     called(this.#peer.exports.checkSize, source instanceof Blob ? source.size : source.length);
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
@@ -242,7 +249,7 @@ class Network extends EventTarget {
     );
     this.#enqueued = enqueued.catch(() => {});
     const id = await enqueued;
-    const receipt = this.#peer.wait("receipt", id);
+    const receipt = this.#peer.wait("receipt", id, onStored && (() => queueMicrotask(onStored)));
     if (onProgress) {
       const report = (/** @type {api.Progress} */ progress) => queueMicrotask(() => onProgress(progress));
       this.#progressHandlers.set(id, report);
@@ -259,7 +266,7 @@ class Network extends EventTarget {
   /** @type {api.Network["resumed"]} */
   resumed() {
     this.#resumed ??= /** @type {{id: string, name: string}[]} */ (this.#peer.call("resumed")).map(({ id, name }) => {
-      const receipt = this.#peer.wait("receipt", id);
+      const receipt = this.#peer.wait("receipt", id, null);
       receipt.catch(() => {}); // the caller may want only the names
       return { id, name, receipt };
     });
@@ -340,6 +347,12 @@ class Network extends EventTarget {
   /** @type {api.Network["identities"]} */
   identities() {
     return this.#peer.wait("identities");
+  }
+
+  /** @type {api.Network["absorb"]} */
+  async absorb(other) {
+    expect("the argument of absorb", other, ["another network", (value) => value instanceof Network && value !== this]);
+    await this.#peer.wait("absorb", /** @type {Network} */ (other).#peer.number);
   }
 
   /** @type {api.Network["leave"]} */

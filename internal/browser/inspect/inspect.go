@@ -1,6 +1,6 @@
-// Package inspect presents documents to people: as a headline, as a tree to
-// click on, and pretty-printed with the matches marked. The page runs it in a
-// Worker, and asks for a screenful at a time.
+// Package inspect presents documents to people: as a tree to click on, and
+// pretty-printed with the matches marked. The page runs it in a Worker,
+// and asks for a screenful at a time.
 package inspect
 
 import (

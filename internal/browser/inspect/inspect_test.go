@@ -109,26 +109,27 @@ func TestPrintKeepsLinesShortAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestHeadline(t *testing.T) {
-	const feed = `<rss><channel><title>Channel</title><item><title>One</title></item>
-		<item><description>Text</description><title> Two
-		lines </title><price>4</price></item></channel></rss>`
-	for _, c := range []struct{ document, query, want string }{
-		{feed, "/rss", "Channel"},
-		{feed, "count(//item) = 2", "Channel"},
-		{feed, "//item[price]", "Two lines"},
-		{feed, "//price/text()", "Two lines"},
-		{`<alert><info><event>Flood</event><headline>River rising</headline></info></alert>`, "/alert", "River rising"},
-		{`<alert><info><event>Flood</event><headline/></info></alert>`, "/alert", "Flood"},
-		{`<testsuite name="all"><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite>`, "//failure", "b"},
-		{`<order><id>7</id><total>12</total></order>`, "//total", "total: 12"},
-		{`<order><id>7</id><paid/></order>`, "//paid", "id: 7"},
-		{`<empty/>`, "/empty", ""},
-		{"<title>" + strings.Repeat("€", 100) + "</title>", "/", strings.Repeat("€", maxHeadline/3) + "…"},
+func TestStepsTellNamesakesApart(t *testing.T) {
+	doc := parse(t, `<rss xmlns:m="http://search.yahoo.com/mrss/" xmlns:x="urn:x"><channel><item>
+		<description/><m:description/><x:description/><price/><x:size/></item><item><x:price/></item></channel></rss>`)
+	rows, _ := Rows(doc, selectNodes(t, doc, "//item")[0], 0)
+	for _, row := range rows {
+		if got := selectNodes(t, doc, "//item/"+row.Step); !slices.Equal(got, []xmldoc.Node{row.Node}) {
+			t.Errorf("the step %s of %s leads to %d nodes", row.Step, row.Name, len(got))
+		}
+	}
+	if rows[1].Step != "media:description" || rows[4].Step != "size" {
+		t.Errorf("the steps say more than they must: %+v", rows)
+	}
+}
+
+func TestConstants(t *testing.T) {
+	for query, want := range map[string]bool{
+		"006073": true, "'solar'": true, "true()": true, "1 + 1 = 2": true,
+		"/": false, "solar": false, "count(//a) > 1": false, "meta('source') = 'x'": false, "string-length() > 1": false,
 	} {
-		doc := parse(t, c.document)
-		if got := Headline(doc, append(selectNodes(t, doc, c.query), 0)[0]); got != c.want {
-			t.Errorf("%.40s with %s: got %q, want %q", c.document, c.query, got, c.want)
+		if got := Try(query, nil, nil).Constant; got != want {
+			t.Errorf("whether %s is constant: got %v", query, got)
 		}
 	}
 }

@@ -3,13 +3,18 @@ package inspect
 import (
 	"errors"
 	"slices"
+	"strings"
 	"unicode/utf16"
 
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
 )
 
-const maxExamples = 5
+const (
+	maxExamples = 5
+	maxExample  = 160 // bytes
+)
 
 // A Remark is about a part of a query. Start and End count UTF-16 code units,
 // as a browser's text field does.
@@ -22,6 +27,7 @@ type Remark struct {
 type Preview struct {
 	Problem  *Remark // why it is refused; nothing else is then set
 	Warnings []Remark
+	Constant bool // it looks at nothing
 
 	// These need a sample.
 	Matched  bool
@@ -39,6 +45,7 @@ func Try(text string, namespaces map[string]string, sample *xmldoc.Document) (p 
 		p.Problem = remark(text, err.Error(), fault.Line, fault.Column, fault.Length)
 		return p
 	}
+	p.Constant = query.Constant()
 	for _, w := range query.Warnings(sample) {
 		p.Warnings = append(p.Warnings, *remark(text, w.Cause, w.Line, w.Column, w.Length))
 	}
@@ -86,4 +93,21 @@ func remark(text, message string, line, column, length int) *Remark {
 	start = min(start+max(column-1, 0), len(runes))
 	end := min(start+length, len(runes))
 	return &Remark{Message: message, Start: len(utf16.Encode(runes[:start])), End: len(utf16.Encode(runes[:end]))}
+}
+
+// describe returns a line about one node that a query selected.
+func describe(doc *xmldoc.Document, n xmldoc.Node) string {
+	text := shorten(doc.Value(n), maxExample)
+	switch doc.Kind(n) {
+	case xmldoc.DocumentNode:
+		return "the whole document"
+	case xmldoc.TextNode, xmldoc.CommentNode:
+		return text
+	case xmldoc.AttributeNode:
+		return "@" + shorten(doc.Name(n), maxName) + ": " + text
+	}
+	if title := reading.Caption(doc, n); title != "" {
+		text = title
+	}
+	return strings.TrimSuffix(shorten(doc.Name(n), maxName)+": "+text, ": ")
 }

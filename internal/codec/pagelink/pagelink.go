@@ -1,6 +1,6 @@
 // Package pagelink reads a network's link, which is the address of its page:
 //
-//	https://HOST/FOLDER/?lookahead=N#SECRET&xpath=QUERY&name=LABEL&ns=BINDINGS&identity=ID
+//	https://HOST/FOLDER/?lookahead=N#SECRET&xpath=QUERY&name=LABEL&ns=BINDINGS&identity=ID&open=ID&example=MARK
 //
 // All after HOST is optional. What follows an & asks the page to do something.
 // It stands in the fragment, like the secret, because no server sees that.
@@ -35,6 +35,8 @@ type Link struct {
 type Request struct {
 	XPath, Label, Bindings string // a subscription to offer, with its bindings one a line
 	Identity               string // to open
+	Document               string // the id of a notification to show
+	Example                string // the mark of an introduction that another tab has begun
 }
 
 // Parse never repeats the link in an error: it may hold the secret.
@@ -98,7 +100,10 @@ func parseRequest(text string) (Request, error) {
 		defer values.Del(name)
 		return values.Get(name)
 	}
-	request := Request{XPath: take("xpath"), Label: take("name"), Bindings: take("ns"), Identity: take("identity")}
+	request := Request{
+		XPath: take("xpath"), Label: take("name"), Bindings: take("ns"),
+		Identity: take("identity"), Document: take("open"), Example: take("example"),
+	}
 	if err != nil || len(values) > 0 {
 		return Request{}, errors.New("what follows & in the network's link is not what Share writes, and a secret cannot have an &")
 	}

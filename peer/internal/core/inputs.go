@@ -72,6 +72,8 @@ func (c *Core) Unsubscribe(id SubscriptionID) bool                 { return c.ma
 func (c *Core) Retire(id SubscriptionID) bool                      { return c.match.Retire(id) }
 func (c *Core) Survey() SurveyID                                   { return c.match.Survey() }
 
+func (c *Core) Adopt(entry wire.InboxEntry, packed []byte) uint64 { return c.post.Adopt(entry, packed) }
+
 func (c *Core) Publish(name string, document []byte, mode Mode) (PublicationID, error) {
 	return c.post.Publish(name, document, mode)
 }

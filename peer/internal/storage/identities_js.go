@@ -23,13 +23,25 @@ const (
 type Identity struct {
 	ID            string
 	Subscriptions int
+	Unread        int
+	Pending       int
 	LastUsed      time.Time
 }
 
 // Summary returns the entry from which other tabs read an Identity.
-func Summary(subscriptions int, lastUsed time.Time) Entry {
-	value := binary.BigEndian.AppendUint64(nil, uint64(subscriptions))
-	return Entry{Key: summaryKey, Value: binary.BigEndian.AppendUint64(value, uint64(lastUsed.UnixMilli()))}
+func Summary(i Identity) Entry {
+	var value []byte
+	for _, number := range []int64{int64(i.Subscriptions), i.LastUsed.UnixMilli(), int64(i.Unread), int64(i.Pending)} {
+		value = binary.BigEndian.AppendUint64(value, uint64(number))
+	}
+	return Entry{Key: summaryKey, Value: value}
+}
+
+// readSummary takes the numbers that format 1 lacks for zeros.
+func readSummary(id string, summary []byte) Identity {
+	padded := append(slices.Clip(summary), make([]byte, 16)...)
+	number := func(place int) int64 { return int64(binary.BigEndian.Uint64(padded[8*place:])) }
+	return Identity{id, int(number(0)), int(number(2)), int(number(3)), time.UnixMilli(number(1))}
 }
 
 // prefix, followed by an id, names an identity's database and its lock.
@@ -62,12 +74,8 @@ func Idle(place Place, knownBusy string) ([]Identity, error) {
 			return nil, err
 		}
 		// A tab that died before it wrote a summary may not have written its seed either.
-		if len(summary) == 16 {
-			idle = append(idle, Identity{
-				ID:            strings.TrimPrefix(names[i], place.prefix()),
-				Subscriptions: int(binary.BigEndian.Uint64(summary)),
-				LastUsed:      time.UnixMilli(int64(binary.BigEndian.Uint64(summary[8:]))),
-			})
+		if len(summary) >= 16 {
+			idle = append(idle, readSummary(strings.TrimPrefix(names[i], place.prefix()), summary))
 		}
 	}
 	slices.SortFunc(idle, func(a, b Identity) int {
@@ -105,8 +113,11 @@ func openLasting(place Place, fresh Seed) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Should this fail, a reload takes the identity that was used last.
-	_ = jsutil.Try(func() { session.Call("setItem", place.prefix(), id) })
+	// An identity that is opened beside the tab's own does not take its place.
+	if beside := place.Identity != "" && previous != "" && !newLocker().free(place.prefix()+previous); !beside {
+		// Should this fail, a reload takes the identity that was used last.
+		_ = jsutil.Try(func() { session.Call("setItem", place.prefix(), id) })
+	}
 	return openDatabase(place.prefix()+id, held)
 }
 

@@ -111,7 +111,7 @@ export class Inspected {
    * @returns {Promise<string>}
    */
   headline(queries) {
-    return call("headline", this.#handle, queries.map(plain));
+    return call("read", this.#handle, queries.map(plain)).then(({ title }) => title);
   }
 
   /**

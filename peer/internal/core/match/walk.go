@@ -25,6 +25,7 @@ type Visit struct {
 	State         string // as an XPath; "/" is the start state
 	Holder        ring.ID
 	Subscriptions int
+	Crowded       bool // so many states followed that the walk ended here
 }
 
 // SurveyID names a call of Survey.
@@ -130,6 +131,9 @@ func (m *Matcher) OnStepped(answer *wire.Stepped) {
 	switch {
 	case answer.Crowded && !w.step.Survey:
 		w.candidates = nil
+		if progress {
+			w.trace[len(w.trace)-1].Crowded = true
+		}
 		m.decideIn(w, ring.Whole())
 	case w.owing == 0:
 		m.decideIn(w, ring.Points(w.needBody))
@@ -154,7 +158,7 @@ func (w *walk) noteAnswer(state *stateProgress, visit wire.Visit, holder ring.ID
 	if w.owing--; visit.NeedsBody {
 		w.needBody = append(w.needBody, wire.StateKey(visit.State))
 	}
-	w.trace = append(w.trace, Visit{automaton.Display(visit.State), holder, int(visit.Subscriptions)})
+	w.trace = append(w.trace, Visit{automaton.Display(visit.State), holder, int(visit.Subscriptions), false})
 	for _, suffix := range visit.Next {
 		if following, isNew := w.expect(visit.State + suffix); isNew {
 			next = append(next, following.name)

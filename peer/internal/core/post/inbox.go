@@ -74,13 +74,22 @@ func (p *Post) passRepeat(id wire.PublicationID, at place) {
 	}
 }
 
-func (p *Post) addToInbox(entry wire.InboxEntry, packed, document []byte) {
+// Adopt adds an entry from another inbox of this user's, as if its document had come here.
+func (p *Post) Adopt(entry wire.InboxEntry, packed []byte) (index uint64) {
+	if id := entry.Publication; entry.Gap == nil && !p.ledger.has(id) {
+		p.ledger.note(id, false, p.ledger.byPeer[id.Publisher])
+	}
+	return p.addToInbox(entry, packed, nil)
+}
+
+func (p *Post) addToInbox(entry wire.InboxEntry, packed, document []byte) uint64 {
 	index := p.t.NewNumber()
 	p.t.Save(InboxKey(index), wire.Marshal(&entry))
 	if packed != nil {
 		p.t.Save(DocumentKey(index), slices.Clone(packed)) // it is a slice of a larger frame
 	}
 	p.t.AfterWrite(func() { p.t.Emit(Arrived{index, entry, document}) })
+	return index
 }
 
 // NoteSeen stores the time, if this peer is in a ring. An absence counts from the last one.
