@@ -73,6 +73,7 @@ func (p *Peer) adopt(items []inbox.Item, documents [][]byte, queries map[uint64]
 		last = 0
 		for i, item := range items {
 			if entry := item.Entry; entry.Gap != nil || !had[entry.Publication] {
+				entry.State = item.State
 				entry.Matched, entry.OverBudget = convert(entry.Matched, own), convert(entry.OverBudget, own)
 				if last = p.core.Adopt(entry, documents[i]); item.Read {
 					read = append(read, last)

@@ -18,6 +18,7 @@ const (
 	CodeLink        Code = "bad-link"     // the network's link is malformed
 	CodeQuery       Code = "bad-query"    // the query is malformed
 	CodeDocument    Code = "bad-document" // the document is malformed
+	CodeArgument    Code = "bad-argument" // something else that was given is malformed
 	CodeLimit       Code = "limit"        // something is too large, too deep or too many
 	CodeStorage     Code = "storage"      // the store is full, damaged, too new or refused
 	CodeInUse       Code = "in-use"       // another has the folder, the identity or the inbox
@@ -28,7 +29,9 @@ const (
 	CodeVersion     Code = "version"      // the network speaks another protocol
 	CodeLookAhead   Code = "look-ahead"   // the network has another look-ahead
 	CodeTimeout     Code = "timeout"      // the context ended
-	CodeNotFound    Code = "not-found"    // no such notification, subscription or identity
+	CodeNotFound    Code = "not-found"    // no such notification, document, subscription or identity
+	CodeNotYours    Code = "not-yours"    // the document is another author's
+	CodePartial     Code = "partial"      // part of the history could not be asked
 	CodeLeft        Code = "left"         // the peer has left
 )
 
@@ -54,6 +57,10 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.cause }
 
 var errLeft = &Error{Code: CodeLeft, Message: "the peer has left the network"}
+
+func overLimit(what string, limit int, unit string) *Error {
+	return &Error{Code: CodeLimit, Message: fmt.Sprintf("%s is over the limit of %d %s", what, limit, unit)}
+}
 
 // waitingFor says in a timeout what it was that did not come.
 func waitingFor(what string, err error) error {

@@ -31,7 +31,7 @@ func TestEveryStoredFormatOpens(t *testing.T) {
 	for format := 1; format <= storage.Format; format++ {
 		dir := unpackSample(t, format)
 		p := joined(t, Config{Link: newNetwork(t) + "#sample", Data: dir})
-		equal(t, convert(p.Subscriptions(), (*Subscription).Query), "[{/x:a map[x:urn:x] labelled} {/b map[] }]")
+		equal(t, convert(p.Subscriptions(), (*Subscription).Query), fmt.Sprint([]Query{{XPath: "/x:a", Namespaces: map[string]string{"x": "urn:x"}, Label: "labelled"}, {XPath: "/b"}}))
 
 		// Later entries, such as the gap for a long absence, depend on today's date.
 		for i, want := range []string{"handled true", "waiting false"} {

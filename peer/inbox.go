@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/inbox"
 )
@@ -29,11 +31,21 @@ var (
 func (p *Peer) Inbox(after uint64) []Notification {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return convert(p.inbox.After(after), newNotification)
+	return convert(p.inbox.After(after), p.newNotification)
 }
 
 // Load returns an entry of the inbox with its document.
 func (p *Peer) Load(index uint64) (Notification, error) {
+	n, err := p.load(index)
+	if n.needsReading && err == nil {
+		if tree, err := xmldoc.Parse(n.Document); err == nil {
+			n.Reading = reading.Of(tree, nil)
+		}
+	}
+	return n, err
+}
+
+func (p *Peer) load(index uint64) (Notification, error) {
 	if n, err := p.lookUp(index); err != nil || n.Document != nil || n.Gap != nil {
 		return n, err
 	}
@@ -68,7 +80,7 @@ func (p *Peer) lookUp(index uint64) (Notification, error) {
 	if item == nil {
 		return Notification{}, &Error{Code: CodeNotFound, Message: fmt.Sprint("the inbox has no entry ", index)}
 	}
-	n := newNotification(item)
+	n := p.newNotification(item)
 	n.Document = item.Document
 	return n, nil
 }

@@ -127,6 +127,10 @@ func (p *Peer) carryOut(output core.Output) {
 		p.giveReceipt(o)
 	case core.Surveyed:
 		p.surveyed(o)
+	case core.Hits:
+		p.answer(o.Search, o)
+	case core.Catalogued:
+		p.answer(o.Search, o)
 	case core.Arrived:
 		p.arrive(o)
 	}

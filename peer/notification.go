@@ -1,9 +1,12 @@
 package peer
 
 import (
+	"cmp"
 	"time"
 
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/inbox"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -18,6 +21,16 @@ type Notification struct {
 	Received  time.Time
 	Size      int // of the document
 
+	Author   string // the id of the person whose device the publisher is
+	Meta     map[string]string
+	Key      string
+	Expires  time.Time     // zero is never
+	State    DocumentState // as of now; empty for a gap
+	Replaces []string      // the ids of the documents that it replaces or withdraws
+
+	// Reading is what a person would read of it.
+	Reading
+
 	Matched       []string // the queries that matched
 	Subscriptions []uint64 // their subscriptions' ids, in the same order
 	// OverBudget lists queries that ran out of work on this document, and so may
@@ -31,7 +44,24 @@ type Notification struct {
 	Gap      *Gap
 	Read     bool
 	Document []byte // as it was published
+
+	needsReading bool // it was stored in format 1
 }
+
+// A DocumentState says whether a document still holds.
+type DocumentState string
+
+// The states of a document. What cancels or withdraws another is itself Withdrawn.
+const (
+	Current   DocumentState = "current"
+	Replaced  DocumentState = "replaced"
+	Withdrawn DocumentState = "withdrawn"
+	Expired   DocumentState = "expired"
+)
+
+// A Reading has a Title, a Summary and a Link, as plain text, and the details of
+// an alert, a test report or several items of a feed.
+type Reading = reading.Reading
 
 // A Gap is a period from which notifications are missing, or may be.
 type Gap struct {
@@ -43,7 +73,7 @@ type Gap struct {
 	Since, Until time.Time
 }
 
-func newNotification(item *inbox.Item) Notification {
+func (p *Peer) newNotification(item *inbox.Item) Notification {
 	e := &item.Entry
 	matched := min(len(e.Matched), len(e.Queries))
 	n := Notification{
@@ -54,7 +84,9 @@ func newNotification(item *inbox.Item) Notification {
 	if e.Publication != (wire.PublicationID{}) {
 		n.ID, n.From = e.Publication.String(), e.Publication.Publisher.String()
 	}
-	if gap := e.Gap; gap != nil {
+	if gap := e.Gap; gap == nil {
+		describe(&n, item, p.core.WallMS())
+	} else {
 		n.Gap = &Gap{Reason: "lost", Missing: gap.Missing, Since: instant(gap.SinceMS), Until: instant(gap.UntilMS)}
 		if gap.Away {
 			n.Gap.Reason = "away"
@@ -63,6 +95,28 @@ func newNotification(item *inbox.Item) Notification {
 		}
 	}
 	return n
+}
+
+func describe(n *Notification, item *inbox.Item, nowMS int64) {
+	e := &item.Entry
+	n.Author, n.Key, n.Expires = cmp.Or(e.Author, e.Publication.Publisher).String(), e.Key, instant(e.ExpiresMS)
+	n.Replaces, n.Meta = convert(e.Replaces, ring.ID.String), make(map[string]string, len(e.Meta))
+	for _, pair := range e.Meta {
+		n.Meta[pair.Name] = pair.Value
+	}
+	if n.Title, n.needsReading = e.Name, e.Reading == nil; e.Reading != nil {
+		n.Reading = *e.Reading
+	}
+	switch {
+	case item.State >= wire.Cancel:
+		n.State = Withdrawn
+	case item.State == wire.Replace:
+		n.State = Replaced
+	case wire.InForce(0, e.ExpiresMS, nowMS):
+		n.State = Current
+	default:
+		n.State = Expired
+	}
 }
 
 func instant(unixMS int64) time.Time {

@@ -3,8 +3,9 @@
 //
 // If a matching subscription was confirmed before a publish began, and the
 // publish returns a receipt, then the subscriber's inbox gets the document
-// exactly once and in that publisher's order: now, or when the subscriber
-// returns within 7 days. Where that cannot be done, the inbox gets a [Gap].
+// exactly once: now, or as soon as the subscriber and any peer that has it are in
+// the network together, for as long as it is kept. It comes in its publisher's order,
+// or is marked as late. Where that cannot be done, the inbox gets a [Gap].
 //
 // All methods are safe for concurrent use, and every failure is an [*Error]. In
 // a browser, [Open], [Peer.Load], Peer.Identities and all that takes a context
@@ -12,6 +13,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"math/rand/v2"
@@ -24,6 +26,7 @@ import (
 	"example.com/pathcast/peer/internal/hubclient"
 	"example.com/pathcast/peer/internal/inbox"
 	"example.com/pathcast/peer/internal/link"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/storage"
 )
 
@@ -40,7 +43,11 @@ type Config struct {
 	MovedFrom string
 	// Identity is, in a browser, the id of an idle identity to open instead of the usual choice.
 	Identity string
-	// Keeper makes the peer hold a copy of all the network's subscriptions and mail.
+	// Author is a secret that makes peers the devices of one person, who can replace and
+	// withdraw each other's documents. Without it the tabs of a browser's profile
+	// are one author, and any other peer is its own.
+	Author string
+	// Keeper makes the peer hold a copy of all the network's subscriptions, mail and documents.
 	Keeper bool
 	// Guest is for a peer that is only here to publish. Until it has met a member
 	// it does not count as one, so two publishers with one mistyped secret do not
@@ -55,6 +62,7 @@ type Config struct {
 type Peer struct {
 	address address
 	place   storage.Place
+	author  ring.ID
 	store   storage.Store
 	party   *handshake.Party
 	hub     *hubclient.Client
@@ -86,6 +94,7 @@ type Peer struct {
 	receiving     bool
 	publications  map[core.PublicationID]*Publication
 	surveys       map[core.SurveyID]*survey
+	answers       map[core.SearchID]core.Output // nil until the next has come
 	news          news
 }
 
@@ -115,6 +124,10 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	if err != nil {
 		return nil, err
 	}
+	author, err := authorSeed(cfg.Author, place)
+	if err != nil {
+		return nil, storageError(place, err)
+	}
 	store, seed, err := openStore(place)
 	if err != nil {
 		return nil, storageError(place, err)
@@ -123,6 +136,7 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	p := &Peer{
 		address:       address,
 		place:         place,
+		author:        cmp.Or(author, seed).ID(),
 		store:         store,
 		party:         handshake.New(key, address.secret),
 		hub:           hubclient.New(address.signal, place.Network, key),
@@ -135,10 +149,11 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		dropping:      map[uint64]*drop{},
 		publications:  map[core.PublicationID]*Publication{},
 		surveys:       map[core.SurveyID]*survey{},
+		answers:       map[core.SearchID]core.Output{},
 		news:          news{readers: map[*Change]struct{}{}},
 	}
 	err = p.restore(core.Config{
-		Seed: seed, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
+		Seed: seed, AuthorSeed: author, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
 		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "", HistoryRoom: historyRoom(cfg),
 	})
 	if err != nil {

@@ -3,8 +3,8 @@ package peer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"time"
 
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/core"
@@ -15,6 +15,18 @@ import (
 type Document struct {
 	Name  string // for people, such as a file's name; at most 1,024 bytes
 	Bytes []byte // XML of at most 16 MiB, which must not change afterwards
+
+	// Key makes it replace its author's earlier documents with this key; at most 1,024 bytes.
+	// A CAP alert has one of its own, and replaces or cancels those that it references.
+	Key string
+	// Expires is when it is no longer in force. Zero is never, or what a CAP alert says.
+	Expires time.Time
+	// Keep is how long the network keeps it: at most 366 days, or [KeepNothing]. Zero is 7 days.
+	Keep time.Duration
+	// Meta is up to 16 strings, of 2 KiB in all, that queries read by meta(name).
+	// "source" says where the document came from, in words.
+	Meta map[string]string
+
 	// Iterative makes the publisher send each step of the matching itself.
 	// Otherwise the states' holders send them on, which is quicker.
 	Iterative bool
@@ -66,16 +78,21 @@ func (p *Peer) Publish(ctx context.Context, d Document) (Receipt, error) {
 // peer's publications, so that many can be on their way at once. It waits while
 // the outbox is full.
 func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
-	if len(d.Name) > wire.MaxName {
-		return nil, &Error{Code: CodeLimit, Message: fmt.Sprintf("the document's name is over the limit of %d bytes", wire.MaxName)}
+	facts, err := d.facts()
+	if err != nil {
+		return nil, err
 	}
 	if len(d.Bytes) > xmldoc.MaxSize {
-		return nil, &Error{Code: CodeLimit, Message: fmt.Sprintf("the document is over the limit of %d MiB", xmldoc.MaxSize>>20)}
+		return nil, overLimit("the document", xmldoc.MaxSize>>20, "MiB")
 	}
 	mode := core.Recursive
 	if d.Iterative {
 		mode = core.Iterative
 	}
+	return p.enqueue(ctx, d.Name, d.Bytes, facts, mode)
+}
+
+func (p *Peer) enqueue(ctx context.Context, name string, document []byte, facts wire.Facts, mode core.Mode) (*Publication, error) {
 	var u *Publication
 	var refusal error
 	err := p.await(ctx, func() bool {
@@ -83,14 +100,14 @@ func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
 			return true
 		}
 		p.advance()
-		id, err := p.core.Publish(d.Name, d.Bytes, mode)
+		id, err := p.core.Publish(name, document, facts, mode)
 		switch {
 		case errors.Is(err, core.ErrOutboxFull):
 			return false
 		case err != nil:
 			refusal = p.refusal(err)
 		default:
-			u = p.track(id, d.Name)
+			u = p.track(id, name)
 			p.wake.raise()
 		}
 		return true

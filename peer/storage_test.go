@@ -2,6 +2,7 @@ package peer
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -39,7 +40,7 @@ func TestASubscriberReturnsToItsStateAndItsMail(t *testing.T) {
 	s, err := p.Subscribe(patient(t), query, box.handle)
 	check(t, err)
 	box.expect(t, "waiting", "mail")
-	equal(t, s.Query(), "{/x:a map[x:urn:x] mine}")
+	equal(t, s.Query(), fmt.Sprint(Query{XPath: "/x:a", Namespaces: map[string]string{"x": "urn:x"}, Label: "mine"}))
 	status := p.Status()
 	equal(t, []any{status.ID == id, status.Subscriptions, status.Inbox, status.Unread}, "[true 1 3 2]")
 	loaded, err := p.Load(handled.Index)

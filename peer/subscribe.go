@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/wire"
@@ -22,6 +23,9 @@ type Query struct {
 	// Label is the user's name for the subscription, of at most 1,024 bytes. It is
 	// stored and never sent. An empty one leaves a stored label as it is.
 	Label string
+	// Since makes a new subscription begin with the kept documents from that time on,
+	// oldest first. One that is stored already goes on from where it was.
+	Since time.Time
 }
 
 // A Handler takes a notification. By returning nil it marks it as handled.
@@ -83,6 +87,10 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 		return nil, false, err
 	}
 	query := wire.NewQuery(q.XPath, q.Namespaces)
+	var past time.Duration
+	if !q.Since.IsZero() {
+		past = min(max(time.Since(q.Since), 0), 2*wire.MaxKeep)
+	}
 	err = errLeft
 	p.input(func() {
 		if p.leaving {
@@ -92,7 +100,7 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 			return
 		}
 		var id core.SubscriptionID
-		if id, err = p.core.Subscribe(query); err != nil {
+		if id, err = p.core.Subscribe(query, past); err != nil {
 			err = p.refusal(err)
 			return
 		}
@@ -294,7 +302,7 @@ func labelKey(subscription uint64) string { return fmt.Sprintf("%s%016x", labelP
 
 func checkLabel(label string) error {
 	if len(label) > maxLabel {
-		return &Error{Code: CodeLimit, Message: fmt.Sprintf("the label is over the limit of %d bytes", maxLabel)}
+		return overLimit("the label", maxLabel, "bytes")
 	}
 	return nil
 }

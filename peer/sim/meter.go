@@ -26,7 +26,7 @@ func (m *meter) sent(size, publishBytes int) {
 // routedOn moves one hop of a message from upkeep to history, if that is what it is for.
 func (m *meter) routedOn(hop *wire.Routed) {
 	switch hop.Body.(type) {
-	case *wire.Keep, *wire.KeepAck, *wire.Browse, *wire.Browsed, *wire.Fetch, *wire.Fetched, *wire.Roll, *wire.Rolled:
+	case *wire.Keep, *wire.KeepAck, *wire.Fetch, *wire.Fetched, *wire.Question, *wire.Reply, *wire.Notice:
 		size := int64(len(wire.Append(nil, hop))) - 1
 		m.historyBytes, m.upkeepBytes = m.historyBytes+size, m.upkeepBytes-size
 	}

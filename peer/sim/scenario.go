@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
@@ -88,7 +89,7 @@ func (w *world) form(ctx context.Context) {
 }
 
 func (w *world) subscribe(n *node, query int) error {
-	id, err := n.process.input().Subscribe(w.check.oracle.queries[query])
+	id, err := n.process.input().Subscribe(w.check.oracle.queries[query], 0)
 	if err == nil {
 		w.check.subscribed(n, id, query)
 	}
@@ -135,7 +136,7 @@ func (w *world) publish(n *node, d *document) *publication {
 	if w.cfg.Iterative {
 		mode = core.Iterative
 	}
-	id, err := n.process.input().Publish(d.Name, d.Data, mode)
+	id, err := n.process.input().Publish(d.Name, d.Data, wire.Facts{}, mode)
 	if err != nil {
 		w.logf("%v cannot publish: %v", n, err)
 		return nil

@@ -10,6 +10,9 @@ import (
 	"example.com/pathcast/nfa/xmldoc"
 )
 
+//go:generate go run github.com/tinylib/msgp -io=false -tests=false -file . -o reading_gen.go
+//msgp:ignore Facts
+
 // Lengths are in bytes. Text that is cut ends in "…", which comes on top; a link is never cut.
 const (
 	maxTitle   = 300
@@ -20,7 +23,7 @@ const (
 )
 
 // A Reading is safe to print on a terminal: it has no control characters but line feeds and tabs,
-// and a title has none at all.
+// and a title has none at all. It is stored in the inbox, so its fields may be added to, and not renamed.
 type Reading struct {
 	Title   string // never empty
 	Summary string

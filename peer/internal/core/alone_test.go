@@ -6,6 +6,7 @@ import (
 
 	"example.com/pathcast/internal/codec/pagelink"
 	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 const DefaultLookAhead = pagelink.DefaultLookAhead
@@ -14,7 +15,7 @@ var guest = Config{LookAhead: DefaultLookAhead, Guest: true, NotAlone: true}
 
 func (p *rigPeer) enqueue(name string) {
 	p.rig.Helper()
-	if _, err := p.Publish(name, []byte("<a/>"), Recursive); err != nil {
+	if _, err := p.Publish(name, []byte("<a/>"), wire.Facts{}, Recursive); err != nil {
 		p.rig.Fatal(err)
 	}
 }

@@ -31,6 +31,7 @@ import (
 	"example.com/pathcast/peer/internal/core/post"
 	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 )
 
@@ -45,6 +46,7 @@ const (
 // Config is what a peer is, for as long as it runs.
 type Config struct {
 	Seed        [32]byte // of its Ed25519 key
+	AuthorSeed  [32]byte // of the key that its person's devices share; zero if it is its own author
 	Network     [32]byte // names the network in signatures
 	LookAhead   int      // 0 to 255
 	Geometry    Geometry // nil is Pastry's
@@ -95,9 +97,13 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, NotAlone: config.NotAlone}
+	if config.AuthorSeed != [32]byte{} {
+		publisher.Author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
+	}
 	if c.post, err = post.New(c.turn, c.history, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
+	c.history.Register(c.post.Had)
 	return c, nil
 }
 

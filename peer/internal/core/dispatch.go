@@ -109,12 +109,12 @@ func (c *Core) serve(m wire.Routable) (unserved wire.Routable) {
 			return m
 		}
 		c.history.OnKeep(m)
-	case *wire.Browse:
-		c.history.OnBrowse(m)
+	case *wire.Question:
+		c.history.OnQuestion(m)
 	case *wire.Fetch:
 		c.history.OnFetch(m)
-	case *wire.Roll:
-		c.history.OnRoll(m)
+	case *wire.Notice:
+		c.history.OnNotice(m)
 	case *wire.Delivery:
 		return c.post.OnDelivery(m)
 	default:
@@ -147,11 +147,9 @@ func (c *Core) serveOwn(m wire.Routable) {
 		c.match.OnDecided(m)
 	case *wire.KeepAck:
 		c.history.OnAnswer(m.Ticket, m)
-	case *wire.Browsed:
+	case *wire.Reply:
 		c.history.OnAnswer(m.Ticket, m)
 	case *wire.Fetched:
-		c.history.OnAnswer(m.Ticket, m)
-	case *wire.Rolled:
 		c.history.OnAnswer(m.Ticket, m)
 	case *wire.DeliveryAck:
 		c.post.OnDeliveryAck(m)

@@ -67,13 +67,21 @@ func (c *Core) Synchronise(earliest, latest time.Time) { c.turn.Synchronise(earl
 
 // The user's calls.
 
-func (c *Core) Subscribe(query wire.Query) (SubscriptionID, error) { return c.match.Subscribe(query) }
-func (c *Core) Unsubscribe(id SubscriptionID) bool                 { return c.match.Unsubscribe(id) }
-func (c *Core) Retire(id SubscriptionID) bool                      { return c.match.Retire(id) }
-func (c *Core) Survey() SurveyID                                   { return c.match.Survey() }
-
 func (c *Core) Adopt(entry wire.InboxEntry, packed []byte) uint64 { return c.post.Adopt(entry, packed) }
 
-func (c *Core) Publish(name string, document []byte, mode Mode) (PublicationID, error) {
-	return c.post.Publish(name, document, mode)
+func (c *Core) Subscribe(query wire.Query, past time.Duration) (SubscriptionID, error) {
+	return c.match.Subscribe(query, past)
 }
+
+func (c *Core) Unsubscribe(id SubscriptionID) bool { return c.match.Unsubscribe(id) }
+func (c *Core) Retire(id SubscriptionID) bool      { return c.match.Retire(id) }
+func (c *Core) Survey() SurveyID                   { return c.match.Survey() }
+
+func (c *Core) Publish(name string, document []byte, facts wire.Facts, mode Mode) (PublicationID, error) {
+	return c.post.Publish(name, document, facts, mode)
+}
+
+func (c *Core) Search(asked wire.Search) (SearchID, error) { return c.history.Search(asked) }
+func (c *Core) More(id SearchID)                           { c.history.More(id) }
+func (c *Core) EndSearch(id SearchID)                      { c.history.EndSearch(id) }
+func (c *Core) Catalogue() SearchID                        { return c.history.Catalogue() }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 // The query is longer than the first document, so holders decide that one, and the publisher the second.
@@ -36,7 +37,7 @@ func TestFailedJobIsRunAgainAndNeverTakenForAnAnswer(t *testing.T) {
 				return job.Result{ID: result.ID, Failed: true}
 			}
 		}
-		if _, err := publisher.Publish("doc", []byte(document), Recursive); err != nil {
+		if _, err := publisher.Publish("doc", []byte(document), wire.Facts{}, Recursive); err != nil {
 			t.Fatal(err)
 		}
 		r.pass(time.Minute)

@@ -114,7 +114,7 @@ func TestPeersMeetAgainWhenTheOneBetweenThemLeaves(t *testing.T) {
 		if newcomer.Status().Links == 0 {
 			t.Fatalf("among %d, the newcomer has no link", size)
 		}
-		if _, err := newcomer.Publish("a.xml", []byte("<a/>"), Recursive); err != nil {
+		if _, err := newcomer.Publish("a.xml", []byte("<a/>"), wire.Facts{}, Recursive); err != nil {
 			t.Fatal(err)
 		}
 		r.pass(mesh.DoubtAfter)

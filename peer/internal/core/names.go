@@ -1,6 +1,7 @@
 package core
 
 import (
+	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
@@ -26,13 +27,15 @@ type (
 	Signal   = mesh.Signal
 	AskHub   = overlay.AskHub
 
-	Confirmed = match.Confirmed
-	Cancelled = match.Cancelled
-	Surveyed  = match.Surveyed
-	Accepted  = post.Accepted
-	Refused   = post.Refused
-	Receipt   = post.Receipt
-	Arrived   = post.Arrived
+	Confirmed  = match.Confirmed
+	Cancelled  = match.Cancelled
+	Surveyed   = match.Surveyed
+	Hits       = history.Hits
+	Catalogued = history.Catalogued
+	Accepted   = post.Accepted
+	Refused    = post.Refused
+	Receipt    = post.Receipt
+	Arrived    = post.Arrived
 
 	Entry          = turn.Entry
 	LinkID         = mesh.LinkID
@@ -40,6 +43,8 @@ type (
 	SubscriptionID = match.SubscriptionID
 	Subscription   = match.Subscription
 	SurveyID       = match.SurveyID
+	SearchID       = history.SearchID
+	Hit            = history.Hit
 	Visit          = match.Visit
 	Fragment       = match.Fragment
 	PublicationID  = wire.PublicationID

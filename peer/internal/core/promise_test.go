@@ -124,7 +124,7 @@ func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
 	publisher, subscriber := peers[0], peers[1]
 	subscriber.subscribe("/a")
 	subscriber.diskErr = errors.New("no space left")
-	if _, err := publisher.Publish("doc", []byte("<a/>"), Recursive); err != nil {
+	if _, err := publisher.Publish("doc", []byte("<a/>"), wire.Facts{}, Recursive); err != nil {
 		t.Fatal(err)
 	}
 	r.pass(diskPatience + 2*turn.FirstWait)
@@ -135,7 +135,7 @@ func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
 	if status := subscriber.Status(); status.Trouble != StorageFailed || status.Detail != "no space left" {
 		t.Errorf("the status is %+v", status)
 	}
-	if _, err := subscriber.Subscribe(wire.Query{Text: "/b"}); !errors.Is(err, ErrStorage) {
+	if _, err := subscriber.Subscribe(wire.Query{Text: "/b"}, 0); !errors.Is(err, ErrStorage) {
 		t.Errorf("subscribing gave %v", err)
 	}
 	subscriber.diskErr = nil
@@ -146,7 +146,7 @@ func TestFailingDiskAcknowledgesNothingAndBlocksNobody(t *testing.T) {
 func TestMalformedDocumentIsRefusedAndHoldsNothingUp(t *testing.T) {
 	r, peers := newRig(t, 2)
 	peers[1].subscribe("/a")
-	if _, err := peers[0].Publish("bad", []byte("<a>\n<b></a>"), Recursive); err != nil {
+	if _, err := peers[0].Publish("bad", []byte("<a>\n<b></a>"), wire.Facts{}, Recursive); err != nil {
 		t.Fatal(err)
 	}
 	peers[0].publish("good", "<a/>")
@@ -173,7 +173,7 @@ func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {
 	var names []string
 	for i := range 3 * window {
 		names = append(names, fmt.Sprint(i))
-		if _, err := publisher.Publish(names[i], []byte("<a/>"), Recursive); err != nil {
+		if _, err := publisher.Publish(names[i], []byte("<a/>"), wire.Facts{}, Recursive); err != nil {
 			t.Fatal(err)
 		}
 	}

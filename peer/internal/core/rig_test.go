@@ -264,7 +264,7 @@ func (p *rigPeer) perform(output Output) {
 
 func (p *rigPeer) subscribe(text string) SubscriptionID {
 	p.rig.Helper()
-	id, err := p.Subscribe(wire.Query{Text: text})
+	id, err := p.Subscribe(wire.Query{Text: text}, 0)
 	p.rig.settle()
 	if s, _ := p.Subscription(id); err != nil || !s.Confirmed {
 		p.rig.Fatalf("%s is not confirmed: %v", text, err)
@@ -274,7 +274,7 @@ func (p *rigPeer) subscribe(text string) SubscriptionID {
 
 func (p *rigPeer) subscribeMany(count int) {
 	for i := range count {
-		if _, err := p.Subscribe(wire.Query{Text: fmt.Sprintf("/alert/area%d", i)}); err != nil {
+		if _, err := p.Subscribe(wire.Query{Text: fmt.Sprintf("/alert/area%d", i)}, 0); err != nil {
 			p.rig.Fatal(err)
 		}
 	}
@@ -284,7 +284,7 @@ func (p *rigPeer) subscribeMany(count int) {
 func (p *rigPeer) publish(name, document string) Receipt {
 	p.rig.Helper()
 	before := len(p.receipts)
-	_, err := p.Publish(name, []byte(document), Recursive)
+	_, err := p.Publish(name, []byte(document), wire.Facts{}, Recursive)
 	if p.rig.settle(); err != nil || len(p.receipts) != before+1 {
 		p.rig.Fatalf("%s has no receipt: %v", name, err)
 	}

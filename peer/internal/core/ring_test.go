@@ -49,7 +49,7 @@ func TestCrowdedRingIsAskedWithoutAWalk(t *testing.T) {
 	peers[21].subscribe("/a/absent")
 	peers[22].subscribe("//e7[not(@n)]")
 	for _, mode := range []Mode{Recursive, Iterative} {
-		if _, err := peers[0].Publish("doc", []byte("<a>"+children.String()+"</a>"), mode); err != nil {
+		if _, err := peers[0].Publish("doc", []byte("<a>"+children.String()+"</a>"), wire.Facts{}, mode); err != nil {
 			t.Fatal(err)
 		}
 		r.settle()

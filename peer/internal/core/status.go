@@ -117,6 +117,9 @@ func (c *Core) Counters() Counters {
 	}
 }
 
+// WallMS returns the network's time of day.
+func (c *Core) WallMS() int64 { return c.turn.WallMS() }
+
 // Vouched returns the keys that this peer would serve now.
 func (c *Core) Vouched() ring.Arcs { return c.replica.Vouched() }
 

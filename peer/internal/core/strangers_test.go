@@ -122,8 +122,11 @@ func FuzzReceived(f *testing.F) {
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
 		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Absent},
 		&wire.Keep{Key: to, Documents: []wire.Kept{{Expires: 1 << 20}}}, &wire.Keep{Key: to, Copy: true}, &wire.KeepAck{To: to},
-		&wire.Browse{To: to, Arcs: ring.Whole(), Queries: []wire.Query{{}}, Room: -1}, &wire.Browsed{To: to},
-		&wire.Fetch{Key: to, Tags: []wire.Tag{1}}, &wire.Fetched{To: to}, &wire.Roll{Key: to}, &wire.Rolled{To: to},
+		&wire.Question{To: to, Browse: &wire.Browse{Arcs: ring.Whole(), Room: -1}}, &wire.Reply{To: to}, &wire.Question{To: to},
+		&wire.Question{To: to, Sift: &wire.Sift{Tags: []wire.Tag{1}, Queries: []wire.Query{{}}}}, &wire.Question{To: to, Count: new(wire.Count)},
+		&wire.Question{To: to, Search: &wire.Search{Queries: []wire.Query{{}}}}, &wire.Question{To: to, Trace: new(wire.Trace)},
+		&wire.Notice{Arcs: ring.Whole(), Endings: []wire.Ending{{Label: wire.Label{Keys: []wire.Handle{1}, Effect: wire.Replace}, Certain: true}}},
+		&wire.Fetch{Key: to, Tags: []wire.Tag{1}}, &wire.Fetched{To: to}, &wire.Question{To: to, Roll: new(wire.Roll)},
 	} {
 		f.Add(wire.Append(nil, &wire.Routed{Body: body}))
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -18,8 +19,9 @@ type Item struct {
 	Index    uint64
 	Entry    wire.InboxEntry
 	Read     bool
-	Overflow bool   // it is a gap that stands for items pushed out
-	Document []byte // if it is cached
+	State    wire.Effect // the greatest that another document has had on it
+	Overflow bool        // it is a gap that stands for items pushed out
+	Document []byte      // if it is cached
 
 	handled bool
 	waiting []uint64 // subscriptions
@@ -103,9 +105,28 @@ func (in *Inbox) Next(subscription uint64) *Item {
 
 // Add takes note of an entry that is in the store already.
 func (in *Inbox) Add(index uint64, entry wire.InboxEntry, document []byte) {
-	in.insert(&Item{Index: index, Entry: entry, waiting: slices.Clone(entry.Matched)})
+	it := &Item{Index: index, Entry: entry, State: entry.State, waiting: slices.Clone(entry.Matched)}
+	in.insert(it)
+	in.applyEffect(it)
 	in.Cache(index, document)
 	in.makeRoom()
+}
+
+// applyEffect marks the items that a later one ends.
+func (in *Inbox) applyEffect(later *Item) {
+	e := &later.Entry
+	for _, index := range e.Ends {
+		ended := in.Find(index)
+		if ended == nil {
+			continue
+		}
+		if effect := min(e.Effect, wire.Cancel); ended.State < effect {
+			ended.State, in.changed[index] = effect, ended
+		}
+		if e.Effect == wire.Erase && ended.Entry.Reading != nil { // a withdrawal has no words of its own
+			e.Reading = &reading.Reading{Title: "Withdrawn: " + ended.Entry.Reading.Title}
+		}
+	}
 }
 
 func (in *Inbox) insert(it *Item) {

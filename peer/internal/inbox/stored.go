@@ -22,6 +22,8 @@ const (
 	flagRead = 1 << iota
 	flagHandled
 	flagOverflow
+	flagReplaced
+	flagWithdrawn
 )
 
 func markKey(index uint64) string { return fmt.Sprintf("%s%016x", markPrefix, index) }
@@ -37,6 +39,11 @@ func (it *Item) mark() []byte {
 	if it.Overflow {
 		mark[0] |= flagOverflow
 	}
+	if it.State == wire.Replace {
+		mark[0] |= flagReplaced
+	} else if it.State != 0 {
+		mark[0] |= flagWithdrawn
+	}
 	for _, id := range it.waiting {
 		mark = binary.BigEndian.AppendUint64(mark, id)
 	}
@@ -44,11 +51,16 @@ func (it *Item) mark() []byte {
 }
 
 func (it *Item) applyMark(mark []byte) {
-	if len(mark) == 0 {
+	if it.State = it.Entry.State; len(mark) == 0 {
 		it.waiting = slices.Clone(it.Entry.Matched)
 		return
 	}
 	it.Read, it.handled, it.Overflow = mark[0]&flagRead != 0, mark[0]&flagHandled != 0, mark[0]&flagOverflow != 0
+	if mark[0]&flagWithdrawn != 0 {
+		it.State = wire.Cancel
+	} else if mark[0]&flagReplaced != 0 {
+		it.State = wire.Replace
+	}
 	for rest := mark[1:]; len(rest) >= 8; rest = rest[8:] {
 		it.waiting = append(it.waiting, binary.BigEndian.Uint64(rest))
 	}
@@ -86,6 +98,7 @@ func Restore(store storage.Store, limits Limits) (*Inbox, error) {
 		}
 		it.applyMark(marks[digits])
 		in.insert(it)
+		in.applyEffect(it) // in case the marks did not follow it to the disk
 	}
 	return in, nil
 }

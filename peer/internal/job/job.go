@@ -3,7 +3,10 @@
 // in a browser's Worker, and in any order.
 package job
 
-import "example.com/pathcast/peer/internal/wire"
+import (
+	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/peer/internal/wire"
+)
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple Job QuerySet SetQuery Result Problem
@@ -15,10 +18,16 @@ type Kind uint8
 const (
 	// Prepare checks Document, and packs and signs it into Envelope.
 	Prepare Kind = iota
-	// Decide matches Envelope.Body against Set or, without one, against Queries.
+	// Decide matches Envelope.Body, with Meta, against Set or, without one, against Queries.
 	Decide
-	// Open checks Envelope's signature, unpacks it and matches it against Set.
+	// Open checks Envelope's signature, matches it as Decide does, and reads it.
 	Open
+	// Sift tells which Documents may match any of Queries.
+	Sift
+	// Prune tells which Summaries may hold a match for any of Queries.
+	Prune
+	// Summarise adds as many Documents as fit to the one of Summaries, or to a new one.
+	Summarise
 )
 
 // A Job is a piece of work. Each kind uses the fields that it names.
@@ -29,8 +38,12 @@ type Job struct {
 	Seed     [32]byte // the signing key
 	Document []byte   `msg:",zerocopy"`
 	Envelope wire.Envelope
+	Meta     []wire.Pair
 	Queries  []wire.Query
 	Set      *QuerySet
+
+	Documents []wire.Envelope
+	Summaries [][]byte
 }
 
 // A QuerySet is a snapshot of queries that many documents will meet, so that a
@@ -57,8 +70,11 @@ type Result struct {
 	Envelope   wire.Envelope
 	Outline    []byte
 	Document   []byte `msg:",zerocopy"`
-	Matched    []int  // indexes of queries, ascending
+	Matched    []int  // indexes of queries, or of what was sifted or pruned, ascending
 	OverBudget []int
+	Reading    *reading.Reading
+	Summary    []byte
+	Summarised int
 }
 
 // A Problem is why a document is refused.
@@ -71,5 +87,10 @@ type Problem struct {
 // Large reports whether the job may take long enough to delay others.
 func (j Job) Large() bool {
 	const large = 512 << 10
-	return len(j.Document) > large || unpackedSize(j.Envelope.Body) > large
+	size := uint64(len(j.Document)) + unpackedSize(j.Envelope.Body)
+	for i := range j.Documents {
+		// Another peer's queries may be costly, and each document is parsed for them.
+		size += unpackedSize(j.Documents[i].Body) + large/16
+	}
+	return size > large
 }

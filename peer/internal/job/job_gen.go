@@ -3,6 +3,7 @@
 package job
 
 import (
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/wire"
 	"github.com/tinylib/msgp/msgp"
 )
@@ -10,8 +11,8 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 11
+	o = append(o, 0x9b)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendUint8(o, uint8(z.Kind))
 	o = msgp.AppendBytes(o, (z.Network)[:])
@@ -22,11 +23,19 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Envelope")
 		return
 	}
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
-	for za0003 := range z.Queries {
-		o, err = z.Queries[za0003].MarshalMsg(o)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
+	for za0003 := range z.Meta {
+		o, err = z.Meta[za0003].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0003)
+			err = msgp.WrapError(err, "Meta", za0003)
+			return
+		}
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
+	for za0004 := range z.Queries {
+		o, err = z.Queries[za0004].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Queries", za0004)
 			return
 		}
 	}
@@ -39,6 +48,18 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Documents)))
+	for za0005 := range z.Documents {
+		o, err = z.Documents[za0005].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Documents", za0005)
+			return
+		}
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Summaries)))
+	for za0006 := range z.Summaries {
+		o = msgp.AppendBytes(o, z.Summaries[za0006])
+	}
 	return
 }
 
@@ -50,8 +71,8 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 11 {
+		err = msgp.ArrayError{Wanted: 11, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -91,18 +112,36 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
+		err = msgp.WrapError(err, "Meta")
+		return
+	}
+	if cap(z.Meta) >= int(zb0003) {
+		z.Meta = (z.Meta)[:zb0003]
+	} else {
+		z.Meta = make([]wire.Pair, zb0003)
+	}
+	for za0003 := range z.Meta {
+		bts, err = z.Meta[za0003].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Meta", za0003)
+			return
+		}
+	}
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
 		err = msgp.WrapError(err, "Queries")
 		return
 	}
-	if cap(z.Queries) >= int(zb0003) {
-		z.Queries = (z.Queries)[:zb0003]
+	if cap(z.Queries) >= int(zb0004) {
+		z.Queries = (z.Queries)[:zb0004]
 	} else {
-		z.Queries = make([]wire.Query, zb0003)
+		z.Queries = make([]wire.Query, zb0004)
 	}
-	for za0003 := range z.Queries {
-		bts, err = z.Queries[za0003].UnmarshalMsg(bts)
+	for za0004 := range z.Queries {
+		bts, err = z.Queries[za0004].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0003)
+			err = msgp.WrapError(err, "Queries", za0004)
 			return
 		}
 	}
@@ -122,6 +161,42 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	var zb0005 uint32
+	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Documents")
+		return
+	}
+	if cap(z.Documents) >= int(zb0005) {
+		z.Documents = (z.Documents)[:zb0005]
+	} else {
+		z.Documents = make([]wire.Envelope, zb0005)
+	}
+	for za0005 := range z.Documents {
+		bts, err = z.Documents[za0005].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Documents", za0005)
+			return
+		}
+	}
+	var zb0006 uint32
+	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Summaries")
+		return
+	}
+	if cap(z.Summaries) >= int(zb0006) {
+		z.Summaries = (z.Summaries)[:zb0006]
+	} else {
+		z.Summaries = make([][]byte, zb0006)
+	}
+	for za0006 := range z.Summaries {
+		z.Summaries[za0006], bts, err = msgp.ReadBytesBytes(bts, z.Summaries[za0006])
+		if err != nil {
+			err = msgp.WrapError(err, "Summaries", za0006)
+			return
+		}
+	}
 	o = bts
 	return
 }
@@ -129,13 +204,25 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Job) Msgsize() (s int) {
 	s = 1 + msgp.Uint64Size + msgp.Uint8Size + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize)) + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize)) + msgp.BytesPrefixSize + len(z.Document) + z.Envelope.Msgsize() + msgp.ArrayHeaderSize
-	for za0003 := range z.Queries {
-		s += z.Queries[za0003].Msgsize()
+	for za0003 := range z.Meta {
+		s += z.Meta[za0003].Msgsize()
+	}
+	s += msgp.ArrayHeaderSize
+	for za0004 := range z.Queries {
+		s += z.Queries[za0004].Msgsize()
 	}
 	if z.Set == nil {
 		s += msgp.NilSize
 	} else {
 		s += z.Set.Msgsize()
+	}
+	s += msgp.ArrayHeaderSize
+	for za0005 := range z.Documents {
+		s += z.Documents[za0005].Msgsize()
+	}
+	s += msgp.ArrayHeaderSize
+	for za0006 := range z.Summaries {
+		s += msgp.BytesPrefixSize + len(z.Summaries[za0006])
 	}
 	return
 }
@@ -321,8 +408,8 @@ func (z *QuerySet) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 9
-	o = append(o, 0x99)
+	// array header, size 12
+	o = append(o, 0x9c)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendBool(o, z.Failed)
 	if z.Problem == nil {
@@ -350,6 +437,17 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.OverBudget {
 		o = msgp.AppendInt(o, z.OverBudget[za0002])
 	}
+	if z.Reading == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Reading.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Reading")
+			return
+		}
+	}
+	o = msgp.AppendBytes(o, z.Summary)
+	o = msgp.AppendInt(o, z.Summarised)
 	return
 }
 
@@ -361,8 +459,8 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 9 {
-		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
+	if zb0001 != 12 {
+		err = msgp.ArrayError{Wanted: 12, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -447,6 +545,32 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Reading = nil
+	} else {
+		if z.Reading == nil {
+			z.Reading = new(reading.Reading)
+		}
+		bts, err = z.Reading.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Reading")
+			return
+		}
+	}
+	z.Summary, bts, err = msgp.ReadBytesBytes(bts, z.Summary)
+	if err != nil {
+		err = msgp.WrapError(err, "Summary")
+		return
+	}
+	z.Summarised, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Summarised")
+		return
+	}
 	o = bts
 	return
 }
@@ -460,6 +584,12 @@ func (z *Result) Msgsize() (s int) {
 		s += z.Problem.Msgsize()
 	}
 	s += msgp.BoolSize + z.Envelope.Msgsize() + msgp.BytesPrefixSize + len(z.Outline) + msgp.BytesPrefixSize + len(z.Document) + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.IntSize)) + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.IntSize))
+	if z.Reading == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Reading.Msgsize()
+	}
+	s += msgp.BytesPrefixSize + len(z.Summary) + msgp.IntSize
 	return
 }
 

@@ -39,3 +39,6 @@ func bind(store Store, place Place) error {
 	}
 	return store.Write([]Entry{{Key: serverKey, Value: []byte(place.Server)}})
 }
+
+// Author has no secret to give: a data folder is its own author.
+func Author(Place) (string, error) { return "", nil }

@@ -8,7 +8,7 @@ import (
 )
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Keep KeepAck Browse Mark Browsed Brief Fetch Fetched Roll Rolled
+//msgp:tuple Keep KeepAck Mark Brief Fetch Fetched
 
 // A Tag is a publication's short name.
 type Tag uint64
@@ -26,7 +26,33 @@ type Kept struct {
 	Expires  Day
 	Awaited  bool // mail points to it, or its publisher was alone
 	// Absent repeats the mail for the first few, who may find the document without it.
-	Absent []Recipient
+	Absent   []Recipient
+	Replaces []ring.ID `msg:",omitempty"` // the ids of those that its publisher knew it to end
+}
+
+// Brief names the document.
+func (k *Kept) Brief() Brief {
+	return Brief{Tag: k.Envelope.ID().Tag(), StampUS: k.StampUS, Size: uint32(len(k.Envelope.Body))}
+}
+
+const (
+	// KeptDays is 7 days from any time of day, by a clock that is a day out.
+	KeptDays = 9
+	dayUS    = int64(24 * time.Hour / time.Microsecond)
+)
+
+// LastDay returns the day on which a document leaves history. One that is awaited stays at least as long as mail does.
+func LastDay(f *Facts, stampUS int64, awaited bool) Day {
+	last := Day((stampUS+max(f.KeepMS, 0)*1000)/dayUS) + 2
+	if f.KeepMS == 0 || awaited {
+		last = max(last, Day(stampUS/dayUS)+KeptDays)
+	}
+	return last
+}
+
+// InForce reports whether a document with some effect, which nothing has ended, holds at some time.
+func InForce(effect Effect, expiresMS, nowMS int64) bool {
+	return effect < Cancel && (expiresMS == 0 || nowMS < expiresMS)
 }
 
 // Shelf returns the key at which a publisher's documents of one hour are kept.
@@ -57,26 +83,6 @@ type Mark struct {
 	Position uint64
 }
 
-// Browse asks one peer which documents its log has after a mark.
-type Browse struct {
-	From, To ring.ID
-	Ticket   uint64
-	After    Mark
-	Arcs     ring.Arcs // of their shelves
-	SinceUS  int64
-	Queries  []Query // one must match, unless there are none
-	Room     int64   // if not 0, only the newest that fit in so many bytes
-}
-
-// Browsed is one page of the answer to a Browse.
-type Browsed struct {
-	From, To ring.ID // From is not the peer that was asked if that is absent
-	Ticket   uint64
-	Briefs   []Brief
-	Mark     Mark
-	More     bool
-}
-
 // A Brief names a document that a peer has.
 type Brief struct {
 	Tag     Tag
@@ -99,34 +105,17 @@ type Fetched struct {
 	Others    []ring.ID // its near neighbours, if it lacks any
 }
 
-// Roll asks the peer nearest to a key who follows it on the ring.
-type Roll struct {
-	From, Key ring.ID
-	Ticket    uint64
-}
-
-// Rolled answers a Roll.
-type Rolled struct {
-	To     ring.ID
-	Ticket uint64
-	Peers  []ring.ID // the sender, and then clockwise
-}
-
 const (
 	// MaxBatch bounds the documents of one message.
 	MaxBatch  = 256
 	MaxAbsent = 64
 )
 
-func (k *Kept) valid() bool    { return k.Envelope.Valid() && len(k.Absent) <= MaxAbsent }
-func (m *Keep) valid() bool    { return len(m.Documents) <= MaxBatch && all(m.Documents, (*Kept).valid) }
-func (m *Browsed) valid() bool { return len(m.Briefs) <= MaxBatch }
-func (m *Fetch) valid() bool   { return len(m.Tags) <= MaxBatch }
-func (m *Rolled) valid() bool  { return len(m.Peers) <= maxPeers }
-
-func (m *Browse) valid() bool {
-	return len(m.Arcs) <= maxArcs && all(m.Queries, func(q *Query) bool { return q.Valid() })
+func (k *Kept) valid() bool {
+	return k.Envelope.Valid() && len(k.Absent) <= MaxAbsent && len(k.Replaces) <= MaxReferences+2
 }
+func (m *Keep) valid() bool  { return len(m.Documents) <= MaxBatch && all(m.Documents, (*Kept).valid) }
+func (m *Fetch) valid() bool { return len(m.Tags) <= MaxBatch }
 
 func (m *Fetched) valid() bool {
 	return len(m.Others) <= maxPeers && len(m.Documents) <= MaxBatch && all(m.Documents, (*Kept).valid)
@@ -139,18 +128,10 @@ func (m *Keep) Draw() (uint64, bool) { return 0, !m.Copy }
 
 func (m *Keep) Keys() []ring.ID    { return []ring.ID{m.Key} }
 func (m *KeepAck) Keys() []ring.ID { return []ring.ID{m.To} }
-func (m *Browse) Keys() []ring.ID  { return []ring.ID{m.To} }
-func (m *Browsed) Keys() []ring.ID { return []ring.ID{m.To} }
 func (m *Fetch) Keys() []ring.ID   { return []ring.ID{m.Key} }
 func (m *Fetched) Keys() []ring.ID { return []ring.ID{m.To} }
-func (m *Roll) Keys() []ring.ID    { return []ring.ID{m.Key} }
-func (m *Rolled) Keys() []ring.ID  { return []ring.ID{m.To} }
 
 func (m *Keep) Part([]int) Routable    { return m }
 func (m *KeepAck) Part([]int) Routable { return m }
-func (m *Browse) Part([]int) Routable  { return m }
-func (m *Browsed) Part([]int) Routable { return m }
 func (m *Fetch) Part([]int) Routable   { return m }
 func (m *Fetched) Part([]int) Routable { return m }
-func (m *Roll) Part([]int) Routable    { return m }
-func (m *Rolled) Part([]int) Routable  { return m }

@@ -60,254 +60,6 @@ func (z Brief) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *Browse) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
-	o, err = z.From.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	o, err = z.To.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	o = msgp.AppendUint64(o, z.Ticket)
-	// array header, size 2
-	o = append(o, 0x92)
-	o = msgp.AppendUint64(o, z.After.Run)
-	o = msgp.AppendUint64(o, z.After.Position)
-	o, err = z.Arcs.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
-		return
-	}
-	o = msgp.AppendInt64(o, z.SinceUS)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
-	for za0001 := range z.Queries {
-		o, err = z.Queries[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001)
-			return
-		}
-	}
-	o = msgp.AppendInt64(o, z.Room)
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Browse) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
-		return
-	}
-	bts, err = z.From.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	bts, err = z.To.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
-		return
-	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "After")
-		return
-	}
-	if zb0002 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
-		return
-	}
-	z.After.Run, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "After", "Run")
-		return
-	}
-	z.After.Position, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "After", "Position")
-		return
-	}
-	bts, err = z.Arcs.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
-		return
-	}
-	z.SinceUS, bts, err = msgp.ReadInt64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "SinceUS")
-		return
-	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Queries")
-		return
-	}
-	if cap(z.Queries) >= int(zb0003) {
-		z.Queries = (z.Queries)[:zb0003]
-	} else {
-		z.Queries = make([]Query, zb0003)
-	}
-	for za0001 := range z.Queries {
-		bts, err = z.Queries[za0001].UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001)
-			return
-		}
-	}
-	z.Room, bts, err = msgp.ReadInt64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Room")
-		return
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Browse) Msgsize() (s int) {
-	s = 1 + z.From.Msgsize() + z.To.Msgsize() + msgp.Uint64Size + 1 + msgp.Uint64Size + msgp.Uint64Size + z.Arcs.Msgsize() + msgp.Int64Size + msgp.ArrayHeaderSize
-	for za0001 := range z.Queries {
-		s += z.Queries[za0001].Msgsize()
-	}
-	s += msgp.Int64Size
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *Browsed) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 6
-	o = append(o, 0x96)
-	o, err = z.From.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	o, err = z.To.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	o = msgp.AppendUint64(o, z.Ticket)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Briefs)))
-	for za0001 := range z.Briefs {
-		o, err = z.Briefs[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Briefs", za0001)
-			return
-		}
-	}
-	// array header, size 2
-	o = append(o, 0x92)
-	o = msgp.AppendUint64(o, z.Mark.Run)
-	o = msgp.AppendUint64(o, z.Mark.Position)
-	o = msgp.AppendBool(o, z.More)
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Browsed) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 6 {
-		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
-		return
-	}
-	bts, err = z.From.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	bts, err = z.To.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
-		return
-	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Briefs")
-		return
-	}
-	if cap(z.Briefs) >= int(zb0002) {
-		z.Briefs = (z.Briefs)[:zb0002]
-	} else {
-		z.Briefs = make([]Brief, zb0002)
-	}
-	for za0001 := range z.Briefs {
-		bts, err = z.Briefs[za0001].UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Briefs", za0001)
-			return
-		}
-	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Mark")
-		return
-	}
-	if zb0003 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0003}
-		return
-	}
-	z.Mark.Run, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Mark", "Run")
-		return
-	}
-	z.Mark.Position, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Mark", "Position")
-		return
-	}
-	z.More, bts, err = msgp.ReadBoolBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "More")
-		return
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Browsed) Msgsize() (s int) {
-	s = 1 + z.From.Msgsize() + z.To.Msgsize() + msgp.Uint64Size + msgp.ArrayHeaderSize
-	for za0001 := range z.Briefs {
-		s += z.Briefs[za0001].Msgsize()
-	}
-	s += 1 + msgp.Uint64Size + msgp.Uint64Size + msgp.BoolSize
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
 func (z *Fetch) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 4
@@ -666,35 +418,60 @@ func (z *KeepAck) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Kept) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 5
-	// string "Envelope"
-	o = append(o, 0x85, 0xa8, 0x45, 0x6e, 0x76, 0x65, 0x6c, 0x6f, 0x70, 0x65)
-	o, err = z.Envelope.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.Replaces == nil {
+		zb0001Len--
+		zb0001Mask |= 0x20
 	}
-	// string "StampUS"
-	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
-	o = msgp.AppendInt64(o, z.StampUS)
-	// string "Expires"
-	o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
-	o, err = z.Expires.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Expires")
-		return
-	}
-	// string "Awaited"
-	o = append(o, 0xa7, 0x41, 0x77, 0x61, 0x69, 0x74, 0x65, 0x64)
-	o = msgp.AppendBool(o, z.Awaited)
-	// string "Absent"
-	o = append(o, 0xa6, 0x41, 0x62, 0x73, 0x65, 0x6e, 0x74)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Absent)))
-	for za0001 := range z.Absent {
-		o, err = z.Absent[za0001].MarshalMsg(o)
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Envelope"
+		o = append(o, 0xa8, 0x45, 0x6e, 0x76, 0x65, 0x6c, 0x6f, 0x70, 0x65)
+		o, err = z.Envelope.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Absent", za0001)
+			err = msgp.WrapError(err, "Envelope")
 			return
+		}
+		// string "StampUS"
+		o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+		o = msgp.AppendInt64(o, z.StampUS)
+		// string "Expires"
+		o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
+		o, err = z.Expires.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Expires")
+			return
+		}
+		// string "Awaited"
+		o = append(o, 0xa7, 0x41, 0x77, 0x61, 0x69, 0x74, 0x65, 0x64)
+		o = msgp.AppendBool(o, z.Awaited)
+		// string "Absent"
+		o = append(o, 0xa6, 0x41, 0x62, 0x73, 0x65, 0x6e, 0x74)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Absent)))
+		for za0001 := range z.Absent {
+			o, err = z.Absent[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Absent", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "Replaces"
+			o = append(o, 0xa8, 0x52, 0x65, 0x70, 0x6c, 0x61, 0x63, 0x65, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Replaces)))
+			for za0002 := range z.Replaces {
+				o, err = z.Replaces[za0002].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0002)
+					return
+				}
+			}
 		}
 	}
 	return
@@ -761,6 +538,25 @@ func (z *Kept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "Replaces":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Replaces")
+				return
+			}
+			if cap(z.Replaces) >= int(zb0003) {
+				z.Replaces = (z.Replaces)[:zb0003]
+			} else {
+				z.Replaces = make([]ring.ID, zb0003)
+			}
+			for za0002 := range z.Replaces {
+				bts, err = z.Replaces[za0002].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0002)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -778,6 +574,10 @@ func (z *Kept) Msgsize() (s int) {
 	s = 1 + 9 + z.Envelope.Msgsize() + 8 + msgp.Int64Size + 8 + z.Expires.Msgsize() + 8 + msgp.BoolSize + 7 + msgp.ArrayHeaderSize
 	for za0001 := range z.Absent {
 		s += z.Absent[za0001].Msgsize()
+	}
+	s += 9 + msgp.ArrayHeaderSize
+	for za0002 := range z.Replaces {
+		s += z.Replaces[za0002].Msgsize()
 	}
 	return
 }
@@ -821,137 +621,6 @@ func (z *Mark) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Mark) Msgsize() (s int) {
 	s = 1 + msgp.Uint64Size + msgp.Uint64Size
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *Roll) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
-	o, err = z.From.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	o, err = z.Key.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Key")
-		return
-	}
-	o = msgp.AppendUint64(o, z.Ticket)
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Roll) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
-		return
-	}
-	bts, err = z.From.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "From")
-		return
-	}
-	bts, err = z.Key.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Key")
-		return
-	}
-	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
-		return
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Roll) Msgsize() (s int) {
-	s = 1 + z.From.Msgsize() + z.Key.Msgsize() + msgp.Uint64Size
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *Rolled) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
-	o, err = z.To.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	o = msgp.AppendUint64(o, z.Ticket)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Peers)))
-	for za0001 := range z.Peers {
-		o, err = z.Peers[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Peers", za0001)
-			return
-		}
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Rolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
-		return
-	}
-	bts, err = z.To.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "To")
-		return
-	}
-	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
-		return
-	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Peers")
-		return
-	}
-	if cap(z.Peers) >= int(zb0002) {
-		z.Peers = (z.Peers)[:zb0002]
-	} else {
-		z.Peers = make([]ring.ID, zb0002)
-	}
-	for za0001 := range z.Peers {
-		bts, err = z.Peers[za0001].UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Peers", za0001)
-			return
-		}
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Rolled) Msgsize() (s int) {
-	s = 1 + z.To.Msgsize() + msgp.Uint64Size + msgp.ArrayHeaderSize
-	for za0001 := range z.Peers {
-		s += z.Peers[za0001].Msgsize()
-	}
 	return
 }
 

@@ -62,6 +62,7 @@ type Announce struct {
 type Rumours struct {
 	BreakMS   int64 // when records last had to be recalled
 	NewsMS    int64 // when documents from elsewhere last came
+	EndedMS   int64 // when a document last ended another
 	KeptUntil Day   // when the last document expires
 }
 

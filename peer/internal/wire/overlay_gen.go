@@ -47,13 +47,9 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Rumours == nil {
 		o = msgp.AppendNil(o)
 	} else {
-		// array header, size 3
-		o = append(o, 0x93)
-		o = msgp.AppendInt64(o, z.Rumours.BreakMS)
-		o = msgp.AppendInt64(o, z.Rumours.NewsMS)
-		o, err = z.Rumours.KeptUntil.MarshalMsg(o)
+		o, err = z.Rumours.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Rumours", "KeptUntil")
+			err = msgp.WrapError(err, "Rumours")
 			return
 		}
 	}
@@ -171,29 +167,9 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		if z.Rumours == nil {
 			z.Rumours = new(Rumours)
 		}
-		var zb0005 uint32
-		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		bts, err = z.Rumours.UnmarshalMsg(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Rumours")
-			return
-		}
-		if zb0005 != 3 {
-			err = msgp.ArrayError{Wanted: 3, Got: zb0005}
-			return
-		}
-		z.Rumours.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Rumours", "BreakMS")
-			return
-		}
-		z.Rumours.NewsMS, bts, err = msgp.ReadInt64Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Rumours", "NewsMS")
-			return
-		}
-		bts, err = z.Rumours.KeptUntil.UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Rumours", "KeptUntil")
 			return
 		}
 	}
@@ -207,14 +183,14 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		if z.Guest == nil {
 			z.Guest = new(Guest)
 		}
-		var zb0006 uint32
-		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		var zb0005 uint32
+		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Guest")
 			return
 		}
-		if zb0006 != 1 {
-			err = msgp.ArrayError{Wanted: 1, Got: zb0006}
+		if zb0005 != 1 {
+			err = msgp.ArrayError{Wanted: 1, Got: zb0005}
 			return
 		}
 		bts, err = z.Guest.Host.UnmarshalMsg(bts)
@@ -250,7 +226,7 @@ func (z *Announce) Msgsize() (s int) {
 	if z.Rumours == nil {
 		s += msgp.NilSize
 	} else {
-		s += 1 + msgp.Int64Size + msgp.Int64Size + z.Rumours.KeptUntil.Msgsize()
+		s += z.Rumours.Msgsize()
 	}
 	if z.Guest == nil {
 		s += msgp.NilSize
@@ -945,10 +921,11 @@ func (z Release) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Rumours) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendInt64(o, z.BreakMS)
 	o = msgp.AppendInt64(o, z.NewsMS)
+	o = msgp.AppendInt64(o, z.EndedMS)
 	o, err = z.KeptUntil.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "KeptUntil")
@@ -965,8 +942,8 @@ func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
@@ -977,6 +954,11 @@ func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	z.NewsMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "NewsMS")
+		return
+	}
+	z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "EndedMS")
 		return
 	}
 	bts, err = z.KeptUntil.UnmarshalMsg(bts)
@@ -990,7 +972,7 @@ func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Rumours) Msgsize() (s int) {
-	s = 1 + msgp.Int64Size + msgp.Int64Size + z.KeptUntil.Msgsize()
+	s = 1 + msgp.Int64Size + msgp.Int64Size + msgp.Int64Size + z.KeptUntil.Msgsize()
 	return
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Query Binding PublicationID Envelope Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
+//msgp:tuple Query Binding PublicationID Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
+//msgp:vartuple Envelope
 
 // A Query is an XPath expression with the prefixes that its subscriber bound.
 type Query struct {
@@ -78,13 +79,23 @@ type Envelope struct {
 	PublishedMS int64
 	Body        []byte `msg:",zerocopy"`
 	Signature   [64]byte
+	Facts       Facts // format 1 ends before them
 }
 
 // ID names the publication that the envelope claims to be.
 func (e *Envelope) ID() PublicationID { return PublicationID{ring.Hash(e.PublicKey[:]), e.Number} }
 
 // Valid reports whether the envelope is within the limits.
-func (e *Envelope) Valid() bool { return len(e.Name) <= MaxName && len(e.Body) <= MaxBody }
+func (e *Envelope) Valid() bool {
+	return len(e.Name) <= MaxName && len(e.Body) <= MaxBody && e.Facts.Valid()
+}
+
+// Detached returns a copy that does not keep alive the frame in which the envelope came.
+func (e *Envelope) Detached() *Envelope {
+	detached := *e
+	detached.Body = slices.Clone(e.Body)
+	return &detached
+}
 
 // Step runs states of the automaton, each at a holder of its key.
 type Step struct {
@@ -125,6 +136,7 @@ type Decide struct {
 	Publication PublicationID
 	Arcs        ring.Arcs
 	Body        []byte `msg:",zerocopy"`
+	Meta        []Pair
 }
 
 // Decided is one holder's answer to a Decide.
@@ -167,7 +179,7 @@ const (
 )
 
 func (m *Step) valid() bool        { return len(m.Outline) <= MaxOutline }
-func (m *Decide) valid() bool      { return len(m.Body) <= MaxBody }
+func (m *Decide) valid() bool      { return len(m.Body) <= MaxBody && len(m.Meta) <= MaxMeta+1 }
 func (m *Decided) valid() bool     { return len(m.Arcs) <= maxArcs }
 func (m *Delivery) valid() bool    { return m.Envelope.Valid() }
 func (m *DeliveryAck) valid() bool { return m.Outcome >= Delivered && m.Outcome <= Unwanted }

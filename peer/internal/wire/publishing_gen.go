@@ -173,8 +173,8 @@ func (z *Candidate) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Decide) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	// array header, size 2
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
@@ -189,6 +189,14 @@ func (z *Decide) MarshalMsg(b []byte) (o []byte, err error) {
 		return
 	}
 	o = msgp.AppendBytes(o, z.Body)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
+	for za0001 := range z.Meta {
+		o, err = z.Meta[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Meta", za0001)
+			return
+		}
+	}
 	return
 }
 
@@ -200,8 +208,8 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	var zb0002 uint32
@@ -234,13 +242,34 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Body")
 		return
 	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Meta")
+		return
+	}
+	if cap(z.Meta) >= int(zb0003) {
+		z.Meta = (z.Meta)[:zb0003]
+	} else {
+		z.Meta = make([]Pair, zb0003)
+	}
+	for za0001 := range z.Meta {
+		bts, err = z.Meta[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Meta", za0001)
+			return
+		}
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Decide) Msgsize() (s int) {
-	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + z.Arcs.Msgsize() + msgp.BytesPrefixSize + len(z.Body)
+	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + z.Arcs.Msgsize() + msgp.BytesPrefixSize + len(z.Body) + msgp.ArrayHeaderSize
+	for za0001 := range z.Meta {
+		s += z.Meta[za0001].Msgsize()
+	}
 	return
 }
 
@@ -491,14 +520,19 @@ func (z *DeliveryAck) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Envelope) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 6
-	o = append(o, 0x96)
+	// array header, size 7
+	o = append(o, 0x97)
 	o = msgp.AppendBytes(o, (z.PublicKey)[:])
 	o = msgp.AppendUint64(o, z.Number)
 	o = msgp.AppendString(o, z.Name)
 	o = msgp.AppendInt64(o, z.PublishedMS)
 	o = msgp.AppendBytes(o, z.Body)
 	o = msgp.AppendBytes(o, (z.Signature)[:])
+	o, err = z.Facts.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Facts")
+		return
+	}
 	return
 }
 
@@ -510,39 +544,70 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 6 {
-		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
-		return
-	}
-	bts, err = msgp.ReadExactBytes(bts, (z.PublicKey)[:])
-	if err != nil {
-		err = msgp.WrapError(err, "PublicKey")
-		return
-	}
-	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Number")
-		return
-	}
-	z.Name, bts, err = msgp.ReadStringBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Name")
-		return
-	}
-	z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "PublishedMS")
-		return
-	}
-	z.Body, bts, err = msgp.ReadBytesZC(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Body")
-		return
-	}
-	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
-	if err != nil {
-		err = msgp.WrapError(err, "Signature")
-		return
+	for zb0001 > 0 {
+		bts, err = msgp.ReadExactBytes(bts, (z.PublicKey)[:])
+		if err != nil {
+			err = msgp.WrapError(err, "PublicKey")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Number, bts, err = msgp.ReadUint64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Number")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Name, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Name")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "PublishedMS")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Body, bts, err = msgp.ReadBytesZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Body")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
+		if err != nil {
+			err = msgp.WrapError(err, "Signature")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		bts, err = z.Facts.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Facts")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
 	}
 	o = bts
 	return
@@ -550,7 +615,7 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Envelope) Msgsize() (s int) {
-	s = 1 + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize)) + msgp.Uint64Size + msgp.StringPrefixSize + len(z.Name) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Body) + msgp.ArrayHeaderSize + (64 * (msgp.ByteSize))
+	s = 1 + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize)) + msgp.Uint64Size + msgp.StringPrefixSize + len(z.Name) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Body) + msgp.ArrayHeaderSize + (64 * (msgp.ByteSize)) + z.Facts.Msgsize()
 	return
 }
 

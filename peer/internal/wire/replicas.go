@@ -45,6 +45,7 @@ type Pointer struct {
 	PublishedMS     int64
 	Size            uint32
 	Sequence, After uint64 // as in a Recipient
+	Label           *Label `msg:",omitempty"` // without its references
 }
 
 // Mail is a whole document for an absent subscriber.

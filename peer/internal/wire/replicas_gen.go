@@ -226,36 +226,62 @@ func (z *Mail) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Pointer) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 7
-	// string "Publication"
-	o = append(o, 0x87, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
-	o, err = z.Publication.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Publication")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(8)
+	var zb0001Mask uint8 /* 8 bits */
+	_ = zb0001Mask
+	if z.Label == nil {
+		zb0001Len--
+		zb0001Mask |= 0x80
 	}
-	// string "Shelf"
-	o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
-	o, err = z.Shelf.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Shelf")
-		return
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Publication"
+		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+		o, err = z.Publication.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Publication")
+			return
+		}
+		// string "Shelf"
+		o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
+		o, err = z.Shelf.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Shelf")
+			return
+		}
+		// string "StampUS"
+		o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+		o = msgp.AppendInt64(o, z.StampUS)
+		// string "PublishedMS"
+		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.PublishedMS)
+		// string "Size"
+		o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
+		o = msgp.AppendUint32(o, z.Size)
+		// string "Sequence"
+		o = append(o, 0xa8, 0x53, 0x65, 0x71, 0x75, 0x65, 0x6e, 0x63, 0x65)
+		o = msgp.AppendUint64(o, z.Sequence)
+		// string "After"
+		o = append(o, 0xa5, 0x41, 0x66, 0x74, 0x65, 0x72)
+		o = msgp.AppendUint64(o, z.After)
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
+			// string "Label"
+			o = append(o, 0xa5, 0x4c, 0x61, 0x62, 0x65, 0x6c)
+			if z.Label == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Label.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Label")
+					return
+				}
+			}
+		}
 	}
-	// string "StampUS"
-	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
-	o = msgp.AppendInt64(o, z.StampUS)
-	// string "PublishedMS"
-	o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.PublishedMS)
-	// string "Size"
-	o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
-	o = msgp.AppendUint32(o, z.Size)
-	// string "Sequence"
-	o = append(o, 0xa8, 0x53, 0x65, 0x71, 0x75, 0x65, 0x6e, 0x63, 0x65)
-	o = msgp.AppendUint64(o, z.Sequence)
-	// string "After"
-	o = append(o, 0xa5, 0x41, 0x66, 0x74, 0x65, 0x72)
-	o = msgp.AppendUint64(o, z.After)
 	return
 }
 
@@ -319,6 +345,23 @@ func (z *Pointer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "After")
 				return
 			}
+		case "Label":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Label = nil
+			} else {
+				if z.Label == nil {
+					z.Label = new(Label)
+				}
+				bts, err = z.Label.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Label")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -333,7 +376,12 @@ func (z *Pointer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Pointer) Msgsize() (s int) {
-	s = 1 + 12 + z.Publication.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 12 + msgp.Int64Size + 5 + msgp.Uint32Size + 9 + msgp.Uint64Size + 6 + msgp.Uint64Size
+	s = 1 + 12 + z.Publication.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 12 + msgp.Int64Size + 5 + msgp.Uint32Size + 9 + msgp.Uint64Size + 6 + msgp.Uint64Size + 6
+	if z.Label == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Label.Msgsize()
+	}
 	return
 }
 

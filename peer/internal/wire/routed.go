@@ -113,7 +113,7 @@ func (m *Decide) Keys() []ring.ID { return keysOf(m.Arcs, ring.Arc.Middle) }
 
 // Part implements Routable.
 func (m *Decide) Part(indexes []int) Routable {
-	return &Decide{m.Publication, pick(m.Arcs, indexes), m.Body}
+	return &Decide{m.Publication, pick(m.Arcs, indexes), m.Body, m.Meta}
 }
 
 // Keys implements Routable.

@@ -1,6 +1,9 @@
 package wire
 
-import "example.com/pathcast/peer/internal/ring"
+import (
+	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/peer/internal/ring"
+)
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
 //msgp:tuple FirstRecipient
@@ -20,6 +23,30 @@ type InboxEntry struct {
 	Queries     []string // the texts of Matched, then of OverBudget
 	Late        bool     // it was found in history, or came after a later one
 	Gap         *Gap
+
+	// Entries of format 1 have none of these.
+	Author    ring.ID
+	Meta      []Pair           `msg:",omitempty"`
+	Key       string           `msg:",omitempty"`
+	ExpiresMS int64            `msg:",omitempty"`
+	Reading   *reading.Reading `msg:",omitempty"`
+	State     Effect           `msg:",omitempty"` // when it came
+	Replaces  []ring.ID        `msg:",omitempty"` // ids
+	Effect    Effect           `msg:",omitempty"` // that it has on the entries with the indexes in Ends
+	Ends      []uint64         `msg:",omitempty"`
+}
+
+// NewInboxEntry has what an envelope says of a document on which others have had some effect.
+// A withdrawal is itself withdrawn.
+func NewInboxEntry(e *Envelope, state Effect) InboxEntry {
+	f := &e.Facts
+	if f.Effect >= Cancel {
+		state = max(state, Cancel)
+	}
+	return InboxEntry{
+		Publication: e.ID(), Name: e.Name, PublishedMS: e.PublishedMS,
+		Author: e.AuthorID(), Meta: f.Meta, Key: f.Key, ExpiresMS: f.ExpiresMS, State: state, Effect: f.Effect,
+	}
 }
 
 // A Gap is a period from which notifications may be missing.
@@ -34,6 +61,7 @@ type Clock struct {
 	LastNumber uint64
 	SeenMS     int64   // when the peer was last in a ring
 	BreakMS    int64   // the last break of a large ring that it need not catch up for
+	EndedMS    int64   // the last rumour of an ending that it has acted on
 	OffsetMS   int64   // from its own clock to the server's
 	Host       ring.ID // a member that it has met; zero if there is none
 }
@@ -43,7 +71,8 @@ type OwnSubscription struct {
 	Query     Query
 	Cancelled bool  // and kept until the network has its tombstones
 	Retired   bool  // cancelled, but kept for the documents that were published before
-	SinceMS   int64 // when it was made
+	SinceMS   int64 // when it was made, or the earlier time that it asked for
+	Backdated bool
 	EndedMS   int64 // when the network had a retired one's tombstones; 0 until then
 }
 
@@ -60,6 +89,7 @@ type Commitment struct {
 	Recipients []FirstRecipient // in place of Addressed, in format 1
 	StampUS    int64
 	Alone      bool
+	Replaces   []ring.ID `msg:",omitempty"`
 }
 
 // A FirstRecipient is a Recipient of format 1.
@@ -74,6 +104,33 @@ type Taken struct {
 	Publication PublicationID
 	AtMS        int64
 	Missed      bool
+	Until       Day    `msg:",omitempty"` // if it is kept for longer than is usual
+	Newest      uint64 `msg:",omitempty"` // of the subscriptions that were tried on it
+	Shown       *Shown `msg:",omitempty"`
+}
+
+// Shown is what a subscriber needs of a document in its inbox when another ends it.
+type Shown struct {
+	Label         Label // without its references
+	Indexes       []uint64
+	Subscriptions []uint64
+	Ended         Effect `msg:",omitempty"` // by a document that the inbox has
+}
+
+// An Audience is who was sent a publisher's last document with some key.
+type Audience struct {
+	Last        ring.ID // its id
+	OrderUS     int64
+	Until       Day
+	Subscribers []ring.ID
+}
+
+// A Volume is a stretch of a log that has one summary.
+type Volume struct {
+	Last      uint64 // position
+	Documents int
+	Bytes     int
+	Full      bool
 }
 
 // A LogEntry is what a peer keeps in memory of a Kept.
@@ -86,15 +143,23 @@ type LogEntry struct {
 	Size      uint32
 	Expires   Day
 	Awaited   bool
+
+	Kind      *Kind
+	Label     Label
+	Certain   bool      `msg:",omitempty"` // as in an Ending
+	Proof     *Envelope `msg:",omitempty"`
+	ExpiresMS int64     `msg:",omitempty"` // as in Facts
+	ListedMS  int64     `msg:",omitempty"` // until when it can be found; 0 is for as long as it is here
 }
 
 // Marks are how far a peer has read another's log.
 type Marks struct {
-	CaughtUp   Mark
-	CopiedAll  Mark // for all shelves
-	Copied     Mark // for those in CopiedArcs
-	CopiedArcs ring.Arcs
-	Used       Day
+	CaughtUp    Mark
+	CaughtUpFor uint64 // the newest backdated subscription
+	CopiedAll   Mark   // for all shelves
+	Copied      Mark   // for those in CopiedArcs
+	CopiedArcs  ring.Arcs
+	Used        Day
 }
 
 // Cursor is the last document that went from one publisher to one subscriber.

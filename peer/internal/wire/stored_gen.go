@@ -3,15 +3,127 @@
 package wire
 
 import (
+	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/peer/internal/ring"
 	"github.com/tinylib/msgp/msgp"
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Audience) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "Last"
+	o = append(o, 0x84, 0xa4, 0x4c, 0x61, 0x73, 0x74)
+	o, err = z.Last.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Last")
+		return
+	}
+	// string "OrderUS"
+	o = append(o, 0xa7, 0x4f, 0x72, 0x64, 0x65, 0x72, 0x55, 0x53)
+	o = msgp.AppendInt64(o, z.OrderUS)
+	// string "Until"
+	o = append(o, 0xa5, 0x55, 0x6e, 0x74, 0x69, 0x6c)
+	o, err = z.Until.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Until")
+		return
+	}
+	// string "Subscribers"
+	o = append(o, 0xab, 0x53, 0x75, 0x62, 0x73, 0x63, 0x72, 0x69, 0x62, 0x65, 0x72, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Subscribers)))
+	for za0001 := range z.Subscribers {
+		o, err = z.Subscribers[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Subscribers", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Audience) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Last":
+			bts, err = z.Last.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Last")
+				return
+			}
+		case "OrderUS":
+			z.OrderUS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "OrderUS")
+				return
+			}
+		case "Until":
+			bts, err = z.Until.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Until")
+				return
+			}
+		case "Subscribers":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Subscribers")
+				return
+			}
+			if cap(z.Subscribers) >= int(zb0002) {
+				z.Subscribers = (z.Subscribers)[:zb0002]
+			} else {
+				z.Subscribers = make([]ring.ID, zb0002)
+			}
+			for za0001 := range z.Subscribers {
+				bts, err = z.Subscribers[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Subscribers", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Audience) Msgsize() (s int) {
+	s = 1 + 5 + z.Last.Msgsize() + 8 + msgp.Int64Size + 6 + z.Until.Msgsize() + 12 + msgp.ArrayHeaderSize
+	for za0001 := range z.Subscribers {
+		s += z.Subscribers[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 5
+	// map header, size 6
 	// string "LastNumber"
-	o = append(o, 0x85, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+	o = append(o, 0x86, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
 	o = msgp.AppendUint64(o, z.LastNumber)
 	// string "SeenMS"
 	o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
@@ -19,6 +131,9 @@ func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "BreakMS"
 	o = append(o, 0xa7, 0x42, 0x72, 0x65, 0x61, 0x6b, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.BreakMS)
+	// string "EndedMS"
+	o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
+	o = msgp.AppendInt64(o, z.EndedMS)
 	// string "OffsetMS"
 	o = append(o, 0xa8, 0x4f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.OffsetMS)
@@ -68,6 +183,12 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "BreakMS")
 				return
 			}
+		case "EndedMS":
+			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "EndedMS")
+				return
+			}
 		case "OffsetMS":
 			z.OffsetMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
@@ -94,44 +215,69 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Clock) Msgsize() (s int) {
-	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 8 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
+	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 8 + msgp.Int64Size + 8 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Commitment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
-	// string "Addressed"
-	o = append(o, 0x84, 0xa9, 0x41, 0x64, 0x64, 0x72, 0x65, 0x73, 0x73, 0x65, 0x64)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Addressed)))
-	for za0001 := range z.Addressed {
-		o, err = z.Addressed[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Addressed", za0001)
-			return
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.Replaces == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Addressed"
+		o = append(o, 0xa9, 0x41, 0x64, 0x64, 0x72, 0x65, 0x73, 0x73, 0x65, 0x64)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Addressed)))
+		for za0001 := range z.Addressed {
+			o, err = z.Addressed[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Addressed", za0001)
+				return
+			}
+		}
+		// string "Recipients"
+		o = append(o, 0xaa, 0x52, 0x65, 0x63, 0x69, 0x70, 0x69, 0x65, 0x6e, 0x74, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
+		for za0002 := range z.Recipients {
+			// array header, size 3
+			o = append(o, 0x93)
+			o, err = z.Recipients[za0002].Subscriber.MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
+				return
+			}
+			o = msgp.AppendUint64(o, z.Recipients[za0002].Sequence)
+			o = msgp.AppendBool(o, z.Recipients[za0002].Settled)
+		}
+		// string "StampUS"
+		o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+		o = msgp.AppendInt64(o, z.StampUS)
+		// string "Alone"
+		o = append(o, 0xa5, 0x41, 0x6c, 0x6f, 0x6e, 0x65)
+		o = msgp.AppendBool(o, z.Alone)
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "Replaces"
+			o = append(o, 0xa8, 0x52, 0x65, 0x70, 0x6c, 0x61, 0x63, 0x65, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Replaces)))
+			for za0003 := range z.Replaces {
+				o, err = z.Replaces[za0003].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0003)
+					return
+				}
+			}
 		}
 	}
-	// string "Recipients"
-	o = append(o, 0xaa, 0x52, 0x65, 0x63, 0x69, 0x70, 0x69, 0x65, 0x6e, 0x74, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
-	for za0002 := range z.Recipients {
-		// array header, size 3
-		o = append(o, 0x93)
-		o, err = z.Recipients[za0002].Subscriber.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
-			return
-		}
-		o = msgp.AppendUint64(o, z.Recipients[za0002].Sequence)
-		o = msgp.AppendBool(o, z.Recipients[za0002].Settled)
-	}
-	// string "StampUS"
-	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
-	o = msgp.AppendInt64(o, z.StampUS)
-	// string "Alone"
-	o = append(o, 0xa5, 0x41, 0x6c, 0x6f, 0x6e, 0x65)
-	o = msgp.AppendBool(o, z.Alone)
 	return
 }
 
@@ -223,6 +369,25 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Alone")
 				return
 			}
+		case "Replaces":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Replaces")
+				return
+			}
+			if cap(z.Replaces) >= int(zb0005) {
+				z.Replaces = (z.Replaces)[:zb0005]
+			} else {
+				z.Replaces = make([]ring.ID, zb0005)
+			}
+			for za0003 := range z.Replaces {
+				bts, err = z.Replaces[za0003].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0003)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -245,7 +410,10 @@ func (z *Commitment) Msgsize() (s int) {
 	for za0002 := range z.Recipients {
 		s += 1 + z.Recipients[za0002].Subscriber.Msgsize() + msgp.Uint64Size + msgp.BoolSize
 	}
-	s += 8 + msgp.Int64Size + 6 + msgp.BoolSize
+	s += 8 + msgp.Int64Size + 6 + msgp.BoolSize + 9 + msgp.ArrayHeaderSize
+	for za0003 := range z.Replaces {
+		s += z.Replaces[za0003].Msgsize()
+	}
 	return
 }
 
@@ -480,56 +648,165 @@ func (z *Gap) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 10
-	// string "Publication"
-	o = append(o, 0x8a, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
-	o, err = z.Publication.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Publication")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(19)
+	var zb0001Mask uint32 /* 19 bits */
+	_ = zb0001Mask
+	if z.Meta == nil {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
-	// string "Name"
-	o = append(o, 0xa4, 0x4e, 0x61, 0x6d, 0x65)
-	o = msgp.AppendString(o, z.Name)
-	// string "PublishedMS"
-	o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.PublishedMS)
-	// string "ReceivedMS"
-	o = append(o, 0xaa, 0x52, 0x65, 0x63, 0x65, 0x69, 0x76, 0x65, 0x64, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.ReceivedMS)
-	// string "Size"
-	o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
-	o = msgp.AppendInt(o, z.Size)
-	// string "Matched"
-	o = append(o, 0xa7, 0x4d, 0x61, 0x74, 0x63, 0x68, 0x65, 0x64)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
-	for za0001 := range z.Matched {
-		o = msgp.AppendUint64(o, z.Matched[za0001])
+	if z.Key == "" {
+		zb0001Len--
+		zb0001Mask |= 0x1000
 	}
-	// string "OverBudget"
-	o = append(o, 0xaa, 0x4f, 0x76, 0x65, 0x72, 0x42, 0x75, 0x64, 0x67, 0x65, 0x74)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.OverBudget)))
-	for za0002 := range z.OverBudget {
-		o = msgp.AppendUint64(o, z.OverBudget[za0002])
+	if z.ExpiresMS == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000
 	}
-	// string "Queries"
-	o = append(o, 0xa7, 0x51, 0x75, 0x65, 0x72, 0x69, 0x65, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
-	for za0003 := range z.Queries {
-		o = msgp.AppendString(o, z.Queries[za0003])
+	if z.Reading == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4000
 	}
-	// string "Late"
-	o = append(o, 0xa4, 0x4c, 0x61, 0x74, 0x65)
-	o = msgp.AppendBool(o, z.Late)
-	// string "Gap"
-	o = append(o, 0xa3, 0x47, 0x61, 0x70)
-	if z.Gap == nil {
-		o = msgp.AppendNil(o)
-	} else {
-		o, err = z.Gap.MarshalMsg(o)
+	if z.Replaces == nil {
+		zb0001Len--
+		zb0001Mask |= 0x10000
+	}
+	if z.Ends == nil {
+		zb0001Len--
+		zb0001Mask |= 0x40000
+	}
+	// variable map header, size zb0001Len
+	o = msgp.AppendMapHeader(o, zb0001Len)
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Publication"
+		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+		o, err = z.Publication.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Gap")
+			err = msgp.WrapError(err, "Publication")
 			return
+		}
+		// string "Name"
+		o = append(o, 0xa4, 0x4e, 0x61, 0x6d, 0x65)
+		o = msgp.AppendString(o, z.Name)
+		// string "PublishedMS"
+		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.PublishedMS)
+		// string "ReceivedMS"
+		o = append(o, 0xaa, 0x52, 0x65, 0x63, 0x65, 0x69, 0x76, 0x65, 0x64, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.ReceivedMS)
+		// string "Size"
+		o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
+		o = msgp.AppendInt(o, z.Size)
+		// string "Matched"
+		o = append(o, 0xa7, 0x4d, 0x61, 0x74, 0x63, 0x68, 0x65, 0x64)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
+		for za0001 := range z.Matched {
+			o = msgp.AppendUint64(o, z.Matched[za0001])
+		}
+		// string "OverBudget"
+		o = append(o, 0xaa, 0x4f, 0x76, 0x65, 0x72, 0x42, 0x75, 0x64, 0x67, 0x65, 0x74)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.OverBudget)))
+		for za0002 := range z.OverBudget {
+			o = msgp.AppendUint64(o, z.OverBudget[za0002])
+		}
+		// string "Queries"
+		o = append(o, 0xa7, 0x51, 0x75, 0x65, 0x72, 0x69, 0x65, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
+		for za0003 := range z.Queries {
+			o = msgp.AppendString(o, z.Queries[za0003])
+		}
+		// string "Late"
+		o = append(o, 0xa4, 0x4c, 0x61, 0x74, 0x65)
+		o = msgp.AppendBool(o, z.Late)
+		// string "Gap"
+		o = append(o, 0xa3, 0x47, 0x61, 0x70)
+		if z.Gap == nil {
+			o = msgp.AppendNil(o)
+		} else {
+			o, err = z.Gap.MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Gap")
+				return
+			}
+		}
+		// string "Author"
+		o = append(o, 0xa6, 0x41, 0x75, 0x74, 0x68, 0x6f, 0x72)
+		o, err = z.Author.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Author")
+			return
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "Meta"
+			o = append(o, 0xa4, 0x4d, 0x65, 0x74, 0x61)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
+			for za0004 := range z.Meta {
+				o, err = z.Meta[za0004].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Meta", za0004)
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "Key"
+			o = append(o, 0xa3, 0x4b, 0x65, 0x79)
+			o = msgp.AppendString(o, z.Key)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "ExpiresMS"
+			o = append(o, 0xa9, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73, 0x4d, 0x53)
+			o = msgp.AppendInt64(o, z.ExpiresMS)
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "Reading"
+			o = append(o, 0xa7, 0x52, 0x65, 0x61, 0x64, 0x69, 0x6e, 0x67)
+			if z.Reading == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Reading.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Reading")
+					return
+				}
+			}
+		}
+		// string "State"
+		o = append(o, 0xa5, 0x53, 0x74, 0x61, 0x74, 0x65)
+		o, err = z.State.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "State")
+			return
+		}
+		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+			// string "Replaces"
+			o = append(o, 0xa8, 0x52, 0x65, 0x70, 0x6c, 0x61, 0x63, 0x65, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Replaces)))
+			for za0005 := range z.Replaces {
+				o, err = z.Replaces[za0005].MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0005)
+					return
+				}
+			}
+		}
+		// string "Effect"
+		o = append(o, 0xa6, 0x45, 0x66, 0x66, 0x65, 0x63, 0x74)
+		o, err = z.Effect.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Effect")
+			return
+		}
+		if (zb0001Mask & 0x40000) == 0 { // if not omitted
+			// string "Ends"
+			o = append(o, 0xa4, 0x45, 0x6e, 0x64, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Ends)))
+			for za0006 := range z.Ends {
+				o = msgp.AppendUint64(o, z.Ends[za0006])
+			}
 		}
 	}
 	return
@@ -663,6 +940,110 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "Author":
+			bts, err = z.Author.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Author")
+				return
+			}
+		case "Meta":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Meta")
+				return
+			}
+			if cap(z.Meta) >= int(zb0005) {
+				z.Meta = (z.Meta)[:zb0005]
+			} else {
+				z.Meta = make([]Pair, zb0005)
+			}
+			for za0004 := range z.Meta {
+				bts, err = z.Meta[za0004].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Meta", za0004)
+					return
+				}
+			}
+		case "Key":
+			z.Key, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Key")
+				return
+			}
+		case "ExpiresMS":
+			z.ExpiresMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ExpiresMS")
+				return
+			}
+		case "Reading":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Reading = nil
+			} else {
+				if z.Reading == nil {
+					z.Reading = new(reading.Reading)
+				}
+				bts, err = z.Reading.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Reading")
+					return
+				}
+			}
+		case "State":
+			bts, err = z.State.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "State")
+				return
+			}
+		case "Replaces":
+			var zb0006 uint32
+			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Replaces")
+				return
+			}
+			if cap(z.Replaces) >= int(zb0006) {
+				z.Replaces = (z.Replaces)[:zb0006]
+			} else {
+				z.Replaces = make([]ring.ID, zb0006)
+			}
+			for za0005 := range z.Replaces {
+				bts, err = z.Replaces[za0005].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Replaces", za0005)
+					return
+				}
+			}
+		case "Effect":
+			bts, err = z.Effect.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Effect")
+				return
+			}
+		case "Ends":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ends")
+				return
+			}
+			if cap(z.Ends) >= int(zb0007) {
+				z.Ends = (z.Ends)[:zb0007]
+			} else {
+				z.Ends = make([]uint64, zb0007)
+			}
+			for za0006 := range z.Ends {
+				z.Ends[za0006], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Ends", za0006)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -677,7 +1058,7 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *InboxEntry) Msgsize() (s int) {
-	s = 1 + 12 + z.Publication.Msgsize() + 5 + msgp.StringPrefixSize + len(z.Name) + 12 + msgp.Int64Size + 11 + msgp.Int64Size + 5 + msgp.IntSize + 8 + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.Uint64Size)) + 11 + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.Uint64Size)) + 8 + msgp.ArrayHeaderSize
+	s = 3 + 12 + z.Publication.Msgsize() + 5 + msgp.StringPrefixSize + len(z.Name) + 12 + msgp.Int64Size + 11 + msgp.Int64Size + 5 + msgp.IntSize + 8 + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.Uint64Size)) + 11 + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.Uint64Size)) + 8 + msgp.ArrayHeaderSize
 	for za0003 := range z.Queries {
 		s += msgp.StringPrefixSize + len(z.Queries[za0003])
 	}
@@ -687,53 +1068,139 @@ func (z *InboxEntry) Msgsize() (s int) {
 	} else {
 		s += z.Gap.Msgsize()
 	}
+	s += 7 + z.Author.Msgsize() + 5 + msgp.ArrayHeaderSize
+	for za0004 := range z.Meta {
+		s += z.Meta[za0004].Msgsize()
+	}
+	s += 4 + msgp.StringPrefixSize + len(z.Key) + 10 + msgp.Int64Size + 8
+	if z.Reading == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Reading.Msgsize()
+	}
+	s += 6 + z.State.Msgsize() + 9 + msgp.ArrayHeaderSize
+	for za0005 := range z.Replaces {
+		s += z.Replaces[za0005].Msgsize()
+	}
+	s += 7 + z.Effect.Msgsize() + 5 + msgp.ArrayHeaderSize + (len(z.Ends) * (msgp.Uint64Size))
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 8
-	// string "Run"
-	o = append(o, 0x88, 0xa3, 0x52, 0x75, 0x6e)
-	o = msgp.AppendUint64(o, z.Run)
-	// string "Tag"
-	o = append(o, 0xa3, 0x54, 0x61, 0x67)
-	o, err = z.Tag.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Tag")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(14)
+	var zb0001Mask uint16 /* 14 bits */
+	_ = zb0001Mask
+	if z.Certain == false {
+		zb0001Len--
+		zb0001Mask |= 0x400
 	}
-	// string "Publisher"
-	o = append(o, 0xa9, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x72)
-	o, err = z.Publisher.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Publisher")
-		return
+	if z.Proof == nil {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
-	// string "Shelf"
-	o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
-	o, err = z.Shelf.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Shelf")
-		return
+	if z.ExpiresMS == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x1000
 	}
-	// string "StampUS"
-	o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
-	o = msgp.AppendInt64(o, z.StampUS)
-	// string "Size"
-	o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
-	o = msgp.AppendUint32(o, z.Size)
-	// string "Expires"
-	o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
-	o, err = z.Expires.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Expires")
-		return
+	if z.ListedMS == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000
 	}
-	// string "Awaited"
-	o = append(o, 0xa7, 0x41, 0x77, 0x61, 0x69, 0x74, 0x65, 0x64)
-	o = msgp.AppendBool(o, z.Awaited)
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Run"
+		o = append(o, 0xa3, 0x52, 0x75, 0x6e)
+		o = msgp.AppendUint64(o, z.Run)
+		// string "Tag"
+		o = append(o, 0xa3, 0x54, 0x61, 0x67)
+		o, err = z.Tag.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Tag")
+			return
+		}
+		// string "Publisher"
+		o = append(o, 0xa9, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x72)
+		o, err = z.Publisher.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Publisher")
+			return
+		}
+		// string "Shelf"
+		o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
+		o, err = z.Shelf.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Shelf")
+			return
+		}
+		// string "StampUS"
+		o = append(o, 0xa7, 0x53, 0x74, 0x61, 0x6d, 0x70, 0x55, 0x53)
+		o = msgp.AppendInt64(o, z.StampUS)
+		// string "Size"
+		o = append(o, 0xa4, 0x53, 0x69, 0x7a, 0x65)
+		o = msgp.AppendUint32(o, z.Size)
+		// string "Expires"
+		o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
+		o, err = z.Expires.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Expires")
+			return
+		}
+		// string "Awaited"
+		o = append(o, 0xa7, 0x41, 0x77, 0x61, 0x69, 0x74, 0x65, 0x64)
+		o = msgp.AppendBool(o, z.Awaited)
+		// string "Kind"
+		o = append(o, 0xa4, 0x4b, 0x69, 0x6e, 0x64)
+		if z.Kind == nil {
+			o = msgp.AppendNil(o)
+		} else {
+			o, err = z.Kind.MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Kind")
+				return
+			}
+		}
+		// string "Label"
+		o = append(o, 0xa5, 0x4c, 0x61, 0x62, 0x65, 0x6c)
+		o, err = z.Label.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Label")
+			return
+		}
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "Certain"
+			o = append(o, 0xa7, 0x43, 0x65, 0x72, 0x74, 0x61, 0x69, 0x6e)
+			o = msgp.AppendBool(o, z.Certain)
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "Proof"
+			o = append(o, 0xa5, 0x50, 0x72, 0x6f, 0x6f, 0x66)
+			if z.Proof == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Proof.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Proof")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "ExpiresMS"
+			o = append(o, 0xa9, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73, 0x4d, 0x53)
+			o = msgp.AppendInt64(o, z.ExpiresMS)
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "ListedMS"
+			o = append(o, 0xa8, 0x4c, 0x69, 0x73, 0x74, 0x65, 0x64, 0x4d, 0x53)
+			o = msgp.AppendInt64(o, z.ListedMS)
+		}
+	}
 	return
 }
 
@@ -803,6 +1270,64 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Awaited")
 				return
 			}
+		case "Kind":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Kind = nil
+			} else {
+				if z.Kind == nil {
+					z.Kind = new(Kind)
+				}
+				bts, err = z.Kind.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Kind")
+					return
+				}
+			}
+		case "Label":
+			bts, err = z.Label.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Label")
+				return
+			}
+		case "Certain":
+			z.Certain, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Certain")
+				return
+			}
+		case "Proof":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Proof = nil
+			} else {
+				if z.Proof == nil {
+					z.Proof = new(Envelope)
+				}
+				bts, err = z.Proof.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Proof")
+					return
+				}
+			}
+		case "ExpiresMS":
+			z.ExpiresMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ExpiresMS")
+				return
+			}
+		case "ListedMS":
+			z.ListedMS, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "ListedMS")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -817,21 +1342,36 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *LogEntry) Msgsize() (s int) {
-	s = 1 + 4 + msgp.Uint64Size + 4 + z.Tag.Msgsize() + 10 + z.Publisher.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 5 + msgp.Uint32Size + 8 + z.Expires.Msgsize() + 8 + msgp.BoolSize
+	s = 1 + 4 + msgp.Uint64Size + 4 + z.Tag.Msgsize() + 10 + z.Publisher.Msgsize() + 6 + z.Shelf.Msgsize() + 8 + msgp.Int64Size + 5 + msgp.Uint32Size + 8 + z.Expires.Msgsize() + 8 + msgp.BoolSize + 5
+	if z.Kind == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Kind.Msgsize()
+	}
+	s += 6 + z.Label.Msgsize() + 8 + msgp.BoolSize + 6
+	if z.Proof == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Proof.Msgsize()
+	}
+	s += 10 + msgp.Int64Size + 9 + msgp.Int64Size
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Marks) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 5
+	// map header, size 6
 	// string "CaughtUp"
-	o = append(o, 0x85, 0xa8, 0x43, 0x61, 0x75, 0x67, 0x68, 0x74, 0x55, 0x70)
+	o = append(o, 0x86, 0xa8, 0x43, 0x61, 0x75, 0x67, 0x68, 0x74, 0x55, 0x70)
 	o, err = z.CaughtUp.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "CaughtUp")
 		return
 	}
+	// string "CaughtUpFor"
+	o = append(o, 0xab, 0x43, 0x61, 0x75, 0x67, 0x68, 0x74, 0x55, 0x70, 0x46, 0x6f, 0x72)
+	o = msgp.AppendUint64(o, z.CaughtUpFor)
 	// string "CopiedAll"
 	o = append(o, 0xa9, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64, 0x41, 0x6c, 0x6c)
 	o, err = z.CopiedAll.MarshalMsg(o)
@@ -887,6 +1427,12 @@ func (z *Marks) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "CaughtUp")
 				return
 			}
+		case "CaughtUpFor":
+			z.CaughtUpFor, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CaughtUpFor")
+				return
+			}
 		case "CopiedAll":
 			bts, err = z.CopiedAll.UnmarshalMsg(bts)
 			if err != nil {
@@ -925,7 +1471,7 @@ func (z *Marks) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Marks) Msgsize() (s int) {
-	s = 1 + 9 + z.CaughtUp.Msgsize() + 10 + z.CopiedAll.Msgsize() + 7 + z.Copied.Msgsize() + 11 + z.CopiedArcs.Msgsize() + 5 + z.Used.Msgsize()
+	s = 1 + 9 + z.CaughtUp.Msgsize() + 12 + msgp.Uint64Size + 10 + z.CopiedAll.Msgsize() + 7 + z.Copied.Msgsize() + 11 + z.CopiedArcs.Msgsize() + 5 + z.Used.Msgsize()
 	return
 }
 
@@ -1006,9 +1552,9 @@ func (z *Outgoing) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 5
+	// map header, size 6
 	// string "Query"
-	o = append(o, 0x85, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
+	o = append(o, 0x86, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Query")
@@ -1023,6 +1569,9 @@ func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "SinceMS"
 	o = append(o, 0xa7, 0x53, 0x69, 0x6e, 0x63, 0x65, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.SinceMS)
+	// string "Backdated"
+	o = append(o, 0xa9, 0x42, 0x61, 0x63, 0x6b, 0x64, 0x61, 0x74, 0x65, 0x64)
+	o = msgp.AppendBool(o, z.Backdated)
 	// string "EndedMS"
 	o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
 	o = msgp.AppendInt64(o, z.EndedMS)
@@ -1071,6 +1620,12 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "SinceMS")
 				return
 			}
+		case "Backdated":
+			z.Backdated, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Backdated")
+				return
+			}
 		case "EndedMS":
 			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
@@ -1091,27 +1646,197 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *OwnSubscription) Msgsize() (s int) {
-	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize + 8 + msgp.BoolSize + 8 + msgp.Int64Size + 8 + msgp.Int64Size
+	s = 1 + 6 + z.Query.Msgsize() + 10 + msgp.BoolSize + 8 + msgp.BoolSize + 8 + msgp.Int64Size + 10 + msgp.BoolSize + 8 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Shown) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Label"
+		o = append(o, 0xa5, 0x4c, 0x61, 0x62, 0x65, 0x6c)
+		o, err = z.Label.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Label")
+			return
+		}
+		// string "Indexes"
+		o = append(o, 0xa7, 0x49, 0x6e, 0x64, 0x65, 0x78, 0x65, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Indexes)))
+		for za0001 := range z.Indexes {
+			o = msgp.AppendUint64(o, z.Indexes[za0001])
+		}
+		// string "Subscriptions"
+		o = append(o, 0xad, 0x53, 0x75, 0x62, 0x73, 0x63, 0x72, 0x69, 0x70, 0x74, 0x69, 0x6f, 0x6e, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Subscriptions)))
+		for za0002 := range z.Subscriptions {
+			o = msgp.AppendUint64(o, z.Subscriptions[za0002])
+		}
+		// string "Ended"
+		o = append(o, 0xa5, 0x45, 0x6e, 0x64, 0x65, 0x64)
+		o, err = z.Ended.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Ended")
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Shown) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Label":
+			bts, err = z.Label.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Label")
+				return
+			}
+		case "Indexes":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Indexes")
+				return
+			}
+			if cap(z.Indexes) >= int(zb0002) {
+				z.Indexes = (z.Indexes)[:zb0002]
+			} else {
+				z.Indexes = make([]uint64, zb0002)
+			}
+			for za0001 := range z.Indexes {
+				z.Indexes[za0001], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Indexes", za0001)
+					return
+				}
+			}
+		case "Subscriptions":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Subscriptions")
+				return
+			}
+			if cap(z.Subscriptions) >= int(zb0003) {
+				z.Subscriptions = (z.Subscriptions)[:zb0003]
+			} else {
+				z.Subscriptions = make([]uint64, zb0003)
+			}
+			for za0002 := range z.Subscriptions {
+				z.Subscriptions[za0002], bts, err = msgp.ReadUint64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Subscriptions", za0002)
+					return
+				}
+			}
+		case "Ended":
+			bts, err = z.Ended.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ended")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Shown) Msgsize() (s int) {
+	s = 1 + 6 + z.Label.Msgsize() + 8 + msgp.ArrayHeaderSize + (len(z.Indexes) * (msgp.Uint64Size)) + 14 + msgp.ArrayHeaderSize + (len(z.Subscriptions) * (msgp.Uint64Size)) + 6 + z.Ended.Msgsize()
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Taken) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "Publication"
-	o = append(o, 0x83, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
-	o, err = z.Publication.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Publication")
-		return
+	// check for omitted fields
+	zb0001Len := uint32(6)
+	var zb0001Mask uint8 /* 6 bits */
+	_ = zb0001Mask
+	if z.Newest == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x10
 	}
-	// string "AtMS"
-	o = append(o, 0xa4, 0x41, 0x74, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.AtMS)
-	// string "Missed"
-	o = append(o, 0xa6, 0x4d, 0x69, 0x73, 0x73, 0x65, 0x64)
-	o = msgp.AppendBool(o, z.Missed)
+	if z.Shown == nil {
+		zb0001Len--
+		zb0001Mask |= 0x20
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "Publication"
+		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
+		o, err = z.Publication.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Publication")
+			return
+		}
+		// string "AtMS"
+		o = append(o, 0xa4, 0x41, 0x74, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.AtMS)
+		// string "Missed"
+		o = append(o, 0xa6, 0x4d, 0x69, 0x73, 0x73, 0x65, 0x64)
+		o = msgp.AppendBool(o, z.Missed)
+		// string "Until"
+		o = append(o, 0xa5, 0x55, 0x6e, 0x74, 0x69, 0x6c)
+		o, err = z.Until.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Until")
+			return
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "Newest"
+			o = append(o, 0xa6, 0x4e, 0x65, 0x77, 0x65, 0x73, 0x74)
+			o = msgp.AppendUint64(o, z.Newest)
+		}
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
+			// string "Shown"
+			o = append(o, 0xa5, 0x53, 0x68, 0x6f, 0x77, 0x6e)
+			if z.Shown == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Shown.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Shown")
+					return
+				}
+			}
+		}
+	}
 	return
 }
 
@@ -1151,6 +1876,35 @@ func (z *Taken) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Missed")
 				return
 			}
+		case "Until":
+			bts, err = z.Until.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Until")
+				return
+			}
+		case "Newest":
+			z.Newest, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Newest")
+				return
+			}
+		case "Shown":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Shown = nil
+			} else {
+				if z.Shown == nil {
+					z.Shown = new(Shown)
+				}
+				bts, err = z.Shown.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Shown")
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1165,6 +1919,90 @@ func (z *Taken) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Taken) Msgsize() (s int) {
-	s = 1 + 12 + z.Publication.Msgsize() + 5 + msgp.Int64Size + 7 + msgp.BoolSize
+	s = 1 + 12 + z.Publication.Msgsize() + 5 + msgp.Int64Size + 7 + msgp.BoolSize + 6 + z.Until.Msgsize() + 7 + msgp.Uint64Size + 6
+	if z.Shown == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Shown.Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Volume) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "Last"
+	o = append(o, 0x84, 0xa4, 0x4c, 0x61, 0x73, 0x74)
+	o = msgp.AppendUint64(o, z.Last)
+	// string "Documents"
+	o = append(o, 0xa9, 0x44, 0x6f, 0x63, 0x75, 0x6d, 0x65, 0x6e, 0x74, 0x73)
+	o = msgp.AppendInt(o, z.Documents)
+	// string "Bytes"
+	o = append(o, 0xa5, 0x42, 0x79, 0x74, 0x65, 0x73)
+	o = msgp.AppendInt(o, z.Bytes)
+	// string "Full"
+	o = append(o, 0xa4, 0x46, 0x75, 0x6c, 0x6c)
+	o = msgp.AppendBool(o, z.Full)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Volume) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "Last":
+			z.Last, bts, err = msgp.ReadUint64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Last")
+				return
+			}
+		case "Documents":
+			z.Documents, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Documents")
+				return
+			}
+		case "Bytes":
+			z.Bytes, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bytes")
+				return
+			}
+		case "Full":
+			z.Full, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Full")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Volume) Msgsize() (s int) {
+	s = 1 + 5 + msgp.Uint64Size + 10 + msgp.IntSize + 6 + msgp.IntSize + 5 + msgp.BoolSize
 	return
 }

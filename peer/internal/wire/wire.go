@@ -49,7 +49,7 @@ var kinds = []Message{
 	new(Seek), new(Probe), new(Put), new(PutAck), new(Copy), new(CopyAck),
 	new(Step), new(Stepped), new(Decide), new(Decided), new(Delivery), new(DeliveryAck),
 	new(Check), new(Checked), new(Enquiry), new(Whereabouts),
-	new(Keep), new(KeepAck), new(Browse), new(Browsed), new(Fetch), new(Fetched), new(Roll), new(Rolled),
+	new(Keep), new(KeepAck), new(Fetch), new(Fetched), new(Question), new(Reply), new(Notice),
 }
 
 var kindOf = func() map[reflect.Type]byte {

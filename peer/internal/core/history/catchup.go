@@ -12,7 +12,8 @@ import (
 const (
 	maxVisits = 16
 	// maxFound is about how many documents are Found at once.
-	maxFound = 8192
+	maxFound    = 8192
+	maxUnwanted = 200_000
 	// lookTime is how long one peer's answer is worth waiting for, to put its documents in order with others'.
 	lookTime = 10 * time.Second
 )
@@ -21,11 +22,14 @@ const (
 type catchingUp struct {
 	due    peerQueue
 	visits map[ring.ID]*visit
+	// unwanted is what a holder has found to match none of these queries, so that no other is asked.
+	unwanted map[wire.Tag]bool
+	queries  *match.Wanted
 }
 
 // A visit reads one log to its end. Its mark is stored only once all that it found has been examined.
 type visit struct {
-	wanted  *match.Wanted
+	wanted  *match.Wanted // nil if it only looks for endings
 	mark    wire.Mark
 	found   []wire.Brief
 	more    bool
@@ -53,32 +57,84 @@ func (h *History) advanceCatchingUp() {
 		if !due {
 			return
 		}
-		if wanted := h.subscriber.Wanted(); wanted != nil {
-			c.visits[id] = &visit{wanted: wanted, mark: h.marks.of(id).CaughtUp}
-			h.nextPage(id, c.visits[id])
+		v, marks := &visit{wanted: h.subscriber.Wanted()}, h.marks.of(id)
+		if v.wanted == nil && (h.config.Guest || h.ring.Rumours().EndedMS == 0) {
+			continue
 		}
+		if v.wanted == nil || v.wanted.NewestBackdated() <= marks.CaughtUpFor {
+			v.mark = marks.CaughtUp
+		}
+		if c.queries != v.wanted || len(c.unwanted) > maxUnwanted {
+			c.queries, c.unwanted = v.wanted, map[wire.Tag]bool{}
+		}
+		c.visits[id] = v
+		h.readOn(id, v)
 	}
 }
 
-func (h *History) nextPage(id ring.ID, v *visit) {
+func (h *History) readOn(id ring.ID, v *visit) {
 	v.askedAt = h.t.Now()
-	m := wire.Browse{To: id, After: v.mark, Arcs: ring.Whole(), SinceUS: v.wanted.SinceMS * 1000, Queries: v.wanted.Queries}
-	h.browse(m, func(page *wire.Browsed) {
-		if page == nil || v.wanted != h.subscriber.Wanted() {
+	m := &wire.Browse{After: v.mark}
+	if v.wanted != nil {
+		m.Arcs, m.SinceUS = ring.Whole(), v.wanted.SinceMS*1000
+	}
+	h.nextPage(wire.Question{To: id, Browse: m}, func(page *wire.Reply) {
+		if page == nil {
 			h.Examined(id, false)
 			return
 		}
-		v.mark, v.more, v.found = page.Mark, page.More, append(v.found, page.Briefs...)
-		switch {
-		case v.more && len(v.found) < maxFound:
-			h.nextPage(id, v)
-		case len(v.found) == 0:
-			h.Examined(id, true)
-		default:
-			v.handed = true
-			h.t.Raise(Found{id, v.found})
-		}
+		v.mark, v.more = *page.Mark, page.More
+		h.siftPage(id, v, page.Briefs)
 	})
+}
+
+// siftPage has the documents that are new to this peer tried where they lie, unless it is cheaper to fetch them.
+func (h *History) siftPage(id ring.ID, v *visit, briefs []wire.Brief) {
+	c := &h.catchingUp
+	if v.wanted != h.subscriber.Wanted() {
+		h.Examined(id, false)
+		return
+	}
+	briefs = slices.DeleteFunc(briefs, func(b wire.Brief) bool { return v.wanted == nil || c.unwanted[b.Tag] || h.had(b) })
+	question, size, here := wire.Question{To: id, Sift: new(wire.Sift)}, 0, true
+	for _, b := range briefs {
+		e := h.log.byTag[b.Tag]
+		question.Sift.Tags, size, here = append(question.Sift.Tags, b.Tag), size+int(b.Size), here && e != nil && e.onDisk
+	}
+	if len(briefs) == 0 || len(v.wanted.Queries) == 0 || !here && size < v.wanted.Size {
+		v.found = append(v.found, briefs...)
+		h.endPage(id, v)
+		return
+	}
+	if v.askedAt, question.Sift.Queries = h.t.Now(), v.wanted.Queries; here {
+		question.To = h.t.ID()
+	}
+	h.ask(question, func(reply *wire.Reply) {
+		if reply == nil || reply.Sifted < 1 || reply.Sifted > len(briefs) {
+			h.Examined(id, false)
+			return
+		}
+		for _, b := range briefs[:reply.Sifted] {
+			if slices.ContainsFunc(reply.Briefs, func(hit wire.Brief) bool { return hit.Tag == b.Tag }) {
+				v.found = append(v.found, b)
+			} else if c.queries == v.wanted {
+				c.unwanted[b.Tag] = true
+			}
+		}
+		h.siftPage(id, v, briefs[reply.Sifted:])
+	})
+}
+
+func (h *History) endPage(id ring.ID, v *visit) {
+	switch {
+	case v.more && len(v.found) < maxFound:
+		h.readOn(id, v)
+	case len(v.found) == 0:
+		h.Examined(id, true)
+	default:
+		v.handed = true
+		h.t.Raise(Found{id, v.found})
+	}
 }
 
 // Examined ends a Found. Unless all its documents could be had, they are looked for again.
@@ -90,8 +146,10 @@ func (h *History) Examined(source ring.ID, all bool) {
 		h.rounds.missed(source)
 		return
 	}
-	if marks := h.marks.of(source); marks.CaughtUp != v.mark {
-		marks.CaughtUp = v.mark
+	if marks := h.marks.of(source); marks.CaughtUp != v.mark || v.wanted != nil && v.wanted.NewestBackdated() > marks.CaughtUpFor {
+		if marks.CaughtUp = v.mark; v.wanted != nil {
+			marks.CaughtUpFor = max(marks.CaughtUpFor, v.wanted.NewestBackdated())
+		}
 		h.marks.set(source, marks)
 	}
 	if v.more {

@@ -14,9 +14,10 @@ const stayTime = 2 * time.Second
 // copying brings this peer the documents of the shelves that it claims. It reads
 // one log at a time, so that no document comes twice.
 type copying struct {
-	due   peerQueue
-	busy  bool
-	claim ring.Arcs // at the last tick
+	due       peerQueue
+	busy      bool
+	claim     ring.Arcs // at the last tick
+	claimedAt time.Duration
 }
 
 func (h *History) shelves() ring.Arcs {
@@ -42,20 +43,22 @@ func (h *History) advanceCopying() {
 		after = marks.Copied
 	}
 	c.busy = true
-	h.browse(wire.Browse{To: id, After: after, Arcs: arcs, Room: h.config.Room}, func(page *wire.Browsed) {
+	h.nextPage(wire.Question{To: id, Browse: &wire.Browse{After: after, Arcs: arcs, Room: h.config.Room}}, func(page *wire.Reply) {
 		if page == nil {
 			h.endCopying(id, false)
 			return
 		}
 		h.copyBriefs(id, page.Briefs, func(complete bool) {
-			if marks := h.marks.of(id); complete && page.Mark != after {
-				if marks.Copied, marks.CopiedArcs = page.Mark, arcs; arcs.Equal(ring.Whole()) {
-					marks.CopiedAll = page.Mark
+			if marks := h.marks.of(id); complete && *page.Mark != after {
+				if marks.Copied, marks.CopiedArcs = *page.Mark, arcs; arcs.Equal(ring.Whole()) {
+					marks.CopiedAll = *page.Mark
 				}
 				h.marks.set(id, marks)
 			}
 			if h.endCopying(id, complete); complete && page.More {
 				c.due.add(id)
+			} else if complete && page.Coverage != nil {
+				h.inherit(arcs, page.Coverage)
 			}
 		})
 	})

@@ -69,7 +69,7 @@ func (h *History) OnFetch(m *wire.Fetch) {
 	if !ok {
 		return
 	}
-	h.log.load(m.Tags, func(documents []wire.Kept) {
+	h.log.read(firstBatch(h.log.find(m.Tags)), func(documents []wire.Kept, _ []*entry) {
 		fetched := &wire.Fetched{From: h.t.ID(), To: m.From, Ticket: m.Ticket, Documents: documents}
 		for i, n := range h.ring.Neighbours() {
 			if len(documents) == 0 && overlay.IsNear(i, len(h.ring.Neighbours())) {

@@ -1,5 +1,5 @@
-// Package history keeps every document for a week, wanted or not, and finds
-// those that a subscriber has missed.
+// Package history keeps every document for a week, wanted or not. It finds those
+// that a subscriber has missed or that a search asks for, and knows which have been ended.
 //
 // A publisher's documents of one hour are a shelf, which the holders of the
 // shelf's key and the keepers store. Documents are not records: each peer has
@@ -12,10 +12,12 @@ package history
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -67,6 +69,9 @@ type History struct {
 	config     Config
 
 	log      *log
+	endings  endings
+	verifier job.Verifier
+	coverage wire.Coverage
 	marks    marks
 	requests requests
 	serving  map[ticket]bool // others' requests that are being worked on
@@ -74,6 +79,11 @@ type History struct {
 	rounds     rounds
 	catchingUp catchingUp
 	copying    copying
+
+	had         func(wire.Brief) bool
+	searches    map[SearchID]*search
+	unjoined    []func() // searches that wait for a ring
+	accompanied bool     // it has had a neighbour in this run
 }
 
 // New starts with the documents of an earlier run.
@@ -82,13 +92,25 @@ func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, confi
 		t: t, ring: peers, holders: holders, subscriber: subscriber, config: config,
 		log: newLog(t, config.Room), marks: marks{t, map[ring.ID]*wire.Marks{}},
 		requests: requests{t: t, byTicket: map[uint64]*request{}}, serving: map[ticket]bool{},
-		catchingUp: catchingUp{visits: map[ring.ID]*visit{}},
+		catchingUp: catchingUp{visits: map[ring.ID]*visit{}}, searches: map[SearchID]*search{},
+		endings: endings{t: t, byTag: map[wire.Tag]*ending{}, bySlot: map[slot]reach{}},
+		had:     func(wire.Brief) bool { return false },
 	}
-	err := cmp.Or(h.log.restore(stored), h.marks.restore(stored))
+	err := cmp.Or(h.log.restore(stored), h.marks.restore(stored), h.endings.restore(stored),
+		stored.Each(coverageKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &h.coverage) }))
+	peers.Spread(wire.Rumours{EndedMS: t.Memo().EndedMS})
 	for _, e := range h.log.entries {
 		peers.Spread(wire.Rumours{KeptUntil: e.Expires})
 	}
 	return h, err
+}
+
+// Register takes the function that tells, and does no more, whether the subscriber has had a document.
+func (h *History) Register(had func(wire.Brief) bool) { h.had = had }
+
+func (h *History) whenInRing(do func()) {
+	h.unjoined = append(h.unjoined, do)
+	h.t.MarkDue()
 }
 
 // Handle takes an event of the layers below.
@@ -103,12 +125,19 @@ func (h *History) Handle(e turn.Event) {
 	}
 }
 
+// lapseRest lets many documents that are kept for a short time go in one pass.
+const lapseRest = 30 * time.Second
+
 // Tick runs the timers.
 func (h *History) Tick() {
 	if h.ring.InRing() {
 		h.requests.tick()
 		h.tickRounds()
+		h.followShelves()
 		h.t.MarkDue()
+	}
+	if l := h.log; l.lapseMS != 0 && h.t.SureMS() > l.lapseMS+lapseRest.Milliseconds() {
+		l.remove(func(e *entry) bool { return e.lapsed(h.t) })
 	}
 }
 
@@ -117,12 +146,21 @@ func (h *History) Advance() {
 	if h.ring.InRing() {
 		h.advanceCatchingUp()
 		h.advanceCopying()
+		h.advanceBinding()
+		h.accompanied = h.accompanied || !h.ring.Alone()
+		waiting := h.unjoined
+		h.unjoined = nil
+		for _, do := range waiting {
+			h.followShelves()
+			do()
+		}
 	}
 }
 
 // Daily drops the documents that have expired, and the marks of peers that were not met for as long.
 func (h *History) Daily() {
-	h.log.remove(func(e *entry) bool { return h.t.Expired(e.Expires) })
+	h.log.remove(func(e *entry) bool { return e.lapsed(h.t) })
+	h.endings.forgetOld()
 	h.marks.forgetOld()
 }
 

@@ -111,13 +111,15 @@ func (p *fakePeer) receive(m wire.Routable) {
 	switch m := m.(type) {
 	case *wire.Keep:
 		p.OnKeep(m)
-	case *wire.Browse:
-		p.OnBrowse(m)
+	case *wire.Question:
+		p.OnQuestion(m)
+	case *wire.Notice:
+		p.OnNotice(m)
 	case *wire.Fetch:
 		p.OnFetch(m)
 	case *wire.KeepAck:
 		p.OnAnswer(m.Ticket, m)
-	case *wire.Browsed:
+	case *wire.Reply:
 		p.OnAnswer(m.Ticket, m)
 	case *wire.Fetched:
 		p.OnAnswer(m.Ticket, m)
@@ -127,8 +129,8 @@ func (p *fakePeer) receive(m wire.Routable) {
 func (p *fakePeer) document(publisher byte, xml string) wire.Kept {
 	number := p.d.NewNumber()
 	return wire.Kept{
-		Envelope: wire.Envelope{PublicKey: [32]byte{publisher}, Number: number, Body: job.Pack([]byte(xml))},
-		StampUS:  int64(number), Expires: p.d.Today() + KeptDays,
+		Envelope: wire.Envelope{PublicKey: [32]byte{publisher}, Number: number, Body: job.Pack([]byte(xml)), Facts: wire.Facts{Root: "a"}},
+		StampUS:  int64(number), Expires: p.d.Today() + wire.KeptDays,
 	}
 }
 
@@ -137,6 +139,8 @@ func (p *fakePeer) keep(documents ...wire.Kept) (disks []uint8) {
 	p.ring.pass(turn.TickInterval)
 	return disks
 }
+
+func add(l *log, k wire.Kept) { l.add(&k, newEntry(&k)) }
 
 func (p *fakePeer) has(k wire.Kept) bool { return p.log.byTag[k.Envelope.ID().Tag()] != nil }
 
@@ -169,7 +173,7 @@ func TestNewcomerCopiesWhatOthersHoldUnlessItIsAGuest(t *testing.T) {
 	var last wire.Kept
 	for range wire.MaxBatch + 5 {
 		last = first.document(1, "<a/>")
-		first.log.add(&last)
+		first.log.add(&last, newEntry(&last))
 	}
 	member, guest := r.add(Config{}), r.add(Config{Guest: true})
 	r.pass(stayTime + time.Second)
@@ -187,7 +191,7 @@ func TestOnlyNewHitsAreFoundAndAReturnCostsNextToNothing(t *testing.T) {
 	since := holder.d.WallMS()
 	hit := holder.document(1, "<hit/>")
 	for holder.keep(hit); len(holder.log.entries) < 1000; {
-		holder.log.add(new(holder.document(1, "<miss/>")))
+		add(holder.log, holder.document(1, "<miss/>"))
 	}
 	subscriber := r.add(Config{Guest: true})
 	subscriber.wanted = &match.Wanted{Queries: []wire.Query{{Text: "/hit"}}, SinceMS: since}
@@ -206,17 +210,17 @@ func TestMarkDoesNotHideWhatARestoredStoreWritesInItsPlace(t *testing.T) {
 	d := turntest.New(t, ring.ID{1})
 	p := &fakePeer{d: d}
 	l := newLog(d.Turn, 1<<30)
-	l.add(new(p.document(1, "<a/>")))
+	add(l, p.document(1, "<a/>"))
 	d.Work()
 	backup := d.Stored()
-	l.add(new(p.document(1, "<a/>")))
+	add(l, p.document(1, "<a/>"))
 	mark := l.entries[1].mark()
 
 	l = newLog(d.Turn, 1<<30)
 	if err := l.restore(backup); err != nil {
 		t.Fatal(err)
 	}
-	l.add(new(p.document(1, "<b/>")))
+	add(l, p.document(1, "<b/>"))
 	if d.Work(); len(l.after(mark)) != 1 || len(l.after(l.entries[1].mark())) != 0 {
 		t.Errorf("%d entries follow the old mark", len(l.after(mark)))
 	}

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// KeptDays is 7 days from any time of day, by a clock that is a day out.
-	KeptDays = 9
 	// batchBytes is about how many documents go in one message.
 	batchBytes = 1 << 20
 	// staleAfter is the age at which a document may have been matched in another
@@ -67,7 +65,16 @@ func addDisks(disks []uint8, answer wire.Message) {
 // store writes documents here, and then tells for each whether a disk has it.
 func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
 	for i := range documents {
-		if k := &documents[i]; h.log.add(k) {
+		k := &documents[i]
+		e := newEntry(k)
+		if e.Label.MayEnd() {
+			if word := e.ending(); !word.Valid() {
+				continue
+			} else if e.Certain {
+				h.learn(h.t.ID(), []wire.Ending{word})
+			}
+		}
+		if (e.Proof != nil || h.State(&e.Label) != wire.Erase) && h.log.add(k, e) {
 			h.ring.Spread(wire.Rumours{KeptUntil: k.Expires})
 			if h.small() {
 				h.setHonoured(0)
@@ -111,7 +118,12 @@ func (h *History) OnKeep(m *wire.Keep) {
 			h.requests.start(onward.Ticket, &request{send: func() { h.ring.Route(onward) }, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: count})
 		}
 	}
-	h.store(m.Documents, func(disks []uint8) { count(&wire.KeepAck{Disks: disks}) })
+	h.store(m.Documents, func(disks []uint8) {
+		if !m.Copy {
+			h.announce(m.Documents)
+		}
+		count(&wire.KeepAck{Disks: disks})
+	})
 }
 
 func (h *History) otherHolders(shelf ring.ID) (ids []ring.ID) {

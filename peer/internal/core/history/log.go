@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
@@ -25,8 +26,40 @@ type entry struct {
 	onDisk   bool
 }
 
-func (e *entry) mark() wire.Mark { return wire.Mark{Run: e.Run, Position: e.position} }
-func (e *entry) bytes() int64    { return int64(e.Size) + entryBytes }
+func newEntry(k *wire.Kept) *entry {
+	envelope, f := &k.Envelope, &k.Envelope.Facts
+	e := &entry{LogEntry: wire.LogEntry{
+		Tag: envelope.ID().Tag(), Publisher: envelope.ID().Publisher, Shelf: k.Shelf(), StampUS: k.StampUS, Size: uint32(len(envelope.Body)),
+		Expires: k.Expires, Awaited: k.Awaited, ExpiresMS: f.ExpiresMS,
+		Kind: &wire.Kind{Author: envelope.AuthorID(), Source: f.Source(), Root: f.Root}, Label: envelope.Label(),
+	}}
+	e.Certain = len(k.Replaces)+len(e.Label.References) > 0 || f.Effect == wire.Erase
+	switch {
+	case f.Effect == wire.Erase:
+		e.Proof, e.ListedMS = envelope.Detached(), -1
+	case f.Root == "" || f.KeepMS < 0: // those of format 1 were published as mail
+		e.ListedMS = -1
+	case f.KeepMS > 0:
+		e.ListedMS = k.StampUS/1000 + f.KeepMS
+	}
+	return e
+}
+
+// listed reports whether a search, or a subscriber that is catching up, may find the document.
+func (e *entry) listed(nowMS int64) bool { return e.ListedMS == 0 || nowMS < e.ListedMS }
+
+// lapsed reports whether the document has had its time, and is needed for nothing else.
+func (e *entry) lapsed(t *turn.Turn) bool {
+	return t.Expired(e.Expires) || !e.listed(t.SureMS()) && !e.Awaited && !e.Certain
+}
+
+func (e *entry) ending() wire.Ending {
+	return wire.Ending{Brief: e.brief(), Shelf: e.Shelf, Expires: e.Expires, Label: e.Label, Certain: e.Certain, Proof: e.Proof}
+}
+
+func (e *entry) brief() wire.Brief { return wire.Brief{Tag: e.Tag, StampUS: e.StampUS, Size: e.Size} }
+func (e *entry) mark() wire.Mark   { return wire.Mark{Run: e.Run, Position: e.position} }
+func (e *entry) bytes() int64      { return int64(e.Size) + entryBytes }
 
 // The log is this peer's documents, in the order in which it got them. Only their entries are in memory.
 type log struct {
@@ -40,40 +73,78 @@ type log struct {
 	oldestUS int64
 	// droppedUS is the newest document that went for want of room.
 	droppedUS int64
+	addedAt   time.Duration
+	lapseMS   int64 // when the next that is kept for a short time lapses, or 0
+
+	kinds   map[wire.Kind]*wire.Kind // so that entries share them
+	timed   []*entry                 // by time, and then those added since
+	sorted  bool
+	volumes volumes
 }
 
 func newLog(t *turn.Turn, room int64) *log {
-	return &log{t: t, room: room, run: t.Random().Uint64(), byTag: map[wire.Tag]*entry{}}
+	return &log{t: t, room: room, run: t.Random().Uint64(), byTag: map[wire.Tag]*entry{}, kinds: map[wire.Kind]*wire.Kind{}, volumes: volumes{t: t}}
 }
 
 func documentKey(tag wire.Tag) string { return turn.NumberKey(documentPrefix, uint64(tag)) }
 
 func (l *log) restore(stored turn.Stored) error {
-	return stored.EachNumbered(entryPrefix, func(position uint64, value []byte) error {
+	err := cmp.Or(l.volumes.restore(stored), stored.EachNumbered(entryPrefix, func(position uint64, value []byte) error {
 		e := &entry{position: position, onDisk: true}
 		err := wire.Unmarshal(value, &e.LogEntry)
+		e.Kind = cmp.Or(e.Kind, new(wire.Kind))
 		l.append(e)
 		return err
-	})
+	}))
+	l.last = max(l.last, l.volumes.end())
+	return err
 }
 
 func (l *log) append(e *entry) {
 	l.entries, l.byTag[e.Tag], l.last, l.bytes = append(l.entries, e), e, e.position, l.bytes+e.bytes()
 	l.oldestUS = min(cmp.Or(l.oldestUS, e.StampUS), e.StampUS)
+	if e.ListedMS > 0 && !e.Awaited && !e.Certain {
+		l.lapseMS = min(cmp.Or(l.lapseMS, e.ListedMS), e.ListedMS)
+	}
+	if l.kinds[*e.Kind] == nil {
+		l.kinds[*e.Kind] = e.Kind
+	}
+	e.Kind, l.timed, l.sorted = l.kinds[*e.Kind], append(l.timed, e), false
+}
+
+// byTime returns the entries, oldest first.
+func (l *log) byTime() []*entry {
+	if !l.sorted {
+		slices.SortFunc(l.timed, func(a, b *entry) int { return compareBriefs(a.brief(), b.brief()) })
+		l.sorted = true
+	}
+	return l.timed
+}
+
+// from returns the entries from a position on, as far as they are on disk.
+func (l *log) from(position uint64) []*entry {
+	first, _ := slices.BinarySearchFunc(l.entries, position, func(e *entry, position uint64) int { return cmp.Compare(e.position, position) })
+	return l.written(first)
+}
+
+func (l *log) written(first int) []*entry {
+	end := len(l.entries)
+	for end > first && !l.entries[end-1].onDisk {
+		end--
+	}
+	return l.entries[first:end]
 }
 
 // add stores a document, by AfterWrite, and reports whether it is new here.
-func (l *log) add(k *wire.Kept) bool {
-	id := k.Envelope.ID()
-	e := l.byTag[id.Tag()]
+func (l *log) add(k *wire.Kept, fresh *entry) bool {
+	e := l.byTag[fresh.Tag]
 	isNew := e == nil
 	switch {
-	case l.t.Expired(k.Expires), !isNew && e.Expires >= k.Expires && (e.Awaited || !k.Awaited):
+	case fresh.lapsed(l.t), !isNew && e.Expires >= k.Expires && (e.Awaited || !k.Awaited):
 		return false
 	case isNew:
-		e = &entry{position: l.last + 1, LogEntry: wire.LogEntry{
-			Run: l.run, Tag: id.Tag(), Publisher: id.Publisher, Shelf: k.Shelf(), StampUS: k.StampUS, Size: uint32(len(k.Envelope.Body)),
-		}}
+		e, l.addedAt = fresh, l.t.Now()
+		e.position, e.Run = l.last+1, l.run
 		l.append(e)
 	}
 	e.Expires, e.Awaited = max(e.Expires, k.Expires), e.Awaited || k.Awaited
@@ -88,7 +159,8 @@ func (l *log) add(k *wire.Kept) bool {
 
 func (l *log) remove(doomed func(*entry) bool) {
 	old := l.entries
-	l.entries, l.bytes, l.oldestUS = nil, 0, 0
+	l.entries, l.timed, l.bytes, l.oldestUS, l.lapseMS = nil, nil, 0, 0, 0
+	clear(l.kinds)
 	last := l.last
 	for _, e := range old {
 		if doomed(e) {
@@ -100,6 +172,7 @@ func (l *log) remove(doomed func(*entry) bool) {
 		}
 	}
 	l.last = last
+	l.volumes.dropEmpty(l)
 }
 
 // makeRoom drops first what nobody awaits, and within each kind the oldest of
@@ -136,36 +209,50 @@ func (l *log) after(m wire.Mark) []*entry {
 	for first > 0 && l.entries[first-1].Run != m.Run {
 		first--
 	}
-	end := len(l.entries)
-	for end > first && !l.entries[end-1].onDisk {
-		end--
-	}
-	return l.entries[first:end]
+	return l.written(first)
 }
 
-// load reads those of some documents that are here, as many as fit in a message.
-func (l *log) load(tags []wire.Tag, then func([]wire.Kept)) {
-	var keys []string
-	var entries []*entry
-	size := 0
+// find returns those of some documents that are on disk here.
+func (l *log) find(tags []wire.Tag) (entries []*entry) {
 	for _, tag := range tags {
-		if e := l.byTag[tag]; e != nil && e.onDisk && (size == 0 || size+int(e.Size) <= batchBytes) {
-			keys, entries, size = append(keys, documentKey(tag)), append(entries, e), size+int(e.Size)
+		if e := l.byTag[tag]; e != nil && e.onDisk {
+			entries = append(entries, e)
 		}
 	}
+	return entries
+}
+
+// firstBatch returns as many entries as fit in a message.
+func firstBatch(entries []*entry) []*entry {
+	size := 0
+	for i, e := range entries {
+		if size += int(e.Size); i > 0 && size > batchBytes {
+			return entries[:i]
+		}
+	}
+	return entries
+}
+
+// read loads documents, and tells which entries they are, since some may be dropped meanwhile.
+func (l *log) read(entries []*entry, then func([]wire.Kept, []*entry)) {
+	keys := make([]string, len(entries))
+	for i, e := range entries {
+		keys[i] = documentKey(e.Tag)
+	}
 	if len(keys) == 0 {
-		then(nil)
+		then(nil, nil)
 		return
 	}
 	l.t.Load(keys, func(values [][]byte) {
 		var documents []wire.Kept
+		var read []*entry
 		for i, value := range values {
 			var k wire.Kept
-			if wire.Unmarshal(value, &k) == nil { // else it was dropped meanwhile
+			if wire.Unmarshal(value, &k) == nil {
 				k.Expires, k.Awaited = entries[i].Expires, entries[i].Awaited
-				documents = append(documents, k)
+				documents, read = append(documents, k), append(read, entries[i])
 			}
 		}
-		then(documents)
+		then(documents, read)
 	})
 }

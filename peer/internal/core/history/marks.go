@@ -35,10 +35,10 @@ func (m marks) restore(stored turn.Stored) error {
 	})
 }
 
-// forgetOld costs nothing: all that lay before such a mark has expired.
+// forgetOld costs little: nearly all that lay before such a mark has expired.
 func (m marks) forgetOld() {
 	for peer, marks := range m.byPeer {
-		if m.t.Expired(marks.Used + KeptDays + 1) {
+		if m.t.Expired(marks.Used + wire.KeptDays + 1) {
 			delete(m.byPeer, peer)
 			m.t.Erase(marksPrefix + peer.String())
 		}

@@ -66,7 +66,7 @@ func (rs requests) hurry() {
 	}
 }
 
-// OnAnswer takes a KeepAck, Browsed, Fetched or Rolled.
+// OnAnswer takes a KeepAck, Fetched or Reply.
 func (h *History) OnAnswer(ticket uint64, m wire.Message) { h.requests.end(ticket, m) }
 
 // maxServing bounds the work that other peers can have under way here. They ask again.

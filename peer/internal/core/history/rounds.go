@@ -1,7 +1,6 @@
 package history
 
 import (
-	"slices"
 	"time"
 
 	"example.com/pathcast/peer/internal/core/turn"
@@ -36,9 +35,11 @@ type rounds struct {
 	rejoinedAt time.Duration
 	rejoinedMS int64
 	repeats    []time.Duration // when the next rounds after a return are due
+	again      []time.Duration // and those of CatchUpAgain
 	wanted     bool            // one is due as soon as may be
 	startedAt  time.Duration
 	rolling    bool
+	forEndings bool // the one that is wanted must reach everybody
 
 	newsDue      bool
 	newsMS       int64 // the last that it has had a round for
@@ -59,6 +60,12 @@ func (r *rounds) imminent(now time.Duration) bool {
 // CatchUp has a round soon, since a document is known to be missing.
 func (h *History) CatchUp() { h.rounds.wanted = true }
 
+// CatchUpAgain has a round now, and another once all has been kept that was matched until now.
+func (h *History) CatchUpAgain() {
+	now := h.t.Now()
+	h.rounds.wanted, h.rounds.again = true, []time.Duration{now + roundRest, now + settleTime}
+}
+
 func (h *History) small() bool { return len(h.ring.Neighbours()) < leaves }
 
 func (h *History) modest() bool { return h.ring.Span().Fraction()*modestRing >= leaves }
@@ -76,6 +83,7 @@ func (h *History) setHonoured(breakMS int64) {
 func (h *History) tickRounds() {
 	r, now := &h.rounds, h.t.Now()
 	h.followBreaks()
+	h.followEndings()
 	if r.newsDue {
 		r.newsDue = false
 		h.ring.Spread(wire.Rumours{NewsMS: max(h.t.WallMS(), h.ring.Rumours().NewsMS+1)})
@@ -87,6 +95,9 @@ func (h *History) tickRounds() {
 	for ; len(r.repeats) > 0 && now >= r.repeats[0]; r.repeats = r.repeats[1:] {
 		last := len(r.repeats) == 1
 		r.wanted = r.wanted || h.small() || (last || len(r.repeats) == 3) && h.modest() || last && r.foreignBreak != 0
+	}
+	for ; len(r.again) > 0 && now >= r.again[0]; r.again = r.again[1:] {
+		r.wanted = true
 	}
 	r.wanted = r.wanted || h.modest() && now-r.startedAt > roundInterval
 	h.visitNeighbours()
@@ -133,7 +144,7 @@ func (h *History) visitNeighbours() {
 				c.due.add(n.ID)
 			}
 		}
-		c.claim = shelves
+		c.claim, c.claimedAt = shelves, h.t.Now()
 	}
 	for id, ok := r.met.take(anyPeer); ok; id, ok = r.met.take(anyPeer) {
 		if h.neighbour(id) && h.exists() && h.modest() {
@@ -150,53 +161,39 @@ func (h *History) visitNeighbours() {
 	}
 }
 
-func (h *History) visit(id ring.ID) {
-	h.catchingUp.due.add(id)
-	if id != h.t.ID() && (h.config.Keeper || h.neighbour(id)) {
-		h.copying.due.add(id)
+func (h *History) visit(peers ...ring.ID) {
+	for _, id := range peers {
+		h.catchingUp.due.add(id)
+		if id != h.t.ID() && (h.config.Keeper || h.neighbour(id)) {
+			h.copying.due.add(id)
+		}
 	}
 }
 
 func (h *History) startRound() {
-	r, neighbours := &h.rounds, h.ring.Neighbours()
-	r.wanted, r.startedAt = false, h.t.Now()
-	h.visit(h.t.ID())
-	for _, n := range neighbours {
-		h.visit(n.ID)
+	r, everybody := &h.rounds, h.rounds.forEndings
+	r.wanted, r.forEndings, r.startedAt = false, false, h.t.Now()
+	if !h.small() && h.subscriber.Wanted() == nil && !h.config.Keeper && !everybody {
+		peers, _ := h.known()
+		h.visit(peers...)
+		return
 	}
-	if !h.small() && (h.subscriber.Wanted() != nil || h.config.Keeper) {
-		h.roll(neighbours[leaves/2-1].ID)
-	}
+	r.rolling = true
+	h.roll(func(peers []ring.ID, all bool) {
+		r.rolling, r.wanted = false, r.wanted || !all
+		h.visit(peers...)
+	})
 }
 
-// roll goes round the ring, asking at each step who comes next.
-func (h *History) roll(from ring.ID) {
-	self := h.t.ID()
-	m := &wire.Roll{From: self, Key: from, Ticket: h.t.NewNumber()}
-	h.rounds.rolling = true
-	h.requests.start(m.Ticket, &request{send: func() { h.ring.Route(m) }, answer: func(answer wire.Message) {
-		h.rounds.rolling = false
-		rolled, ok := answer.(*wire.Rolled)
-		if !ok || slices.Contains(rolled.Peers, self) && len(rolled.Peers) == 1 {
-			return
-		}
-		farthest := from
-		for _, id := range rolled.Peers {
-			if h.visit(id); id.Minus(self).Compare(farthest.Minus(self)) > 0 {
-				farthest = id
-			}
-		}
-		if farthest != from && !h.ring.Span().Contains(farthest) {
-			h.roll(farthest)
-		}
-	}})
-}
-
-// OnRoll names this peer and its neighbours clockwise.
-func (h *History) OnRoll(m *wire.Roll) {
-	rolled, neighbours := &wire.Rolled{To: m.From, Ticket: m.Ticket, Peers: []ring.ID{h.t.ID()}}, h.ring.Neighbours()
-	for _, n := range neighbours[:(len(neighbours)+1)/2] {
-		rolled.Peers = append(rolled.Peers, n.ID)
+// followEndings has a round if a document has been ended, and this peer, which may have it, did not get the notice.
+func (h *History) followEndings() {
+	r, memo, endedMS := &h.rounds, h.t.Memo(), h.ring.Rumours().EndedMS
+	if endedMS <= memo.EndedMS || len(r.repeats) == 0 && h.t.WallMS()-endedMS < settleTime.Milliseconds() {
+		return
 	}
-	h.ring.Route(rolled)
+	wanted := h.subscriber.Wanted()
+	if len(h.log.entries) > 0 || wanted != nil && wanted.SinceMS < endedMS {
+		r.wanted, r.forEndings = true, true
+	}
+	memo.EndedMS = endedMS
 }

@@ -28,14 +28,14 @@ func (m *Matcher) OnDecide(request *wire.Decide) {
 	}
 	answer := &wire.Decided{Publication: request.Publication, Arcs: m.records.Vouched()}
 	held := m.heldQueries()
-	m.t.Run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: request.Body}, Set: held.set}, func(result job.Result) {
+	m.t.Run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: request.Body}, Meta: request.Meta, Set: held.set}, func(result job.Result) {
 		for _, i := range mayMatch(result, len(held.owners)) {
 			answer.Matched = append(answer.Matched, held.owners[i])
 		}
 		answer.Matched = distinct(answer.Matched)
 		m.ring.Route(answer)
 	})
-	m.records.Ask(&wire.Decide{Publication: request.Publication, Arcs: request.Arcs.Minus(answer.Arcs), Body: request.Body})
+	m.records.Ask(&wire.Decide{Publication: request.Publication, Arcs: request.Arcs.Minus(answer.Arcs), Body: request.Body, Meta: request.Meta})
 }
 
 // mayMatch returns the queries that a result does not rule out: those past their
@@ -93,7 +93,7 @@ func (m *Matcher) finish(w *walk) {
 		report()
 		return
 	}
-	decide := job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: w.body}}
+	decide := job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: w.body}, Meta: w.meta}
 	for _, candidate := range open {
 		decide.Queries = append(decide.Queries, candidate.Query)
 	}

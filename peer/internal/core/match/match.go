@@ -54,6 +54,9 @@ type (
 // again, after it may have dropped them. Until then, publishers may have missed them.
 type Renewed struct{}
 
+// Backdated is the event of a new subscription that asks for the past.
+type Backdated struct{ Subscription SubscriptionID }
+
 // A Matcher is one peer's part in the automaton.
 type Matcher struct {
 	t         *turn.Turn

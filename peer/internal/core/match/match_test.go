@@ -81,7 +81,7 @@ func (f *fixture) acknowledge() {
 }
 
 func (f *fixture) subscribe(text string) SubscriptionID {
-	id, err := f.Subscribe(wire.Query{Text: text})
+	id, err := f.Subscribe(wire.Query{Text: text}, 0)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func sent[T any](f *fixture, count int) []T {
 
 func TestSubscriptionGoesToTheDiskThenToTheRingAndIsThenConfirmed(t *testing.T) {
 	f := newFixture(t)
-	if _, err := f.Subscribe(wire.Query{Text: "/a"}); err != nil || len(f.below.writing) > 0 {
+	if _, err := f.Subscribe(wire.Query{Text: "/a"}, 0); err != nil || len(f.below.writing) > 0 {
 		t.Fatalf("%d writes before the disk has it: %v", len(f.below.writing), err)
 	}
 	f.d.Work()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -17,15 +18,21 @@ type Opened struct {
 	// The subscriptions that want it, those that could not be decided, and the texts of both.
 	Matched, OverBudget []uint64
 	Queries             []string
+	Reading             *reading.Reading
+	Newest              uint64 // no subscription above this was tried
 }
 
-// Open checks a document's signature, and runs this peer's queries on it. A
-// document that was found in history, and not sent, counts only for the
-// subscriptions of the time of its matching, which is otherwise given as 0.
-func (m *Matcher) Open(envelope wire.Envelope, foundMS int64, then func(Opened)) {
-	set := m.ownQueries()
+// Opening says which subscriptions count for a document. The zero value is for one that was sent to this peer.
+type Opening struct {
+	FoundMS int64  // it was found in history, and counts for those of this time
+	Above   uint64 // it has been tried on those up to this one
+}
+
+// Open checks a document's signature, and runs this peer's queries on it.
+func (m *Matcher) Open(envelope wire.Envelope, how Opening, then func(Opened)) {
+	set, foundMS := m.ownQueries(), how.FoundMS
 	m.t.Run(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
-		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document}
+		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: set.Version}
 		named := map[string]bool{}
 		active := func(i int) bool { return m.own.byID[SubscriptionID(set.Queries[i].ID)] != nil }
 		// What no active query wants was sent for a retired one, whatever the two clocks say.
@@ -33,7 +40,7 @@ func (m *Matcher) Open(envelope wire.Envelope, foundMS int64, then func(Opened))
 		wanted := func(indexes []int) (ids []uint64) {
 			for _, i := range indexes {
 				q := set.Queries[i]
-				if s := cmp.Or(m.own.byID[SubscriptionID(q.ID)], m.own.retired[SubscriptionID(q.ID)]); foundMS != 0 && s != nil &&
+				if s := cmp.Or(m.own.byID[SubscriptionID(q.ID)], m.own.retired[SubscriptionID(q.ID)]); q.ID <= how.Above || foundMS != 0 && s != nil &&
 					(foundMS < s.sinceMS || s.ended && foundMS > s.endedMS) {
 					continue
 				}
@@ -50,6 +57,17 @@ func (m *Matcher) Open(envelope wire.Envelope, foundMS int64, then func(Opened))
 		opened.OverBudget = wanted(result.OverBudget)
 		then(opened)
 	})
+}
+
+// Inherit adds to those that want a document the subscriptions that got one which it ends.
+func (m *Matcher) Inherit(opened *Opened, subscriptions []uint64) {
+	for _, id := range subscriptions {
+		s := cmp.Or(m.own.byID[SubscriptionID(id)], m.own.retired[SubscriptionID(id)])
+		if s != nil && !slices.Contains(opened.Matched, id) && !slices.Contains(opened.OverBudget, id) {
+			opened.Queries = slices.Insert(opened.Queries, len(opened.Matched), s.Query.Text)
+			opened.Matched = append(opened.Matched, id)
+		}
+	}
 }
 
 func (m *Matcher) ownQueries() *job.QuerySet {

@@ -36,6 +36,7 @@ type subscription struct {
 	Subscription
 	plan
 	sinceMS   int64
+	backdated bool           // it asked for the past
 	madeAt    *time.Duration // nil if that was in an earlier run
 	onDisk    bool
 	cancelled bool
@@ -59,8 +60,9 @@ type subscriptions struct {
 	ended      int // in all, to be removed
 }
 
-// Subscribe adds a subscription, or returns the one that has this query. Confirmed follows for a new one.
-func (m *Matcher) Subscribe(query wire.Query) (SubscriptionID, error) {
+// Subscribe adds a subscription, or returns the one that has this query. Confirmed
+// follows for a new one, which also wants what was published so long ago.
+func (m *Matcher) Subscribe(query wire.Query, past time.Duration) (SubscriptionID, error) {
 	if s := m.own.byQuery[query.Key()]; s != nil {
 		return s.ID, nil
 	}
@@ -72,7 +74,10 @@ func (m *Matcher) Subscribe(query wire.Query) (SubscriptionID, error) {
 		return 0, err
 	}
 	s := &subscription{Subscription: Subscription{ID: SubscriptionID(m.t.NewNumber()), Query: query}, plan: planned}
-	s.sinceMS, s.madeAt = m.t.WallMS(), new(m.t.Now())
+	s.sinceMS, s.madeAt, s.backdated = m.t.WallMS()-past.Milliseconds(), new(m.t.Now()-past), past > 0
+	if s.backdated {
+		m.t.Raise(Backdated{s.ID})
+	}
 	m.add(s)
 	m.storeAndWrite(s)
 	return s.ID, nil
@@ -142,7 +147,9 @@ func (m *Matcher) store(s *subscription) {
 		m.t.Erase(key)
 		return
 	}
-	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{Query: s.Query, Cancelled: s.cancelled, Retired: retired, SinceMS: s.sinceMS, EndedMS: s.endedMS}))
+	m.t.Save(key, wire.Marshal(&wire.OwnSubscription{
+		Query: s.Query, Cancelled: s.cancelled, Retired: retired, SinceMS: s.sinceMS, Backdated: s.backdated, EndedMS: s.endedMS,
+	}))
 }
 
 // write takes those records of a subscription, or of its end, that the ring may lack.
@@ -172,7 +179,8 @@ func (m *Matcher) restoreSubscription(number uint64, value []byte) error {
 	}
 	s := &subscription{
 		Subscription: Subscription{ID: SubscriptionID(number), Query: stored.Query},
-		plan:         planned, cancelled: stored.Cancelled, sinceMS: stored.SinceMS, endedMS: stored.EndedMS, ended: stored.EndedMS != 0,
+		plan:         planned, cancelled: stored.Cancelled, sinceMS: stored.SinceMS, backdated: stored.Backdated,
+		endedMS: stored.EndedMS, ended: stored.EndedMS != 0,
 	}
 	if stored.Retired {
 		m.own.retired[s.ID] = s

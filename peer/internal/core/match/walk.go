@@ -38,6 +38,7 @@ type SurveyID uint64
 type walk struct {
 	step  wire.Step // all but its states
 	body  []byte
+	meta  []wire.Pair
 	then  func(Result)
 	retry turn.Retry
 
@@ -61,21 +62,21 @@ type stateProgress struct {
 // Match finds the subscribers of a document, and keeps asking until it has.
 func (m *Matcher) Match(document *wire.Outgoing, then func(Result)) {
 	id := wire.PublicationID{Publisher: m.t.ID(), Number: document.Envelope.Number}
-	m.startWalk(wire.Step{Publication: id, Outline: document.Outline, Iterative: document.Iterative}, document.Envelope.Body, then)
+	m.startWalk(wire.Step{Publication: id, Outline: document.Outline, Iterative: document.Iterative}, &document.Envelope, then)
 }
 
 // Survey walks the whole automaton. Surveyed follows.
 func (m *Matcher) Survey() SurveyID {
 	number := m.t.NewNumber()
-	m.startWalk(wire.Step{Publication: wire.PublicationID{Publisher: m.t.ID(), Number: number}, Survey: true}, nil, func(r Result) {
+	m.startWalk(wire.Step{Publication: wire.PublicationID{Publisher: m.t.ID(), Number: number}, Survey: true}, new(wire.Envelope), func(r Result) {
 		m.t.Emit(Surveyed{SurveyID(number), r.Trace})
 	})
 	return SurveyID(number)
 }
 
-func (m *Matcher) startWalk(step wire.Step, body []byte, then func(Result)) {
-	step.BodySize = uint32(len(body))
-	w := &walk{step: step, body: body, then: then, states: map[string]*stateProgress{}, matched: map[ring.ID]bool{}}
+func (m *Matcher) startWalk(step wire.Step, document *wire.Envelope, then func(Result)) {
+	step.BodySize = uint32(len(document.Body))
+	w := &walk{step: step, body: document.Body, meta: document.Meta(), then: then, states: map[string]*stateProgress{}, matched: map[ring.ID]bool{}}
 	m.walks[step.Publication.Number] = w
 	w.expect(automaton.Start)
 	m.askAgain(w)
@@ -97,7 +98,7 @@ func (w *walk) expect(name string) (state *stateProgress, isNew bool) {
 func (m *Matcher) askAgain(w *walk) {
 	if len(w.undecided) > 0 {
 		w.retry.Start(m.t.Now(), len(w.body))
-		m.records.Ask(&wire.Decide{Publication: w.step.Publication, Arcs: w.undecided, Body: w.body})
+		m.records.Ask(&wire.Decide{Publication: w.step.Publication, Arcs: w.undecided, Body: w.body, Meta: w.meta})
 		return
 	}
 	step := w.step

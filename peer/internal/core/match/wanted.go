@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/wire"
@@ -14,9 +15,24 @@ const maxWantedBytes = 32 << 10
 // Wanted is what this peer looks for in history. A change is a new pointer.
 type Wanted struct {
 	Queries []wire.Query // none if there are too many to send
-	SinceMS int64        // when the oldest was made
+	Size    int          // of those
+	SinceMS int64        // the earliest time that any asks for
 
-	set *job.QuerySet
+	set       *job.QuerySet
+	backdated []*subscription // newest first, each reaching further back than the one before
+}
+
+// NewestBackdated returns the id of the newest subscription that asked for the past, or 0.
+func (w *Wanted) NewestBackdated() uint64 {
+	if len(w.backdated) == 0 {
+		return 0
+	}
+	return uint64(w.backdated[0].ID)
+}
+
+// Reopens reports whether a subscription asks for a document that was opened before it was made.
+func (w *Wanted) Reopens(newestTried uint64, stampMS int64) bool {
+	return slices.ContainsFunc(w.backdated, func(s *subscription) bool { return uint64(s.ID) > newestTried && s.sinceMS <= stampMS })
 }
 
 // Wanted returns nil if this peer has no subscription, active or retired.
@@ -35,7 +51,12 @@ func (m *Matcher) Wanted() *Wanted {
 				w.Queries = nil
 			}
 		}
-		own.wanted = w
+		for _, s := range slices.Backward(own.all) {
+			if s.backdated && !s.cancelled && (len(w.backdated) == 0 || s.sinceMS < w.backdated[len(w.backdated)-1].sinceMS) {
+				w.backdated = append(w.backdated, s)
+			}
+		}
+		w.Size, own.wanted = size, w
 	}
 	return own.wanted
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/core/turn/turntest"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )

@@ -42,8 +42,10 @@ type waiting struct {
 	mail     *records.Held
 	pointer  *wire.Pointer // nil unless it is known to have been sent to this peer
 	findings []*finding
+	ender    *ender
 
 	envelope *wire.Envelope
+	replaces []ring.ID
 	fetching bool
 	failed   bool
 	search   search
@@ -101,6 +103,7 @@ func (p *Post) collect(held *records.Held) {
 	if pointer == nil {
 		return
 	}
+	p.replayMail(pointer.Publication.Publisher)
 	w := p.expect(wire.Brief{Tag: pointer.Publication.Tag(), StampUS: pointer.StampUS, Size: pointer.Size})
 	if w.mail, w.pointer = held, pointer; held.Mail != nil && w.envelope == nil && !w.fetching {
 		w.envelope = &held.Mail.Envelope
@@ -111,7 +114,7 @@ func (p *Post) collect(held *records.Held) {
 func (p *Post) onFound(e history.Found) {
 	f := &finding{source: e.Source}
 	for _, brief := range e.Briefs {
-		if !p.ledger.hasTag(brief.Tag) {
+		if !p.Had(brief) {
 			w := p.expect(brief)
 			w.findings = append(w.findings, f)
 			f.left++
@@ -122,6 +125,20 @@ func (p *Post) onFound(e history.Found) {
 	}
 }
 
+// Had reports whether a document has been tried on all subscriptions that may want it.
+func (p *Post) Had(brief wire.Brief) bool {
+	wanted := p.matcher.Wanted()
+	return p.ledger.hasTag(brief.Tag) && (wanted == nil || !wanted.Reopens(p.ledger.byTag[brief.Tag].Newest, brief.StampUS/1000))
+}
+
+// done reports whether nothing is left to do with a document that waits.
+func (p *Post) done(w *waiting) bool {
+	if taken := p.ledger.byTag[w.Tag]; p.ledger.hasTag(w.Tag) {
+		return p.Had(w.Brief) && (w.ender == nil || taken.Shown != nil)
+	}
+	return w.pointer != nil && p.ledger.has(w.pointer.Publication)
+}
+
 func (b *backlog) count(w *waiting, sign int) {
 	b.ahead += sign
 	b.aheadBytes += sign * int(w.Size)
@@ -129,7 +146,7 @@ func (b *backlog) count(w *waiting, sign int) {
 
 func (p *Post) advanceBacklog() {
 	b := &p.backlog
-	if len(b.queue) == 0 || b.opening || !p.ring.InRing() {
+	if p.advanceReplay() || len(b.queue) == 0 || b.opening || !p.ring.InRing() {
 		return
 	}
 	if gathered := p.records.Answers(p.t.ID()) && !p.history.Looking(); !gathered && p.t.Now()-b.since < gatherTime {
@@ -151,14 +168,21 @@ func (p *Post) advanceFirst(w *waiting) bool {
 	switch {
 	case w.fetching:
 		return false
-	case p.ledger.hasTag(w.Tag) || w.pointer != nil && p.ledger.has(w.pointer.Publication):
+	case p.done(w):
 		if w.pointer != nil {
 			p.passRepeat(w.pointer.Publication, w.place())
 		}
 		p.finishWaiting(w, false)
 		return true
-	case w.failed && w.pointer == nil:
+	case w.failed && (w.pointer == nil || p.ledger.hasTag(w.Tag)):
 		p.finishWaiting(w, true)
+		return true
+	case w.failed && p.erased(w):
+		if p.ledger.hole(w.pointer.Publication.Publisher, w.place()) > 0 && !p.searchedInVain(&w.search) {
+			return false
+		}
+		p.ledger.note(wire.Taken{Publication: w.pointer.Publication}, p.reach(w.pointer.Publication, w.pointer.PublishedMS, new(w.place()), false))
+		p.finishWaiting(w, false)
 		return true
 	case w.failed:
 		if !p.searchedInVain(&w.search) {
@@ -176,10 +200,15 @@ func (p *Post) advanceFirst(w *waiting) bool {
 	return false
 }
 
+// erased reports whether mail points to what its author has withdrawn, which is no loss.
+func (p *Post) erased(w *waiting) bool {
+	return w.pointer.Label != nil && p.history.State(w.pointer.Label) == wire.Erase
+}
+
 func (w *waiting) place() place { return place{w.pointer.Sequence, w.pointer.After} }
 
 func (p *Post) fetch(w *waiting) {
-	if w.envelope != nil || w.fetching || w.failed || p.ledger.hasTag(w.Tag) {
+	if w.envelope != nil || w.fetching || w.failed || p.done(w) {
 		return
 	}
 	var shelf *ring.ID
@@ -190,12 +219,16 @@ func (p *Post) fetch(w *waiting) {
 	for _, f := range w.findings {
 		sources = append(sources, f.source)
 	}
+	findings := len(sources)
+	if w.ender != nil {
+		shelf, sources = &w.ender.Shelf, append(sources, w.ender.source)
+	}
 	w.fetching = true
 	p.backlog.count(w, +1)
 	p.history.Fetch(w.Brief, shelf, sources, func(kept *wire.Kept) {
 		p.t.MarkDue()
 		if w.fetching = false; kept != nil {
-			w.envelope = &kept.Envelope
+			w.envelope, w.replaces = &kept.Envelope, kept.Replaces
 			if i := slices.IndexFunc(kept.Absent, func(r wire.Recipient) bool { return r.Subscriber == p.t.ID() }); i >= 0 {
 				w.pointer = cmp.Or(w.pointer, pointerTo(kept, kept.Absent[i]))
 			}
@@ -203,7 +236,7 @@ func (p *Post) fetch(w *waiting) {
 		}
 		p.backlog.count(w, -1)
 		// It is tried again if more was learnt of it meanwhile.
-		if w.failed = len(w.findings) == len(sources) && (shelf != nil || w.pointer == nil); w.failed && w.pointer != nil {
+		if w.failed = len(w.findings) == findings && (shelf != nil || w.pointer == nil && w.ender == nil); w.failed && w.pointer != nil {
 			p.searchedInVain(&w.search)
 		}
 	})
@@ -211,14 +244,16 @@ func (p *Post) fetch(w *waiting) {
 
 func (p *Post) open(w *waiting) {
 	b := &p.backlog
-	var foundMS int64
+	how, again := match.Opening{Above: p.ledger.byTag[w.Tag].Newest}, p.ledger.hasTag(w.Tag)
 	if w.pointer == nil {
-		foundMS = w.StampUS / 1000
+		how.FoundMS = w.StampUS / 1000
 	}
 	b.opening = true
-	p.matcher.Open(*w.envelope, foundMS, func(opened match.Opened) {
+	p.matcher.Open(*w.envelope, how, func(opened match.Opened) {
 		b.opening = false
-		p.t.MarkDue()
+		if p.t.MarkDue(); p.ledger.byTag[w.Tag].Newest != how.Above {
+			return // it has come the other way meanwhile
+		}
 		if opened.Forged {
 			b.count(w, -1)
 			w.envelope, w.failed = nil, true
@@ -228,11 +263,11 @@ func (p *Post) open(w *waiting) {
 			w.findings = nil
 			return
 		}
-		var at *place
+		t := taking{Kept: wire.Kept{Envelope: *w.envelope, StampUS: w.StampUS, Replaces: w.replaces}, waited: true, found: len(w.findings) > 0, again: again}
 		if w.pointer != nil {
-			at = new(w.place())
+			t.at = new(w.place())
 		}
-		p.take(w.envelope, at, true, opened)
+		p.take(t, opened)
 		publisher := w.envelope.ID().Publisher
 		p.finishWaiting(w, false)
 		p.advanceStream(p.receiving.streams[publisher])
@@ -249,7 +284,7 @@ func (p *Post) giveUp() {
 	var last wire.PublicationID
 	for len(b.queue) > 0 {
 		w := b.queue[0]
-		if !w.failed || w.pointer == nil || w.pointer.Publication.Publisher != publisher || p.ledger.has(w.pointer.Publication) || !p.searchedInVain(&w.search) {
+		if !w.failed || w.pointer == nil || w.pointer.Publication.Publisher != publisher || p.ledger.has(w.pointer.Publication) || p.erased(w) || !p.searchedInVain(&w.search) {
 			break
 		}
 		cursor := p.ledger.byPeer[publisher]
@@ -260,11 +295,11 @@ func (p *Post) giveUp() {
 			gap.Missing, gap.UntilMS = gap.Missing+1, w.pointer.PublishedMS
 		}
 		cursor.Overtook = true
-		p.ledger.note(last, true, advanced(cursor, w.place(), w.pointer.PublishedMS))
+		p.ledger.note(wire.Taken{Publication: last, Missed: true}, advanced(cursor, w.place(), w.pointer.PublishedMS))
 		p.finishWaiting(w, true)
 	}
 	if gap.Missing > 0 {
-		p.addToInbox(wire.InboxEntry{Publication: last, PublishedMS: gap.UntilMS, ReceivedMS: p.t.WallMS(), Gap: &gap}, nil, nil)
+		p.addToInbox(wire.InboxEntry{Publication: last, PublishedMS: gap.UntilMS, Gap: &gap}, nil, nil)
 	}
 }
 

@@ -21,13 +21,20 @@ func (p *Post) advanceKeeping() {
 		if u.phase < answered || len(batch) == wire.MaxBatch {
 			break
 		}
-		if u.phase == answered {
-			batch = append(batch, u)
-			documents = append(documents, wire.Kept{
-				Envelope: u.Envelope, StampUS: u.StampUS, Expires: p.t.Today() + history.KeptDays, Awaited: len(u.absent) > 0 || u.Alone,
-				Absent: u.absent[:min(len(u.absent), wire.MaxAbsent)],
-			})
+		if u.phase != answered {
+			continue
 		}
+		facts := &u.Envelope.Facts
+		awaited := len(u.absent) > 0 || u.Alone && facts.KeepMS >= 0
+		if facts.KeepMS < 0 && !awaited && facts.Key == "" && len(facts.References) == 0 {
+			u.phase = done
+			continue
+		}
+		batch = append(batch, u)
+		documents = append(documents, wire.Kept{
+			Envelope: u.Envelope, StampUS: u.StampUS, Expires: wire.LastDay(facts, p.t.WallMS()*1000, awaited),
+			Awaited: awaited, Absent: u.absent[:min(len(u.absent), wire.MaxAbsent)], Replaces: u.Replaces,
+		})
 	}
 	if len(batch) == 0 {
 		return
@@ -44,9 +51,11 @@ func (p *Post) advanceKeeping() {
 }
 
 func pointerTo(kept *wire.Kept, recipient wire.Recipient) *wire.Pointer {
+	label := kept.Envelope.Label()
+	label.References = nil
 	return &wire.Pointer{
 		Publication: kept.Envelope.ID(), Shelf: kept.Shelf(), StampUS: kept.StampUS, PublishedMS: kept.Envelope.PublishedMS,
-		Size: uint32(len(kept.Envelope.Body)), Sequence: recipient.Sequence, After: recipient.After,
+		Size: uint32(len(kept.Envelope.Body)), Sequence: recipient.Sequence, After: recipient.After, Label: &label,
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -20,7 +19,7 @@ const (
 	sentCursorDays     = 60
 	receivedCursorDays = 180
 	// takenDays outlasts a document in history, and its mail.
-	takenDays = history.KeptDays + 2
+	takenDays = wire.KeptDays + 2
 	maxTaken  = 500_000
 )
 
@@ -71,16 +70,27 @@ func (c cursors) forgetIdle(days int64, inUse func(ring.ID) bool) {
 // clock. Older ones lie at or below the floor of their publisher's cursor.
 type ledger struct {
 	cursors
-	byTag map[wire.Tag]wire.Taken
+	byTag  map[wire.Tag]wire.Taken
+	byName map[wire.Handle][]wire.Tag // those that are in the inbox, oldest first
 }
 
 func (l ledger) restore(stored turn.Stored) error {
-	return cmp.Or(l.cursors.restore(stored), stored.EachNumbered(takenPrefix, func(tag uint64, value []byte) error {
+	var shown []wire.Tag
+	err := cmp.Or(l.cursors.restore(stored), stored.EachNumbered(takenPrefix, func(tag uint64, value []byte) error {
 		var taken wire.Taken
 		err := wire.Unmarshal(value, &taken)
-		l.byTag[wire.Tag(tag)] = taken
+		if l.byTag[wire.Tag(tag)] = taken; taken.Shown != nil {
+			shown = append(shown, wire.Tag(tag))
+		}
 		return err
 	}))
+	slices.SortStableFunc(shown, func(a, b wire.Tag) int {
+		return cmp.Compare(l.byTag[a].Shown.Label.OrderUS, l.byTag[b].Shown.Label.OrderUS)
+	})
+	for _, tag := range shown {
+		l.index(tag, l.byTag[tag].Shown)
+	}
+	return err
 }
 
 // passed reports whether a document was taken or given up.
@@ -91,32 +101,48 @@ func (l ledger) passed(id wire.PublicationID) bool {
 
 func (l ledger) has(id wire.PublicationID) bool { return l.passed(id) && !l.byTag[id.Tag()].Missed }
 
+// hasDocument is has, where a floor says nothing of a document that is kept for longer than those above it were listed.
+func (l ledger) hasDocument(e *wire.Envelope) bool {
+	return l.hasTag(e.ID().Tag()) || l.has(e.ID()) && e.Facts.KeepMS <= keptDays*turn.DayMS
+}
+
 func (l ledger) hasTag(tag wire.Tag) bool {
 	taken, listed := l.byTag[tag]
 	return listed && !taken.Missed
 }
 
 // note lists a document, and stores its publisher's cursor with it.
-func (l ledger) note(id wire.PublicationID, missed bool, cursor wire.Cursor) {
-	taken := wire.Taken{Publication: id, AtMS: l.t.WallMS(), Missed: missed}
-	l.byTag[id.Tag()] = taken
-	l.t.Save(turn.NumberKey(takenPrefix, uint64(id.Tag())), wire.Marshal(&taken))
+func (l ledger) note(taken wire.Taken, cursor wire.Cursor) {
+	taken.AtMS = l.t.WallMS()
+	l.save(taken)
 	cursor.Floor = max(cursor.Floor, 1)
-	l.set(id.Publisher, cursor)
+	l.set(taken.Publication.Publisher, cursor)
 	if len(l.byTag) > maxTaken {
 		var times []int64
 		for _, taken := range l.byTag {
 			times = append(times, taken.AtMS)
 		}
 		slices.Sort(times)
-		l.forgetUntil(times[maxTaken/10])
+		l.forget(func(taken *wire.Taken) bool { return taken.AtMS <= times[maxTaken/10] })
 	}
 }
 
-func (l ledger) forgetUntil(ms int64) {
+func (l ledger) save(taken wire.Taken) {
+	tag := taken.Publication.Tag()
+	if l.byTag[tag].Shown == nil && taken.Shown != nil {
+		l.index(tag, taken.Shown)
+	}
+	l.byTag[tag] = taken
+	l.t.Save(turn.NumberKey(takenPrefix, uint64(tag)), wire.Marshal(&taken))
+}
+
+func (l ledger) forget(doomed func(*wire.Taken) bool) {
 	for tag, taken := range l.byTag {
-		if taken.AtMS > ms {
+		if !doomed(&taken) {
 			continue
+		}
+		if taken.Shown != nil {
+			l.unindex(tag, taken.Shown)
 		}
 		delete(l.byTag, tag)
 		l.t.Erase(turn.NumberKey(takenPrefix, uint64(tag)))
@@ -144,7 +170,7 @@ func (l ledger) hole(publisher ring.ID, at place) int {
 func (l ledger) passHole(publisher ring.ID, at place) int {
 	missing := l.hole(publisher, at)
 	if before := (wire.PublicationID{Publisher: publisher, Number: at.after}); missing > 0 && at.after != 0 && !l.passed(before) {
-		l.note(before, true, l.byPeer[publisher])
+		l.note(wire.Taken{Publication: before, Missed: true}, l.byPeer[publisher])
 	}
 	return missing
 }

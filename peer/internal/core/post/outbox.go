@@ -10,6 +10,7 @@ import (
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/job"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -62,7 +63,8 @@ type publication struct {
 	size  int
 	trace []match.Visit
 
-	waiting   int // recipients
+	inherited map[ring.ID]bool // recipients that were sent a document which it ends, and did not match
+	waiting   int              // recipients
 	delivered int
 	absent    []wire.Recipient
 	disks     int
@@ -73,6 +75,7 @@ type outbox struct {
 	bytes       int
 	keeping     bool // some are on their way to history
 	lastStampUS int64
+	lastOrderUS int64
 }
 
 func (o *outbox) add(u *publication) { o.queue, o.bytes = append(o.queue, u), o.bytes+u.size }
@@ -108,8 +111,8 @@ func (p *Post) idOf(u *publication) wire.PublicationID {
 	return wire.PublicationID{Publisher: p.t.ID(), Number: u.Envelope.Number}
 }
 
-// Publish takes a document. Refused follows, or Accepted and then Receipt.
-func (p *Post) Publish(name string, document []byte, mode Mode) (id wire.PublicationID, err error) {
+// Publish takes a document, with valid facts. Refused follows, or Accepted and then Receipt.
+func (p *Post) Publish(name string, document []byte, facts wire.Facts, mode Mode) (id wire.PublicationID, err error) {
 	switch err := p.t.Writable(); {
 	case len(name) > wire.MaxName:
 		return id, ErrNameTooLong
@@ -119,7 +122,9 @@ func (p *Post) Publish(name string, document []byte, mode Mode) (id wire.Publica
 		return id, ErrOutboxFull
 	}
 	u := &publication{size: len(document)}
-	u.Envelope = wire.Envelope{PublicKey: p.config.PublicKey, Number: p.t.NewNumber(), Name: name, PublishedMS: p.t.WallMS()}
+	u.Envelope = wire.Envelope{PublicKey: p.config.PublicKey, Number: p.t.NewNumber(), Name: name, PublishedMS: p.t.WallMS(), Facts: facts}
+	u.Envelope.Facts.Author = p.config.Author
+	u.Envelope.Facts.OrderUS = p.nextOrder(&u.Envelope)
 	u.Iterative = mode == Iterative
 	p.outbox.add(u)
 	p.t.Run(job.Job{Kind: job.Prepare, Seed: p.config.Seed, Document: document, Envelope: u.Envelope}, func(result job.Result) {
@@ -156,8 +161,11 @@ func (p *Post) advanceOutbox() {
 	inOrder, started := true, 0
 	for _, u := range slices.Clone(p.outbox.queue) {
 		if u.phase == prepared && p.readyToMatch() {
-			u.phase = matching
-			p.matcher.Match(&u.Outgoing, func(result match.Result) { p.onMatched(u, result) })
+			if u.phase = matching; u.Envelope.Facts.Effect == wire.Erase { // it is for nobody's queries
+				p.onMatched(u, match.Result{Alone: p.ring.Alone()})
+			} else {
+				p.matcher.Match(&u.Outgoing, func(result match.Result) { p.onMatched(u, result) })
+			}
 		}
 		if u.phase == matched && inOrder {
 			p.commit(u)
@@ -188,6 +196,7 @@ func (p *Post) onMatched(u *publication, result match.Result) {
 func (p *Post) commit(u *publication) {
 	u.StampUS = max(p.t.WallMS()*1000, p.outbox.lastStampUS+1)
 	p.outbox.lastStampUS = u.StampUS
+	p.audiences.inherit(u)
 	for i := range u.Addressed {
 		recipient := &u.Addressed[i]
 		last := p.sending.cursors.byPeer[recipient.Subscriber]
@@ -204,7 +213,7 @@ func (p *Post) restoreOutgoing(_ uint64, value []byte) error {
 	if err := wire.Unmarshal(value, &u.Outgoing); err != nil {
 		return err
 	}
-	u.size = len(u.Envelope.Body)
+	u.size, p.outbox.lastOrderUS = len(u.Envelope.Body), max(p.outbox.lastOrderUS, u.Envelope.Facts.OrderUS)
 	p.outbox.add(u)
 	return nil
 }

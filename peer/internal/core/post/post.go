@@ -24,8 +24,11 @@ import (
 // Matcher is what this layer needs of [match.Matcher].
 type Matcher interface {
 	Match(document *wire.Outgoing, then func(match.Result))
-	Open(envelope wire.Envelope, foundMS int64, then func(match.Opened))
+	Open(envelope wire.Envelope, how match.Opening, then func(match.Opened))
+	Inherit(opened *match.Opened, subscriptions []uint64)
 	Subscribed() bool
+	Subscription(match.SubscriptionID) (match.Subscription, bool)
+	Wanted() *match.Wanted
 }
 
 // Records is what this layer needs of [replica.Replica].
@@ -42,8 +45,13 @@ type History interface {
 	Keep(documents []wire.Kept, then func(disks []uint8))
 	Fetch(wanted wire.Brief, shelf *ring.ID, sources []ring.ID, then func(*wire.Kept))
 	CatchUp()
+	CatchUpAgain()
 	Looking() bool
 	Examined(source ring.ID, all bool)
+	Had(envelope *wire.Envelope, stampUS int64)
+	State(*wire.Label) wire.Effect
+	Enders(*wire.Label) []*wire.Ending
+	Confirm(*wire.Ending)
 }
 
 // Ring is what this layer needs of [overlay.Overlay].
@@ -58,8 +66,9 @@ type Ring interface {
 // Config is what a peer is as a publisher.
 type Config struct {
 	Seed, PublicKey [32]byte
-	NotAlone        bool // its publishes wait until it has met a member and has a neighbour
-	MaxMail         int  // pieces held for others; 0 for the usual limit
+	Author          *wire.Author // nil if it is its own
+	NotAlone        bool         // its publishes wait until it has met a member and has a neighbour
+	MaxMail         int          // pieces held for others; 0 for the usual limit
 }
 
 // The outputs of this layer, for the user.
@@ -105,6 +114,9 @@ type Post struct {
 	receiving receiving
 	backlog   backlog
 	ledger    ledger
+	audiences audiences
+	pursuit   pursuit
+	replay    *replay
 	heldMail  int
 }
 
@@ -116,12 +128,19 @@ func New(t *turn.Turn, kept History, matcher Matcher, held Records, peers Ring, 
 		sending:   sending{streams: map[ring.ID]*outStream{}, slowUntil: map[ring.ID]time.Duration{}, cursors: newCursors(t, sentPrefix)},
 		receiving: receiving{streams: map[ring.ID]*inStream{}},
 		backlog:   backlog{byTag: map[wire.Tag]*waiting{}},
-		ledger:    ledger{newCursors(t, receivedPrefix), map[wire.Tag]wire.Taken{}},
+		ledger:    ledger{newCursors(t, receivedPrefix), map[wire.Tag]wire.Taken{}, map[wire.Handle][]wire.Tag{}},
+		audiences: audiences{t, map[wire.Handle]*wire.Audience{}},
+		pursuit:   pursuit{due: map[wire.Tag]ring.ID{}, resting: map[wire.Tag]ring.ID{}},
 	}
 	err := cmp.Or(
-		p.sending.cursors.restore(stored), p.ledger.restore(stored),
+		p.sending.cursors.restore(stored), p.ledger.restore(stored), p.audiences.restore(stored),
 		stored.EachNumbered(outgoingPrefix, p.restoreOutgoing), stored.EachNumbered(commitmentPrefix, p.restoreCommitment),
 	)
+	for tag, taken := range p.ledger.byTag {
+		if taken.Shown != nil && kept.State(&taken.Shown.Label) > taken.Shown.Ended {
+			p.pursuit.due[tag] = t.ID()
+		}
+	}
 	for record := range held.All() {
 		p.onChanged(replica.Changed{New: record})
 	}
@@ -135,6 +154,10 @@ func (p *Post) Handle(e turn.Event) {
 		p.onChanged(e)
 	case history.Found:
 		p.onFound(e)
+	case history.Learnt:
+		p.onLearnt(e)
+	case match.Backdated:
+		p.startReplay(e.Subscription)
 	case overlay.Rejoined:
 		p.backlog.since = p.t.Now()
 	case overlay.SaidGoodbye:
@@ -146,11 +169,12 @@ func (p *Post) Handle(e turn.Event) {
 
 // Tick runs the timers.
 func (p *Post) Tick() {
-	if len(p.outbox.queue)+len(p.backlog.queue) > 0 {
+	if len(p.outbox.queue)+len(p.backlog.queue) > 0 || p.replay != nil {
 		p.t.MarkDue()
 	}
 	p.tickSending()
 	p.tickReceiving()
+	p.tickPursuit()
 	p.trimMail()
 }
 
@@ -160,6 +184,7 @@ func (p *Post) Advance() {
 	p.sendParcels()
 	p.advanceKeeping()
 	p.giveReceipts()
+	p.advancePursuit()
 	p.advanceBacklog()
 }
 
@@ -167,7 +192,10 @@ func (p *Post) Advance() {
 func (p *Post) Daily() {
 	owed := func(id ring.ID) bool { return p.sending.streams[id] != nil }
 	p.sending.cursors.forgetIdle(sentCursorDays, owed)
-	p.ledger.forgetUntil(p.t.SureMS() - takenDays*turn.DayMS)
+	p.ledger.forget(func(taken *wire.Taken) bool {
+		return taken.AtMS <= p.t.SureMS()-takenDays*turn.DayMS && p.t.Expired(taken.Until)
+	})
+	p.audiences.forget(func(a *wire.Audience) bool { return p.t.Expired(a.Until) })
 	p.ledger.forgetIdle(receivedCursorDays, owed)
 }
 

@@ -49,6 +49,18 @@ func (b *fakeBelow) CatchUp()                     {}
 func (b *fakeBelow) Looking() bool                { return b.looking }
 func (b *fakeBelow) Examined(_ ring.ID, all bool) { b.sent = append(b.sent, examined{all}) }
 
+func (b *fakeBelow) CatchUpAgain()                     {}
+func (b *fakeBelow) Had(*wire.Envelope, int64)         {}
+func (b *fakeBelow) State(*wire.Label) wire.Effect     { return 0 }
+func (b *fakeBelow) Enders(*wire.Label) []*wire.Ending { return nil }
+func (b *fakeBelow) Confirm(*wire.Ending)              {}
+func (b *fakeBelow) Inherit(*match.Opened, []uint64)   {}
+func (b *fakeBelow) Wanted() *match.Wanted             { return nil }
+
+func (b *fakeBelow) Subscription(match.SubscriptionID) (match.Subscription, bool) {
+	return match.Subscription{}, false
+}
+
 func (b *fakeBelow) Put(copies []wire.Record, then func()) {
 	for _, record := range copies {
 		b.sent = append(b.sent, record)
@@ -60,7 +72,7 @@ func (b *fakeBelow) Match(_ *wire.Outgoing, then func(match.Result)) {
 	b.matching = append(b.matching, then)
 }
 
-func (b *fakeBelow) Open(_ wire.Envelope, _ int64, then func(match.Opened)) {
+func (b *fakeBelow) Open(_ wire.Envelope, _ match.Opening, then func(match.Opened)) {
 	b.sent = append(b.sent, func() { then(match.Opened{Matched: []uint64{1}, Queries: []string{"/a"}}) })
 }
 
@@ -104,7 +116,7 @@ func (f *fixture) work() {
 
 func (f *fixture) publish(names ...string) {
 	for _, name := range names {
-		if _, err := f.Publish(name, []byte("<a/>"), Recursive); err != nil {
+		if _, err := f.Publish(name, []byte("<a/>"), wire.Facts{}, Recursive); err != nil {
 			f.Fatal(err)
 		}
 	}

@@ -52,6 +52,11 @@ func (p *Post) receive(a arrival) {
 		p.acknowledge(id, wire.Delivered)
 		return
 	}
+	if p.replay != nil && in.streams[id.Publisher] == nil {
+		p.replay.turnAway(id.Publisher)
+		p.acknowledge(id, wire.Absent)
+		return
+	}
 	s := in.streams[id.Publisher]
 	if s == nil {
 		s = &inStream{publisher: id.Publisher}
@@ -87,14 +92,15 @@ func (p *Post) advanceStream(s *inStream) {
 		}
 	}
 	s.opening, s.search = true, search{}
-	p.matcher.Open(a.envelope, 0, func(opened match.Opened) {
+	p.matcher.Open(a.envelope, match.Opening{}, func(opened match.Opened) {
 		s.opening = false
 		// What came for the hole while the job ran goes first after all.
 		if s.arrivals[0] == a {
 			s.arrivals[0], s.arrivals = nil, s.arrivals[1:]
 			p.receiving.count(a, -1)
 			if !opened.Forged {
-				p.acknowledge(a.envelope.ID(), p.take(&a.envelope, &a.place, false, opened))
+				t := taking{Kept: wire.Kept{Envelope: a.envelope, StampUS: p.t.WallMS() * 1000}, at: &a.place}
+				p.acknowledge(a.envelope.ID(), p.take(t, opened))
 				p.t.MarkDue()
 			}
 		}

@@ -129,6 +129,9 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 
 func (p *Post) countOutcome(ended parcel) {
 	u := ended.publication
+	if ended.outcome != wire.Delivered && u.inherited[ended.recipient.Subscriber] {
+		p.audiences.release(u, ended.recipient.Subscriber)
+	}
 	switch ended.outcome {
 	case wire.Delivered:
 		u.delivered++

@@ -62,6 +62,9 @@ func New(id ring.ID, network [32]byte, seed uint64, stored Stored, now time.Time
 // ID returns the peer's place on the ring.
 func (t *Turn) ID() ring.ID { return t.id }
 
+// Network names the network in signatures.
+func (t *Turn) Network() [32]byte { return t.network }
+
 // Random returns the peer's one source of chance.
 func (t *Turn) Random() *rand.Rand { return t.random }
 

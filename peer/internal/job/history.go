@@ -1,0 +1,58 @@
+package job
+
+import (
+	"slices"
+
+	"example.com/pathcast/nfa/summary"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// sift keeps the documents that cannot be read or decided here, for the asker to judge.
+func (r *Runner) sift(j *Job, result *Result) {
+	for i := range j.Documents {
+		_, tree, err := parse(j.Documents[i].Body, j.Documents[i].Meta())
+		mayMatch := func(q wire.Query) bool {
+			query := r.compile(q)
+			if query == nil {
+				return false
+			}
+			matches, err := query.Match(tree)
+			return matches || err != nil
+		}
+		if err != nil || slices.ContainsFunc(j.Queries, mayMatch) {
+			result.Matched = append(result.Matched, i)
+		}
+	}
+}
+
+func (r *Runner) prune(j *Job, result *Result) {
+	var needs []summary.Needs
+	for _, q := range j.Queries {
+		if query := r.compile(q); query != nil {
+			needs = append(needs, summary.NeedsOf(query))
+		}
+	}
+	for i, stored := range j.Summaries {
+		if s, err := summary.Unmarshal(stored); err != nil || slices.ContainsFunc(needs, s.MayMatch) {
+			result.Matched = append(result.Matched, i)
+		}
+	}
+}
+
+// summarise stops at a document that cannot be read or does not fit.
+func summarise(j *Job, result *Result) {
+	s := new(summary.Summary)
+	if len(j.Summaries) > 0 {
+		var err error
+		if s, err = summary.Unmarshal(j.Summaries[0]); err != nil {
+			return
+		}
+	}
+	for i := range j.Documents {
+		if _, tree, err := parse(j.Documents[i].Body, j.Documents[i].Meta()); err != nil || !s.Add(tree) {
+			break
+		}
+		result.Summarised++
+	}
+	result.Summary = s.Marshal()
+}

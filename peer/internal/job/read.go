@@ -1,0 +1,62 @@
+package job
+
+import (
+	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// maxPointing is how many of the queries that matched are asked what in the document they mean.
+const maxPointing = 16
+
+// parse returns a packed document's bytes, and its tree as queries see it.
+func parse(body []byte, meta []wire.Pair) ([]byte, *xmldoc.Document, error) {
+	document, err := Unpack(body)
+	if err != nil {
+		return nil, nil, err
+	}
+	tree, err := xmldoc.Parse(document)
+	if err != nil {
+		return nil, nil, err
+	}
+	strings := make(map[string]string, len(meta))
+	for _, pair := range meta {
+		strings[pair.Name] = pair.Value
+	}
+	return document, tree.WithMeta(strings), nil
+}
+
+// open gives the document and its reading, unless queries have ruled it out and it can end no other.
+func (r *Runner) open(j *Job, result *Result) error {
+	e := &j.Envelope
+	if result.Forged = !r.verifier.Genuine(j.Network, e); result.Forged {
+		return nil
+	}
+	document, tree, err := parse(e.Body, e.Meta())
+	if err != nil {
+		return err
+	}
+	if e.Facts.Effect != wire.Erase { // a withdrawal is only for those who got the original
+		r.match(j, tree, result)
+	}
+	label := e.Label()
+	if len(result.Matched)+len(result.OverBudget) == 0 && !label.MayEnd() && (j.Set != nil || len(j.Queries) > 0) {
+		return nil
+	}
+	var nodes []xmldoc.Node
+	for _, i := range result.Matched[:min(len(result.Matched), maxPointing)] {
+		if query := r.compile(j.query(i)); query != nil {
+			selected, _ := query.Select(tree) // a query that is no path points at nothing
+			nodes = append(nodes, selected...)
+		}
+	}
+	result.Document, result.Reading = document, new(reading.Of(tree, nodes))
+	return nil
+}
+
+func (j *Job) query(i int) wire.Query {
+	if j.Set != nil {
+		return j.Set.Queries[i].Query
+	}
+	return j.Queries[i]
+}

@@ -1,0 +1,58 @@
+package job
+
+import (
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// All that is signed names its purpose and its network, so that the signature is worth nothing elsewhere.
+
+func signedPart(network [32]byte, e *wire.Envelope) []byte {
+	part := []byte("pathcast publication\x00") // all that format 1 had
+	if facts := wire.Marshal(&e.Facts); len(facts) > 1 {
+		part = append([]byte("pathcast publication with facts\x00"), facts...)
+	}
+	body := sha256.Sum256(e.Body)
+	part = binary.BigEndian.AppendUint64(append(part, network[:]...), e.Number)
+	part = binary.BigEndian.AppendUint64(part, uint64(e.PublishedMS))
+	return append(append(part, body[:]...), e.Name...)
+}
+
+func devicePart(network, device [32]byte) []byte {
+	return slices.Concat([]byte("pathcast device\x00"), network[:], device[:])
+}
+
+// Adopt makes a publisher's key one of an author's devices.
+func Adopt(network, authorSeed, device [32]byte) *wire.Author {
+	key := ed25519.NewKeyFromSeed(authorSeed[:])
+	return &wire.Author{PublicKey: [32]byte(key[ed25519.SeedSize:]), Signature: [64]byte(ed25519.Sign(key, devicePart(network, device)))}
+}
+
+// maxDevices bounds a Verifier's memory.
+const maxDevices = 1024
+
+// A Verifier checks envelopes, and remembers whose devices their publishers are. The zero value is ready.
+type Verifier struct{ adopted map[adoption]bool }
+
+type adoption struct {
+	network, device [32]byte
+	author          wire.Author
+}
+
+// Genuine reports whether an envelope is from the publisher and the author that it names.
+func (v *Verifier) Genuine(network [32]byte, e *wire.Envelope) bool {
+	if author := e.Facts.Author; author != nil && !v.adopted[adoption{network, e.PublicKey, *author}] {
+		if !ed25519.Verify(author.PublicKey[:], devicePart(network, e.PublicKey), author.Signature[:]) {
+			return false
+		}
+		if v.adopted == nil || len(v.adopted) >= maxDevices {
+			v.adopted = map[adoption]bool{}
+		}
+		v.adopted[adoption{network, e.PublicKey, *author}] = true
+	}
+	return ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
+}
