@@ -119,6 +119,7 @@ func (p *Peer) carryOut(output core.Output) {
 		p.dropped(uint64(o.Subscription))
 	case core.Accepted:
 		if u := p.publications[o.Publication]; u != nil {
+			u.mended = o.Mended
 			u.accept()
 		}
 	case core.Refused:

@@ -30,20 +30,24 @@ type Document struct {
 	// Iterative makes the publisher send each step of the matching itself.
 	// Otherwise the states' holders send them on, which is quicker.
 	Iterative bool
+	// Mended lists what the caller has repaired, as in the feed that this is an item of.
+	// The receipt repeats it.
+	Mended []string
 }
 
 // A Receipt says that a publication has reached everyone whose subscription it
 // matched. It counts peers, the publisher included. Its JSON is what the
 // commands print and, with the trace, what pathcast.js gives.
 type Receipt struct {
-	ID        string  `json:"id"`
-	Name      string  `json:"name"`
-	Matched   int     `json:"matched"`   // Delivered + Stored, unless Kept is 0
-	Delivered int     `json:"delivered"` // have it in their inbox
-	Stored    int     `json:"stored"`    // are away, and get it when they return
-	Kept      int     `json:"kept"`      // disks that have the document; with none, nobody counts as Stored
-	Alone     bool    `json:"alone"`     // the publisher knew no other member, so some subscribers may get it late
-	Trace     []Visit `json:"-"`         // the states that the matching visited, unless that was in an earlier run
+	ID        string   `json:"id"`
+	Name      string   `json:"name"`
+	Matched   int      `json:"matched"`   // Delivered + Stored, unless Kept is 0
+	Delivered int      `json:"delivered"` // have it in their inbox
+	Stored    int      `json:"stored"`    // are away, and get it when they return
+	Kept      int      `json:"kept"`      // disks that have the document; with none, nobody counts as Stored
+	Alone     bool     `json:"alone"`     // the publisher knew no other member, so some subscribers may get it late
+	Mended    []string `json:"mended"`    // the slips of a feed or a test report that were repaired, unless that was in an earlier run
+	Trace     []Visit  `json:"-"`         // the states that the matching visited, unless that was in an earlier run
 }
 
 // A Publication is a document on its way. It goes on until it has a receipt,
@@ -55,6 +59,8 @@ type Publication struct {
 	accepted, done chan struct{}
 	receipt        Receipt
 	refusal        error
+	premended      []string // by the caller
+	mended         []string // by the peer
 }
 
 // Progress is how far a publication has got.
@@ -89,7 +95,11 @@ func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
 	if d.Iterative {
 		mode = core.Iterative
 	}
-	return p.enqueue(ctx, d.Name, d.Bytes, facts, mode)
+	u, err := p.enqueue(ctx, d.Name, d.Bytes, facts, mode)
+	if err == nil {
+		u.premended = slices.Clone(d.Mended)
+	}
+	return u, err
 }
 
 func (p *Peer) enqueue(ctx context.Context, name string, document []byte, facts wire.Facts, mode core.Mode) (*Publication, error) {
@@ -131,7 +141,9 @@ func (u *Publication) Wait(ctx context.Context) (Receipt, error) {
 	if err := u.peer.wait(ctx, u.done); err != nil {
 		return Receipt{}, waitingFor("the receipt", err)
 	}
-	return u.receipt, u.refusal
+	receipt := u.receipt
+	receipt.Mended = append(append([]string{}, u.premended...), u.mended...) // never null in JSON
+	return receipt, u.refusal
 }
 
 // Resumed returns the publications that an earlier run left unfinished, in

@@ -25,6 +25,7 @@ import (
 type inspected struct {
 	doc      *xmldoc.Document
 	printout *inspect.Printout
+	head     split.Head
 	items    []split.Element
 }
 
@@ -40,7 +41,7 @@ func inspectorExports() object {
 	}
 	return object{
 		"open": immediate(func(args []js.Value) (any, error) {
-			doc, err := xmldoc.Parse(jsutil.ToBytes(args[1]))
+			doc, err := xmldoc.Mender{}.Parse(jsutil.ToBytes(args[1]))
 			if err == nil {
 				documents[args[0].Int()] = &inspected{doc: doc}
 			}
@@ -56,7 +57,7 @@ func inspectorExports() object {
 		"print":     method((*inspected).print),
 		"lines":     method((*inspected).lines),
 		"feedItems": method((*inspected).feedItems),
-		"feedItem":  method(func(d *inspected, args []js.Value) any { return jsutil.FromBytes(d.items[args[0].Int()].Document()) }),
+		"feedItem":  method(func(d *inspected, args []js.Value) any { return jsutil.FromBytes(d.head.Document(d.items[args[0].Int()])) }),
 	}
 }
 
@@ -117,8 +118,8 @@ func (d *inspected) lines(args []js.Value) any {
 }
 
 func (d *inspected) feedItems([]js.Value) any {
-	feed, _ := split.AsFeed(d.doc)
-	d.items = feed.Items
+	d.head.Read(d.doc)
+	d.items = split.OldestFirst(split.Items(d.doc))
 	return len(d.items)
 }
 

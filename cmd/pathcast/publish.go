@@ -19,8 +19,9 @@ import (
 
 func newPublishCommand() *cobra.Command {
 	var (
-		flags     publishFlags
-		stdinName string
+		flags      publishFlags
+		stdinName  string
+		allowEmpty bool
 	)
 	cmd := &cobra.Command{
 		Use:   "publish FILE|DIR...",
@@ -39,6 +40,9 @@ A bad file is reported and the rest are still published.`,
 			if cmd.Flags().Changed("name") && !slices.Contains(paths, "-") {
 				return errors.New("--name is for standard input, which - stands for; a file is published under its own name")
 			}
+			if allowEmpty && flags.each == "" {
+				return errors.New("--allow-empty is for --each")
+			}
 			flags.role.NotAlone = !flags.alone
 			console := newConsole(cmd)
 			stay, err := flags.beginStay(console, (*state.Network).ForPublish)
@@ -47,7 +51,7 @@ A bad file is reported and the rest are still published.`,
 			}
 			defer stay.end()
 			failed, err := flags.withPublisher(cmd.Context(), console, func(p *peer.Peer, pub *publisher.Publisher, each *xpath.Query) error {
-				files := publisher.Files{Publisher: pub, Each: each, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
+				files := publisher.Files{Publisher: pub, Each: each, AllowEmpty: allowEmpty, Stdin: cmd.InOrStdin(), StdinName: stdinName, Console: console}
 				for _, path := range paths {
 					if err := files.Publish(cmd.Context(), path); err != nil {
 						return err
@@ -69,6 +73,7 @@ A bad file is reported and the rest are still published.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&stdinName, "name", "stdin.xml", "the `NAME` of the document on standard input")
+	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "let a file pass in which --each selects nothing")
 	return cmd
 }
 

@@ -95,7 +95,10 @@ func runWatch(ctx context.Context, flags *publishFlags, console *terminal.Consol
 			cfg.Records = records
 		}
 		cfg.Timeout, cfg.Network, cfg.Outbox = flags.timeout, p.Network(), resumed(p)
-		cfg.Join, cfg.Publish = pub.Join, pub.PublishDurably
+		cfg.Join = pub.Join
+		cfg.Publish = func(ctx context.Context, name string, document []byte) (string, error) {
+			return pub.PublishDurably(ctx, peer.Document{Name: name, Bytes: document})
+		}
 		cfg.Notef, cfg.Meter = console.Notef, console.Meter
 		return watch.Run(ctx, sources, cfg)
 	})

@@ -13,9 +13,8 @@ const declarationRoom = 1024
 type blocks struct {
 	r     io.Reader
 	raw   []byte // read, and not yet decoded
-	begun bool
 	ended bool
-	encoding
+	intake
 }
 
 // next reads size bytes more, and returns as much text as is ready for the parser, which may be
@@ -40,26 +39,19 @@ func (b *blocks) next(size int) (string, error) {
 }
 
 func (b *blocks) take() (text string, err *Error) {
-	first := !b.begun
-	if first {
-		var mark int
-		if b.encoding, mark, err = encodingOf(b.raw); err != nil {
+	if !b.begun {
+		mark, err := b.begin(b.raw)
+		if err != nil {
 			return "", err
 		}
-		b.raw, b.begun = b.raw[mark:], true
+		b.raw = b.raw[mark:]
 	}
 	length := len(b.raw)
 	if !b.ended {
 		length = b.wholeCharacters(b.raw)
 	}
-	decoded, err := b.decode(b.raw[:length])
-	if err != nil {
-		return "", err
-	}
+	text, err = b.admit(b.raw[:length])
 	b.raw = append(b.raw[:0], b.raw[length:]...)
-	if text, err = prepare(decoded); err != nil && first {
-		nameFormat(err, decoded)
-	}
 	return text, err
 }
 

@@ -2,6 +2,7 @@ package xmldoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"strings"
 	"unicode/utf16"
@@ -13,7 +14,15 @@ import (
 // Text returns the source of a document as UTF-8, without a byte-order mark. The encoding is the
 // one that the mark or else the declaration names, or else UTF-8. Errors are of type [*Error].
 func Text(data []byte) (string, error) {
-	text, err := decode(data)
+	e, mark, err := encodingOf(data)
+	if err != nil {
+		return "", err
+	}
+	return e.checkedText(data[mark:])
+}
+
+func (e encoding) checkedText(data []byte) (string, error) {
+	text, err := e.decode(data)
 	if err != nil {
 		return "", err
 	}
@@ -34,9 +43,45 @@ func decode(data []byte) (string, *Error) {
 
 // An encoding is UTF-8, unless one of its fields says otherwise.
 type encoding struct {
-	utf16  binary.ByteOrder
-	legacy func([]byte) string
-	label  string // of legacy, as the document declares it
+	utf16   binary.ByteOrder
+	legacy  func([]byte) string
+	label   string // of legacy, as it was named
+	namedBy string // empty if by the document
+}
+
+// namedEncoding leaves out UTF-16, which shows in the bytes themselves.
+func namedEncoding(label string) (e encoding, known bool) {
+	if label == "" {
+		return e, false
+	}
+	switch name, legacy := lookUpEncoding(label); name {
+	case "utf-8":
+		return e, true
+	case "", "replacement", "utf-16le", "utf-16be":
+		return e, false
+	default:
+		return encoding{legacy: legacy, label: label}, true
+	}
+}
+
+func sameEncoding(a, b string) bool {
+	nameOfA, _ := lookUpEncoding(a)
+	nameOfB, _ := lookUpEncoding(b)
+	return nameOfA == nameOfB
+}
+
+// describe names the encoding, and says why it is taken to be the document's.
+func (e encoding) describe() string {
+	label := cmp.Or(e.label, "UTF-8")
+	switch {
+	case e.utf16 != nil:
+		return "UTF-16"
+	case e.namedBy != "":
+		return label + ", the encoding that " + e.namedBy + " names"
+	case e.legacy != nil:
+		return label + ", the encoding that the document declares"
+	}
+	return label
 }
 
 // encodingOf also returns the length of the byte-order mark.
@@ -85,14 +130,32 @@ func (e encoding) decode(data []byte) (string, *Error) {
 	switch {
 	case e.utf16 != nil:
 		return decodeUTF16(data, e.utf16)
-	case e.legacy == nil:
+	case e.legacy == nil && e.namedBy == "":
 		return string(data), nil
 	}
-	text := e.legacy(data)
-	if before, _, bad := strings.Cut(text, "\uFFFD"); bad {
-		return "", errorAfter(before, "the bytes here are not valid %s, the encoding that the document declares", e.label)
+	text, invalid := e.replacing(data)
+	if invalid >= 0 {
+		return "", errorAfter(text[:invalid], "the bytes here are not valid %s", e.describe())
 	}
 	return text, nil
+}
+
+// replacing gives U+FFFD for what is invalid, and returns the offset of the first such, or -1.
+func (e encoding) replacing(data []byte) (text string, invalid int) {
+	decode := e.legacy
+	if e.utf16 != nil {
+		if text, err := decodeUTF16(data, e.utf16); err == nil {
+			return text, -1
+		}
+		_, decode = lookUpEncoding(map[binary.ByteOrder]string{binary.LittleEndian: "utf-16le", binary.BigEndian: "utf-16be"}[e.utf16])
+	} else if decode == nil {
+		if utf8.Valid(data) {
+			return string(data), -1
+		}
+		_, decode = lookUpEncoding("utf-8")
+	}
+	text = decode(data)
+	return text, strings.Index(text, "\uFFFD")
 }
 
 // declaredEncoding returns the label in the XML declaration, if any, and its offset.

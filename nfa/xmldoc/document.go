@@ -3,6 +3,7 @@
 // The reader checks XML 1.0 and namespace well-formedness, expands internal entities, applies
 // the internal subset's attribute defaults and never opens an external DTD or entity. It accepts
 // two slips that have one reading: white space before the declaration, and HTML's named entities.
+// A [Mender] goes further, for feeds and test reports.
 package xmldoc
 
 import (
@@ -51,6 +52,9 @@ type Document struct {
 	text, source, rewritten string
 
 	meta map[string]string
+
+	overruled string // what a Mender has to say of the encoding
+	slips     []slip
 }
 
 type node struct {

@@ -1,9 +1,7 @@
 package xmldoc
 
 import (
-	"html"
 	"strconv"
-	"unicode/utf8"
 
 	"example.com/pathcast/nfa/internal/xmlchar"
 )
@@ -18,12 +16,12 @@ type entity struct {
 
 func (p *parser) referenceInContent() {
 	at := p.pos
-	if text, e := p.reference(); e == nil {
-		p.addText(text)
-	} else {
+	if text, e := p.reference(); e != nil {
 		p.enter(e, at)
 		p.content(len(p.open))
 		p.leave()
+	} else if text != "" {
+		p.addText(text)
 	}
 }
 
@@ -40,6 +38,11 @@ func (p *parser) referenceInValue() {
 
 // reference reads from "&" and returns either the characters meant or a declared entity.
 func (p *parser) reference() (string, *entity) {
+	if p.lenient {
+		if text, mended := p.mendReference(); mended {
+			return text, nil
+		}
+	}
 	at := p.pos
 	if p.at("&#") {
 		return string(p.characterReference()), nil
@@ -63,9 +66,7 @@ func (p *parser) reference() (string, *entity) {
 		}
 		return "", e
 	}
-	// HTML's entities are one or two characters. Anything longer is a name that was left alone,
-	// or of which only a beginning was known.
-	if text := html.UnescapeString(p.input[at:p.pos]); utf8.RuneCountInString(text) <= 2 {
+	if text, ok := htmlEntity(p.input[at:p.pos]); ok {
 		return text, nil
 	}
 	if p.incomplete {

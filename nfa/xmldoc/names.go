@@ -95,8 +95,11 @@ func (p *parser) prefix(text string) *prefix {
 
 func (p *parser) namespaceOf(name *qualifiedName, at int) uint32 {
 	if name.prefix.namespace == 0 && name.local > 0 {
-		prefix := brief(name.text[:name.local-1])
-		p.failAt(at, `the prefix %s is not declared; add xmlns:%s="…" to this element or one around it`, prefix, prefix)
+		prefix := name.text[:name.local-1]
+		if !p.lenient || prefix == "xmlns" {
+			p.failAt(at, `the prefix %s is not declared; add xmlns:%[1]s="…" to this element or one around it`, brief(prefix))
+		}
+		p.supplyNamespace(prefix, at)
 	}
 	return name.prefix.namespace
 }
@@ -136,16 +139,21 @@ func (p *parser) declare(a attribute) {
 	}
 
 	d := p.doc
+	p.shadowed = append(p.shadowed, shadowedBinding{bound, bound.namespace})
+	bound.namespace = p.namespace(uri, bound)
+	d.declarations = appendDoubling(d.declarations, declaration{Node(len(d.nodes)), text, d.namespaces[bound.namespace]})
+}
+
+// namespace returns the index of one that a prefix is about to be bound to.
+func (p *parser) namespace(uri string, bound *prefix) uint32 {
 	space, known := p.namespaces[uri]
 	if !known {
-		space = namespace{uint32(len(d.namespaces)), bound}
+		space = namespace{uint32(len(p.doc.namespaces)), bound}
 		p.namespaces[uri] = space
-		d.namespaces = append(d.namespaces, uri)
+		p.doc.namespaces = append(p.doc.namespaces, uri)
 	}
 	p.aliased = p.aliased || uri != "" && space.prefix != bound
-	p.shadowed = append(p.shadowed, shadowedBinding{bound, bound.namespace})
-	bound.namespace = space.index
-	d.declarations = appendDoubling(d.declarations, declaration{Node(len(d.nodes)), text, d.namespaces[space.index]})
+	return space.index
 }
 
 func (p *parser) restoreBindings(count int) {

@@ -29,6 +29,8 @@ type parser struct {
 	scanner
 	nameTable
 	dtd
+	repairs
+	supplied []declaration // for prefixes that had none
 
 	doc             *Document
 	text, rewritten strings.Builder
@@ -70,6 +72,7 @@ func (p *parser) read() (d *Document, err *Error) {
 		p.close()
 	}
 	p.doc.text, p.doc.rewritten = p.text.String(), p.rewritten.String()
+	p.recordRepairs()
 	return p.doc, nil
 }
 
@@ -87,6 +90,9 @@ func (p *parser) document() {
 		p.content(0)
 	}
 	if len(p.open) > 0 { // it was stopped
+		return
+	}
+	if p.lenient && p.dropTrailingJunk() {
 		return
 	}
 	p.miscellany()

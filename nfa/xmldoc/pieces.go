@@ -22,8 +22,12 @@ type Piece struct {
 // down to it. A piece is limited to [MaxSize]. The sequence ends at the first error, whose Piece
 // has no Document. An error is of type [*Error] unless it is r's.
 func Pieces(r io.Reader, size int, whole func(names []string) bool) iter.Seq2[Piece, error] {
+	return pieces(blocks{r: r}, size, whole)
+}
+
+func pieces(from blocks, size int, whole func(names []string) bool) iter.Seq2[Piece, error] {
 	return func(yield func(Piece, error) bool) {
-		c := &cutter{blocks: blocks{r: r}, size: max(size, 1), whole: whole, at: origin}
+		c := &cutter{blocks: from, size: max(size, 1), whole: whole, at: origin}
 		for !c.done {
 			piece := Piece{Line: c.at.line, Column: c.at.column}
 			var err error
@@ -62,7 +66,7 @@ func (c *cutter) next() (*Document, error) {
 		}
 		last := c.blocks.ended && len(c.unread) <= width
 		window := c.head + c.unread[:min(width, len(c.unread))]
-		p := &parser{scanner: scanner{input: window, parts: c.parts}}
+		p := &parser{scanner: scanner{input: window, parts: c.parts}, repairs: c.blocks.repairs}
 		p.stop = c.stopAfter(p, len(c.head)+least)
 		doc, err := p.read()
 		switch {
@@ -131,7 +135,7 @@ func (c *cutter) resumeAfter(p *parser) {
 	}
 	c.unread, c.at = c.unread[p.pos-len(c.head):], p.locate(p.input[:p.pos])
 	parts = append(parts, part{head.Len(), c.at})
-	c.head, c.parts = head.String(), parts
+	c.head, c.parts, c.blocks.repairs = head.String(), parts, p.repairs
 }
 
 func limitAt(at position, what string) *Error {

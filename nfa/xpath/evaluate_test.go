@@ -99,7 +99,15 @@ func TestSeconds(t *testing.T) {
 		"1970": 0, "1970-02": 31 * 86400, "1969-12-31T23:59:59Z": -1,
 		"Fri, 14 Mar 2025 12:00:00 GMT": noon, "14 Mar 25 12:00 +0000": noon, "Fri, 14 Mar 2025 07:00:00 EST": noon,
 		"Friday,14 March 2025  5:00:00 PDT": noon, "Fri, 14 Mar 2025 13:00:00 +0100 (CET)": noon, "Fri, 14 Mar 2025 14:00:00 GMT+02:00": noon,
-		"Fri, 14 Mar 2025 12:00:00 XYZ": noon, "1 Jan 70": 0,
+		"1 Jan 70": 0, "14 Mar 2025 -1200": noon, "Fri, 14 Mar 2025 23:00:00 AEDT": noon, "14 Mar 2025 14:00 CEST": noon, "14 Mar 2025 09:00 BRT": noon,
+		"14 Mar 2025 13:00 BST": noon, "14 Mar 2025 13:00 (CET)": noon, "14 Mar 2025 19:00:00 GMT+7": noon, "14 Mar 2025 17:30 UTC +5:30": noon,
+		"14 Mar 2025 12:00 PM": noon, "14 Mar 2025 12:00 am": noon - 12*3600, "14 Mar 2025 1:00\u202fPM": noon + 3600,
+		"Fri, Mar 14 2025 08:00:00 AM EDT": noon, "Mar 14, 2025": noon - 12*3600, "March 14th, 2025 at 8 a.m. EDT": noon,
+		"Friday, March 14, 2025 - 12:00": noon, "Fri Mar 14 13:00:00 CET 2025": noon, "Fri Mar 14 12:00:00 2025": noon,
+		"Fri Mar 14 2025 13:00:00 GMT+0100 (Central European Standard Time)": noon, "Friday, 14-Mar-25 12:00:00 GMT": noon,
+		"Fr, 14 Mär 2025 13:00:00 +0100": noon, "Fr., 14. Mrz. 2025 13:00 MEZ": noon, "ven. 14 mars 2025 à 12:00": noon,
+		"mar, 11 mar 2025 12:00": noon - 3*86400, "sexta-feira, 14 de março de 2025 09:00 -0300": noon, "Пт, 14 марта 2025 15:00 MSK": noon,
+		"2025/03/14 12:00": noon, "2025-03-14 12:00:00 +0000 UTC": noon, "2025-03-14 1:00 PM": noon + 3600, "Fri, 2025-03-14 12:00": noon,
 	} {
 		if got := Seconds(text); got != want {
 			t.Errorf("seconds(%q) = %f, want %f", text, got, want)
@@ -107,7 +115,9 @@ func TestSeconds(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "soon", "2025-02-30", "2025-13-01", "2025-03-14T25:00", "2025-03-14T12:60", "03/04/2025", "2025-3-4", "2025-W54",
-		"2025-366", "31 Apr 2025", "14 Mar 2025 1:00 PM", "Ven, 14 Mar 2025", "2025-03-14T12:00:00Z and more", "1741953600", "2025-03-14T",
+		"2025-366", "31 Apr 2025", "2025-03-14T12:00:00Z and more", "1741953600", "2025-03-14T",
+		"14 Mar 2025 12:00 XYZ", "14 Mar 2025 12:00 IST", "2025-03-14T12:00 Europe/Berlin", "14 Mar 2025 12:00 CET+1", "14 Mar 2025 15:00 AM",
+		"14 lis 2025", "March 2025", "Before 14 Mar 2025", "14 Mar 2025 12:00 (local time)", "14 Mar 2025 3", "14 Mar 202",
 	} {
 		if got := Seconds(text); !math.IsNaN(got) {
 			t.Errorf("seconds(%q) = %f, want NaN", text, got)

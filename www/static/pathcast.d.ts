@@ -201,6 +201,8 @@ export interface Receipt {
   kept: number;
   /** The publisher knew of no other member, so some subscribers may get it late. */
   alone: boolean;
+  /** The slips of a feed or a test report that were repaired, in words. */
+  mended: string[];
   /** The states that the matching visited. */
   trace: Visit[];
 }

@@ -43,6 +43,14 @@ func AsFeed(doc *xmldoc.Document) (feed Feed, ok bool) {
 	return feed, ok
 }
 
+// Items returns a feed's items, also from a piece that lacks the channel.
+func Items(doc *xmldoc.Document) []Element {
+	if feed, ok := AsFeed(doc); ok {
+		return feed.Items
+	}
+	return slices.DeleteFunc(Root(doc).Children("item"), func(e Element) bool { return !e.IsItem() })
+}
+
 // Own is like Children, but leaves out those of extensions, which have other namespaces.
 func (e Element) Own(local string) []Element {
 	return slices.DeleteFunc(e.Children(local), func(child Element) bool { return child.Namespace() != e.Namespace() })

@@ -31,6 +31,18 @@ func Select(doc *xmldoc.Document, query *xpath.Query) ([]Element, error) {
 	return elements, nil
 }
 
+// Root returns a document's root element.
+func Root(doc *xmldoc.Document) Element {
+	n := xmldoc.Node(1)
+	for doc.Kind(n) != xmldoc.ElementNode {
+		n++
+	}
+	return Element{doc, n}
+}
+
+// Name returns e's local name.
+func (e Element) Name() string { return e.Doc.LocalName(e.Node) }
+
 // Children returns the child elements of e that have a local name.
 func (e Element) Children(local string) []Element {
 	var children []Element

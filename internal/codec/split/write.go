@@ -11,16 +11,21 @@ import (
 // namespaces and lose their other content, so that a path to e still finds it.
 // The result is UTF-8 and needs no DTD: entities and defaults are filled in.
 func (e Element) Document() []byte {
+	w := writer{doc: e.Doc}
+	return w.within(e, func() { w.node(e.Node) })
+}
+
+// within writes a document of e's ancestors, around what content writes.
+func (w *writer) within(e Element, content func()) []byte {
 	var ancestors []xmldoc.Node // innermost first
 	for n := e.Doc.Parent(e.Node); n > 0; n = e.Doc.Parent(n) {
 		ancestors = append(ancestors, n)
 	}
-	w := writer{doc: e.Doc}
 	w.put(`<?xml version="1.0" encoding="UTF-8"?>`, "\n")
 	for _, ancestor := range slices.Backward(ancestors) {
 		w.startTag(ancestor, ">")
 	}
-	w.node(e.Node)
+	content()
 	for _, ancestor := range ancestors {
 		w.endTag(ancestor)
 	}
@@ -35,8 +40,34 @@ var (
 )
 
 type writer struct {
-	doc *xmldoc.Document
-	out []byte
+	doc    *xmldoc.Document
+	values map[xmldoc.Node]string // to be written in place of their nodes' own
+	out    []byte
+}
+
+func (w *writer) value(n xmldoc.Node) string {
+	if value, changed := w.values[n]; changed {
+		return value
+	}
+	return w.doc.Value(n)
+}
+
+// copy writes an element of another piece of the document.
+func (w *writer) copy(e Element) {
+	other := writer{doc: e.Doc, out: w.out}
+	other.node(e.Node)
+	w.out = other.out
+}
+
+// leaf writes an element that has only text. It declares a namespace that is not empty.
+func (w *writer) leaf(name, namespace, text string) {
+	w.put("<", name)
+	if prefix, _, prefixed := strings.Cut(name, ":"); prefixed {
+		w.attribute("xmlns:"+prefix, namespace)
+	} else if namespace != "" {
+		w.attribute("xmlns", namespace)
+	}
+	w.put(">", textEscapes.Replace(text), "</", name, ">")
 }
 
 func (w *writer) put(parts ...string) {
@@ -48,7 +79,7 @@ func (w *writer) put(parts ...string) {
 func (w *writer) node(n xmldoc.Node) {
 	switch w.doc.Kind(n) {
 	case xmldoc.TextNode:
-		w.put(textEscapes.Replace(w.doc.Value(n)))
+		w.put(textEscapes.Replace(w.value(n)))
 	case xmldoc.CommentNode:
 		w.put("<!--", w.doc.Value(n), "-->")
 	case xmldoc.InstructionNode:
@@ -76,7 +107,7 @@ func (w *writer) startTag(n xmldoc.Node, end string) {
 		w.attribute(strings.TrimSuffix("xmlns:"+prefix, ":"), uri)
 	}
 	for attribute := range w.doc.Attributes(n) {
-		w.attribute(w.doc.Name(attribute), w.doc.Value(attribute))
+		w.attribute(w.doc.Name(attribute), w.value(attribute))
 	}
 	w.put(end)
 }

@@ -35,6 +35,7 @@ type Summary struct{ Matched, Failed bool }
 type outcome struct {
 	nfa.Result
 	err                error
+	mended             []string
 	warnings, deadEnds []remark
 }
 
@@ -105,7 +106,7 @@ func (f *filter) match(name string, isSample bool) (o outcome) {
 	if err != nil {
 		return outcome{err: err}
 	}
-	o.Result = f.matcher.Match(d)
+	o.Result, o.mended = f.matcher.Match(d), d.Mends()
 	if !isSample {
 		return o
 	}
@@ -142,5 +143,5 @@ func (f *filter) read(name string) (*xmldoc.Document, error) {
 	if _, err := data.ReadFrom(io.LimitReader(input, most)); err != nil {
 		return nil, err
 	}
-	return xmldoc.Parse(data.Bytes())
+	return xmldoc.Mender{}.Parse(data.Bytes())
 }

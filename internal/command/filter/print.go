@@ -23,10 +23,11 @@ type place struct {
 
 // A line is what --json prints for a file.
 type line struct {
-	Document   string `json:"document"`
-	Matched    []int  `json:"matched,omitzero"`
-	OverBudget []int  `json:"over_budget,omitempty"`
-	Error      string `json:"error,omitempty"`
+	Document   string   `json:"document"`
+	Matched    []int    `json:"matched,omitzero"`
+	OverBudget []int    `json:"over_budget,omitempty"`
+	Mended     []string `json:"mended,omitempty"`
+	Error      string   `json:"error,omitempty"`
 }
 
 func (p *printer) print(name string, o outcome) error {
@@ -35,7 +36,7 @@ func (p *printer) print(name string, o outcome) error {
 	shown := terminal.Line(name)
 	p.printNotes(shown, o)
 	if p.JSON {
-		l := line{Document: name}
+		l := line{Document: name, Mended: o.mended}
 		if o.err != nil {
 			l.Error = o.err.Error()
 		} else {
@@ -62,6 +63,9 @@ func (p *printer) numbers(ids []nfa.ID) []int {
 func (p *printer) printNotes(name string, o outcome) {
 	if o.err != nil {
 		fmt.Fprintf(p.Notes, "pathcast: %s: %s\n", name, terminal.Line(o.err.Error()))
+	}
+	if len(o.mended) > 0 {
+		fmt.Fprintf(p.Notes, "warning: %s: %s\n", name, report.Mended(o.mended))
 	}
 	for _, id := range o.OverBudget {
 		fmt.Fprintf(p.Notes, "pathcast: %s: query %d: %v\n", name, p.queries[id].Number, xpath.ErrBudget)

@@ -67,27 +67,45 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 	} else if err != nil {
 		return nil, http.StatusBadRequest, fmt.Errorf("reading the document: %w", err)
 	}
-	if body, err = charset.Apply(body, r.Header.Get("Content-Type")); err != nil {
-		return nil, http.StatusBadRequest, err
+	body, mended, err := decodeBody(body, r.Header.Get("Content-Type"))
+	if err != nil {
+		return nil, statusOfFault(err), err
 	}
 	if !g.Alone && !g.peer.Status().Met {
 		status, err := refuseAlone(body)
 		return nil, status, err
 	}
-	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body})
+	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body, Mended: mended})
 	return publication, statusOf(err, http.StatusRequestEntityTooLarge), err
+}
+
+// decodeBody leaves a body that has no charset for the peer to read.
+func decodeBody(body []byte, contentType string) (document []byte, mended []string, err error) {
+	mender := charset.Mender(contentType)
+	if mender.Encoding == "" {
+		return body, nil, nil
+	}
+	tree, err := mender.Parse(body)
+	if err != nil {
+		return nil, nil, err
+	}
+	document, err = charset.Apply(mender, tree, body)
+	return document, tree.Mends(), err
 }
 
 // refuseAlone names a fault of the document first, since sending that again would not help.
 func refuseAlone(body []byte) (status int, err error) {
-	_, err = xmldoc.Parse(body)
-	switch fault, faulty := errors.AsType[*xmldoc.Error](err); {
-	case !faulty:
-		return http.StatusServiceUnavailable, errAlone
-	case fault.Limit:
-		return http.StatusRequestEntityTooLarge, err
+	if _, err := (xmldoc.Mender{}).Parse(body); err != nil {
+		return statusOfFault(err), err
 	}
-	return http.StatusBadRequest, err
+	return http.StatusServiceUnavailable, errAlone
+}
+
+func statusOfFault(err error) int {
+	if fault, ok := errors.AsType[*xmldoc.Error](err); ok && fault.Limit {
+		return http.StatusRequestEntityTooLarge
+	}
+	return http.StatusBadRequest
 }
 
 func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request) ([]byte, error) {

@@ -8,20 +8,23 @@ import (
 	"os"
 	"path/filepath"
 
+	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/folder"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
 )
 
 // Files publishes files, folders and standard input.
 type Files struct {
-	Publisher *Publisher
-	Each      *xpath.Query // if set, selects the elements to publish in place of each file
-	Stdin     io.Reader
-	StdinName string
-	Console   *terminal.Console
+	Publisher  *Publisher
+	Each       *xpath.Query // if set, selects the elements to publish in place of each file
+	AllowEmpty bool         // Each may select nothing
+	Stdin      io.Reader
+	StdinName  string
+	Console    *terminal.Console
 }
 
 // Publish publishes what path names. A bad file is reported; an error means
@@ -87,27 +90,41 @@ func (f Files) publishFrom(ctx context.Context, name string, r io.Reader, size i
 		f.Publisher.Refuse(name, err)
 		return nil
 	}
-	return f.Publisher.Publish(ctx, name, document)
+	return f.Publisher.Publish(ctx, peer.Document{Name: name, Bytes: document})
 }
 
 func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error {
-	published, failed := 0, false
-	for element, err := range stream.Elements(r, f.Each) {
+	published := 0
+	for part, err := range stream.Parts(r, f.Each, xmldoc.Mender{}) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err != nil {
-			failed = true
 			f.Publisher.Refuse(name, err)
-			continue
+			return nil
 		}
-		if err := f.Publisher.Publish(ctx, name, element.Document()); err != nil {
+		if err := f.publishPart(ctx, name, part); err != nil {
 			return err
 		}
-		published++
+		published += len(part.Elements)
 	}
-	if published == 0 && !failed {
-		f.Publisher.Refuse(name, fmt.Errorf("--each %s selects no element", f.Each))
+	if published == 0 && f.AllowEmpty {
+		f.Console.Notef("%s: --each %s selects no element", name, f.Each)
+	} else if published == 0 {
+		f.Publisher.Refuse(name, fmt.Errorf("--each %s selects no element (--allow-empty lets that pass)", f.Each))
+	}
+	return nil
+}
+
+func (f Files) publishPart(ctx context.Context, name string, part stream.Part) error {
+	mended := part.Doc.Mends()
+	for _, element := range split.OldestFirst(part.Elements) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := f.Publisher.Publish(ctx, peer.Document{Name: name, Bytes: part.Head.Document(element), Mended: mended}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

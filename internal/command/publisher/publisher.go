@@ -100,9 +100,10 @@ func (p *Publisher) Join(ctx context.Context) error {
 
 // Publish starts a document on its way. A bad one is reported; an error means
 // that no more can be published.
-func (p *Publisher) Publish(ctx context.Context, name string, document []byte) error {
+func (p *Publisher) Publish(ctx context.Context, d peer.Document) error {
+	name := d.Name
 	if !p.joined { // nobody should wait for the network only to hear of a missing bracket
-		if _, err := xmldoc.Parse(document); err != nil {
+		if _, err := (xmldoc.Mender{}).Parse(d.Bytes); err != nil {
 			p.Refuse(name, err)
 			return nil
 		}
@@ -116,7 +117,7 @@ func (p *Publisher) Publish(ctx context.Context, name string, document []byte) e
 	// Room comes with the next receipt, or else with that receipt's timeout.
 	ctx, cancel := context.WithTimeout(ctx, 2*p.cfg.Timeout)
 	defer cancel()
-	_, err := p.enqueue(ctx, name, document)
+	_, err := p.enqueue(ctx, d)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("stopped at %s, since the outbox stays full", name)
 	}
@@ -125,8 +126,8 @@ func (p *Publisher) Publish(ctx context.Context, name string, document []byte) e
 
 // PublishDurably waits for room for as long as it takes, and then until the
 // peer has stored the document or refused it. It returns the publication's id.
-func (p *Publisher) PublishDurably(ctx context.Context, name string, document []byte) (id string, err error) {
-	publication, err := p.enqueue(ctx, name, document)
+func (p *Publisher) PublishDurably(ctx context.Context, d peer.Document) (id string, err error) {
+	publication, err := p.enqueue(ctx, d)
 	if publication == nil {
 		return "", err
 	}
@@ -145,17 +146,18 @@ func (p *Publisher) Refuse(name string, err error) {
 }
 
 // enqueue returns neither a publication nor an error for a document that it refused.
-func (p *Publisher) enqueue(ctx context.Context, name string, document []byte) (*peer.Publication, error) {
-	bytes := int64(min(len(document), maxUnreportedBytes))
+func (p *Publisher) enqueue(ctx context.Context, d peer.Document) (*peer.Publication, error) {
+	bytes := int64(min(len(d.Bytes), maxUnreportedBytes))
 	if err := p.room.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	publication, err := p.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: document, Iterative: p.cfg.Iterative})
+	d.Iterative = p.cfg.Iterative
+	publication, err := p.peer.Enqueue(ctx, d)
 	if err != nil && !refused(err) {
 		p.room.Release(bytes)
 		return nil, err
 	}
-	p.unreported <- outcome{name: name, publication: publication, since: time.Now(), bytes: bytes, err: err}
+	p.unreported <- outcome{name: d.Name, publication: publication, since: time.Now(), bytes: bytes, err: err}
 	return publication, nil
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/nfa/xmldoc"
@@ -25,8 +26,14 @@ func Outcome(r peer.Receipt) string {
 	if r.Alone {
 		outcome += " (alone in the network)"
 	}
+	if len(r.Mended) > 0 {
+		outcome += "; " + Mended(r.Mended)
+	}
 	return terminal.Line(r.Name) + ": " + outcome
 }
+
+// Mended lists slips for a person.
+func Mended(mends []string) string { return "mended: " + terminal.Line(strings.Join(mends, "; ")) }
 
 // A Failure stands in for the receipt of a document that has none.
 type Failure struct {

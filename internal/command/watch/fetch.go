@@ -175,7 +175,12 @@ func readBody(response *http.Response) ([]byte, error) {
 	} else if len(body) > xmldoc.MaxSize {
 		return nil, tooLarge
 	}
-	return charset.Apply(body, response.Header.Get("Content-Type"))
+	mender := charset.Mender(response.Header.Get("Content-Type"))
+	tree, err := mender.Parse(body)
+	if err != nil {
+		return nil, sourceError{error: err}
+	}
+	return charset.Apply(mender, tree, body)
 }
 
 // retryAfter reads a number of seconds, or a date by the server's own clock.

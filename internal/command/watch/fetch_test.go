@@ -114,9 +114,9 @@ func TestARealFeedThatOnlyItsHeaderMakesReadable(t *testing.T) {
 func TestFaultsAreNamed(t *testing.T) {
 	for want, set := range map[string]func(*rig, *site){
 		"404 Not Found":    func(_ *rig, s *site) { s.answer(http.StatusNotFound, rss("a")) },
-		"line 2, column":   func(_ *rig, s *site) { s.serve("<rss>\n&</rss>") },
+		"line 2, column":   func(_ *rig, s *site) { s.serve("<rss>\n<</rss>") },
 		"no longer an RSS": func(_ *rig, s *site) { s.serve("<html/>") },
-		"not valid utf-8":  func(_ *rig, s *site) { s.serve(rss("\xe9"), "Content-Type", "text/xml; charset=utf-8") },
+		"not valid UTF-8":  func(_ *rig, s *site) { s.serve("<a>\xe9</a>", "Content-Type", "text/xml; charset=utf-8") },
 		"unexpected EOF":   func(_ *rig, s *site) { s.serve(rss("a"), "Content-Length", "1000") },
 		"10 redirects":     func(_ *rig, s *site) { s.answer(http.StatusFound, "", "Location", "/again") },
 		"limit of 16 MiB": func(_ *rig, s *site) {

@@ -50,13 +50,15 @@ func (p *poll) read(ctx context.Context, from origin, r io.Reader) error {
 		return p.readWhole(ctx, from, r)
 	}
 	selected := false
-	for item, err := range stream.Elements(r, p.Each) {
+	for part, err := range stream.Parts(r, p.Each, xmldoc.Mender{}) {
 		if err != nil {
 			return sourceError{error: err}
 		}
-		selected = true
-		if err := p.consider(ctx, from, item); err != nil {
-			return err
+		for _, item := range part.Elements {
+			selected = true
+			if err := p.consider(ctx, from, item); err != nil {
+				return err
+			}
 		}
 	}
 	// A feed may well be empty now and then, so only its first poll says so.

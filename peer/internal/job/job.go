@@ -67,6 +67,7 @@ type Result struct {
 	Failed     bool     // the job could not be run, which says nothing of the document
 	Problem    *Problem // the document is malformed, or the envelope is
 	Forged     bool     // the signature is wrong
+	Mended     []string // the slips that Prepare repaired
 	Envelope   wire.Envelope
 	Outline    []byte
 	Document   []byte `msg:",zerocopy"`

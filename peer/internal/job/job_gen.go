@@ -408,8 +408,8 @@ func (z *QuerySet) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 12
-	o = append(o, 0x9c)
+	// array header, size 13
+	o = append(o, 0x9d)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendBool(o, z.Failed)
 	if z.Problem == nil {
@@ -422,6 +422,10 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 	}
 	o = msgp.AppendBool(o, z.Forged)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Mended)))
+	for za0001 := range z.Mended {
+		o = msgp.AppendString(o, z.Mended[za0001])
+	}
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Envelope")
@@ -430,12 +434,12 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBytes(o, z.Outline)
 	o = msgp.AppendBytes(o, z.Document)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
-	for za0001 := range z.Matched {
-		o = msgp.AppendInt(o, z.Matched[za0001])
+	for za0002 := range z.Matched {
+		o = msgp.AppendInt(o, z.Matched[za0002])
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.OverBudget)))
-	for za0002 := range z.OverBudget {
-		o = msgp.AppendInt(o, z.OverBudget[za0002])
+	for za0003 := range z.OverBudget {
+		o = msgp.AppendInt(o, z.OverBudget[za0003])
 	}
 	if z.Reading == nil {
 		o = msgp.AppendNil(o)
@@ -459,8 +463,8 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 12 {
-		err = msgp.ArrayError{Wanted: 12, Got: zb0001}
+	if zb0001 != 13 {
+		err = msgp.ArrayError{Wanted: 13, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -494,6 +498,24 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Forged")
 		return
 	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Mended")
+		return
+	}
+	if cap(z.Mended) >= int(zb0002) {
+		z.Mended = (z.Mended)[:zb0002]
+	} else {
+		z.Mended = make([]string, zb0002)
+	}
+	for za0001 := range z.Mended {
+		z.Mended[za0001], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Mended", za0001)
+			return
+		}
+	}
 	bts, err = z.Envelope.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Envelope")
@@ -509,39 +531,39 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Document")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Matched")
 		return
 	}
-	if cap(z.Matched) >= int(zb0002) {
-		z.Matched = (z.Matched)[:zb0002]
+	if cap(z.Matched) >= int(zb0003) {
+		z.Matched = (z.Matched)[:zb0003]
 	} else {
-		z.Matched = make([]int, zb0002)
+		z.Matched = make([]int, zb0003)
 	}
-	for za0001 := range z.Matched {
-		z.Matched[za0001], bts, err = msgp.ReadIntBytes(bts)
+	for za0002 := range z.Matched {
+		z.Matched[za0002], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0001)
+			err = msgp.WrapError(err, "Matched", za0002)
 			return
 		}
 	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "OverBudget")
 		return
 	}
-	if cap(z.OverBudget) >= int(zb0003) {
-		z.OverBudget = (z.OverBudget)[:zb0003]
+	if cap(z.OverBudget) >= int(zb0004) {
+		z.OverBudget = (z.OverBudget)[:zb0004]
 	} else {
-		z.OverBudget = make([]int, zb0003)
+		z.OverBudget = make([]int, zb0004)
 	}
-	for za0002 := range z.OverBudget {
-		z.OverBudget[za0002], bts, err = msgp.ReadIntBytes(bts)
+	for za0003 := range z.OverBudget {
+		z.OverBudget[za0003], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "OverBudget", za0002)
+			err = msgp.WrapError(err, "OverBudget", za0003)
 			return
 		}
 	}
@@ -583,7 +605,11 @@ func (z *Result) Msgsize() (s int) {
 	} else {
 		s += z.Problem.Msgsize()
 	}
-	s += msgp.BoolSize + z.Envelope.Msgsize() + msgp.BytesPrefixSize + len(z.Outline) + msgp.BytesPrefixSize + len(z.Document) + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.IntSize)) + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.IntSize))
+	s += msgp.BoolSize + msgp.ArrayHeaderSize
+	for za0001 := range z.Mended {
+		s += msgp.StringPrefixSize + len(z.Mended[za0001])
+	}
+	s += z.Envelope.Msgsize() + msgp.BytesPrefixSize + len(z.Outline) + msgp.BytesPrefixSize + len(z.Document) + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.IntSize)) + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.IntSize))
 	if z.Reading == nil {
 		s += msgp.NilSize
 	} else {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/automaton"
@@ -13,7 +14,7 @@ import (
 )
 
 func (r *Runner) prepare(j *Job, result *Result) error {
-	tree, err := xmldoc.Parse(j.Document)
+	tree, document, err := mend.Read(j.Document)
 	if err != nil {
 		return err
 	}
@@ -21,7 +22,7 @@ func (r *Runner) prepare(j *Job, result *Result) error {
 		r.key = ed25519.NewKeyFromSeed(j.Seed[:])
 	}
 	e := j.Envelope
-	e.Body = Pack(j.Document)
+	e.Body, result.Mended = Pack(document), tree.Mends()
 	completeFacts(&e.Facts, tree)
 	e.Signature = [64]byte(ed25519.Sign(r.key, signedPart(j.Network, &e)))
 	result.Envelope, result.Outline = e, automaton.EncodeOutline(tree.Outline())

@@ -49,7 +49,7 @@ export function peerTag(id, self) {
 }
 
 /** @param {Receipt} receipt */
-export function receiptWords({ matched, delivered, stored, alone }) {
+export function receiptWords({ matched, delivered, stored, alone, mended }) {
   const kept = `kept for ${number(stored)} who ${stored === 1 ? "is" : "are"} away`;
   const unstored = matched - delivered - stored;
   const parts = [
@@ -58,7 +58,8 @@ export function receiptWords({ matched, delivered, stored, alone }) {
     unstored > 0 && `only in memory for ${number(unstored)} away`,
   ].filter(Boolean);
   const outcome = matched === 0 ? "nobody is subscribed to this" : parts.join(", ");
-  return alone ? `${outcome} (this tab was alone, so other subscribers get it later)` : outcome;
+  const words = alone ? `${outcome} (this tab was alone, so other subscribers get it later)` : outcome;
+  return mended.length > 0 ? `${words}; mended: ${mended.join("; ")}` : words;
 }
 
 /**

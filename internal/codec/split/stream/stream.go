@@ -19,30 +19,41 @@ import (
 
 const pieceSize = 64 << 10
 
-// Elements yields the elements that query selects, and ends at the first error.
-// A document within xmldoc.MaxSize is checked in full before its first element.
+// A Part is a whole document or a piece of a long one.
+type Part struct {
+	Doc      *xmldoc.Document // lists what has been mended, here or in an earlier part
+	Head     split.Head       // as far as it is known
+	Elements []split.Element
+}
+
+// ErrTooLong says that a document cannot be streamed, for want of a path.
+var ErrTooLong = fmt.Errorf("it is over the limit of %d MiB; --each publishes a large file element by element", xmldoc.MaxSize>>20)
+
+// Parts yields the elements that query selects or, if it is nil, a feed's items. It ends at the
+// first error. A document within xmldoc.MaxSize is one part, and so is checked in full first.
 // A longer one needs a plain path, and is checked as it goes.
-func Elements(r io.Reader, query *xpath.Query) iter.Seq2[split.Element, error] {
-	return func(yield func(split.Element, error) bool) {
-		for doc, err := range documents(r, query) {
+func Parts(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[Part, error] {
+	return func(yield func(Part, error) bool) {
+		var head split.Head
+		for doc, err := range documents(r, query, m) {
 			var elements []split.Element
-			if err == nil {
+			if err == nil && query == nil {
+				elements = split.Items(doc)
+			} else if err == nil {
 				elements, err = split.Select(doc, query)
 			}
 			if err != nil {
-				yield(split.Element{}, err)
+				yield(Part{}, err)
 				return
 			}
-			for _, element := range elements {
-				if !yield(element, nil) {
-					return
-				}
+			if head.Read(doc); !yield(Part{doc, head, elements}, nil) {
+				return
 			}
 		}
 	}
 }
 
-func documents(r io.Reader, query *xpath.Query) iter.Seq2[*xmldoc.Document, error] {
+func documents(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[*xmldoc.Document, error] {
 	return func(yield func(*xmldoc.Document, error) bool) {
 		start, err := io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1))
 		if err != nil {
@@ -50,24 +61,41 @@ func documents(r io.Reader, query *xpath.Query) iter.Seq2[*xmldoc.Document, erro
 			return
 		}
 		if len(start) <= xmldoc.MaxSize {
-			yield(xmldoc.Parse(start))
+			yield(m.Parse(start))
 			return
 		}
-		paths, plain := query.Paths()
-		if !plain {
-			yield(nil, fmt.Errorf("a document over %d MiB can only be split by a plain path of element names, such as /rss/channel/item", xmldoc.MaxSize>>20))
-			return
+		var paths []xpath.Path
+		if query != nil {
+			var plain bool
+			if paths, plain = query.Paths(); !plain {
+				yield(nil, fmt.Errorf("a document over %d MiB can only be split by a plain path of element names, such as /rss/channel/item", xmldoc.MaxSize>>20))
+				return
+			}
 		}
-		pieces(io.MultiReader(bytes.NewReader(start), r), paths, pieceSize)(yield)
+		for doc, err := range pieces(io.MultiReader(bytes.NewReader(start), r), paths, m, pieceSize) {
+			if err == nil && query == nil && !slices.Contains(feedRoots, split.Root(doc).Name()) {
+				doc, err = nil, ErrTooLong
+			}
+			if !yield(doc, err) || err != nil {
+				return
+			}
+		}
 	}
 }
 
-func pieces(r io.Reader, paths []xpath.Path, size int) iter.Seq2[*xmldoc.Document, error] {
-	selectable := func(names []string) bool {
-		return slices.ContainsFunc(paths, func(path xpath.Path) bool { return leadsTo(path, names) })
+var (
+	feedRoots = []string{"rss", "feed", "RDF"}
+	// A feed's items, and what it says of itself, are of no use in halves.
+	feedParts = []string{"item", "entry", "title", "link", "ttl", "language", "author", "creator", "managingEditor"}
+)
+
+func pieces(r io.Reader, paths []xpath.Path, m xmldoc.Mender, size int) iter.Seq2[*xmldoc.Document, error] {
+	whole := func(names []string) bool {
+		return slices.Contains(feedRoots, names[0]) && slices.Contains(feedParts, names[len(names)-1]) ||
+			slices.ContainsFunc(paths, func(path xpath.Path) bool { return leadsTo(path, names) })
 	}
 	return func(yield func(*xmldoc.Document, error) bool) {
-		for piece, err := range xmldoc.Pieces(r, size, selectable) {
+		for piece, err := range m.Pieces(r, size, whole) {
 			if err != nil && (piece.Line > 1 || piece.Column > 1) {
 				err = fmt.Errorf("%w (the elements before line %d, column %d were published, and no later one)", err, piece.Line, piece.Column)
 			}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,9 +48,29 @@ func documentsOf(t fataler, doc *xmldoc.Document, query *xpath.Query) (documents
 		t.Fatalf("%v", err)
 	}
 	for _, element := range elements {
-		documents = append(documents, string(element.Document()))
+		document := element.Document()
+		if _, err := xmldoc.Parse(document); err != nil {
+			t.Fatalf("%v in %.300s", err, document)
+		}
+		// A piece supplies only the declarations that it lacks itself.
+		documents = append(documents, strings.Replace(string(document), ` xmlns:wfw="http://wellformedweb.org/CommentAPI/"`, "", 1))
 	}
 	return documents
+}
+
+func elements(r io.Reader, query *xpath.Query) iter.Seq2[split.Element, error] {
+	return func(yield func(split.Element, error) bool) {
+		for part, err := range Parts(r, query, xmldoc.Mender{}) {
+			if err != nil {
+				yield(split.Element{}, err)
+			}
+			for _, element := range part.Elements {
+				if !yield(element, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // compareWithWhole cuts data wherever it can be cut, and demands the elements or
@@ -62,13 +83,13 @@ func compareWithWhole(t fataler, data []byte, text string) (elements, cuts int) 
 	}
 	var got []string
 	var gotErr error
-	for doc, err := range pieces(iotest.OneByteReader(bytes.NewReader(data)), paths, 1) {
+	for doc, err := range pieces(iotest.OneByteReader(bytes.NewReader(data)), paths, xmldoc.Mender{}, 1) {
 		if gotErr = err; err == nil {
 			got = append(got, documentsOf(t, doc, query)...)
 			cuts++
 		}
 	}
-	whole, wantErr := xmldoc.Parse(data)
+	whole, wantErr := xmldoc.Mender{}.Parse(data)
 	if wantErr != nil {
 		if bad, ok := errors.AsType[*xmldoc.Error](gotErr); !ok || bad.Error() != wantErr.Error() {
 			t.Fatalf("%s of %q:\n got %v\nwant %v", text, data, gotErr, wantErr)
@@ -167,6 +188,14 @@ func TestRealDocuments(t *testing.T) {
 	}
 }
 
+func TestPiecesAreMendedLikeTheWhole(t *testing.T) {
+	item := "<item k='a&b'>R&D &auml; &#27;[1m\x1b[0m\x92<media:x/>&#55357;&#56832;</item>\r\n"
+	feed := "Warning<br>\n<?xml version='1.0'?><rss><channel>" + strings.Repeat(item, 100) + "</channel></rss><p>junk"
+	if elements, cuts := compareWithWhole(t, []byte(feed), "//item"); elements != 100 || cuts < 20 {
+		t.Errorf("%d elements and %d cuts", elements, cuts)
+	}
+}
+
 func TestWhatIsNotAPlainPath(t *testing.T) {
 	for _, text := range []string{"/a[1]", "/a/@b", "/a/..", "/a/.", "/a/text()", "/a/following::b", "/a or /b", "/a * 2", "/", "1", "(/a)[1]", "(/a | /b)/c", "/a | /b[1]", "/a/descendant-or-self::node()"} {
 		if _, plain := compile(t, text).Paths(); plain {
@@ -191,7 +220,7 @@ func TestALongDocumentIsReadOnlyAsFarAsItIsUsed(t *testing.T) {
 	item := "<b>" + strings.Repeat("x", 10_000) + "</b>"
 	rest := &endless{text: item}
 	want, got := xmldoc.MaxSize/len(item)+100, 0
-	for _, err := range Elements(io.MultiReader(strings.NewReader("<a>"), rest), compile(t, "/a/b")) {
+	for _, err := range elements(io.MultiReader(strings.NewReader("<a>"), rest), compile(t, "/a/b")) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -216,7 +245,7 @@ func TestALongDocumentIsRefusedWithItsCause(t *testing.T) {
 		{"\x1f\x8b>", long, "/a/b", "a gzip archive"},
 	} {
 		var last error
-		for _, last = range Elements(io.MultiReader(strings.NewReader(test.start), &endless{text: test.repeated}), compile(t, test.query)) {
+		for _, last = range elements(io.MultiReader(strings.NewReader(test.start), &endless{text: test.repeated}), compile(t, test.query)) {
 			if last == nil {
 				break
 			}
@@ -229,7 +258,7 @@ func TestALongDocumentIsRefusedWithItsCause(t *testing.T) {
 
 func TestAShortDocumentIsCheckedBeforeItsFirstElement(t *testing.T) {
 	source := "<a>" + strings.Repeat("<b/>", pieceSize) + "&</a>"
-	for _, err := range Elements(strings.NewReader(source), compile(t, "/a/b")) {
+	for _, err := range elements(strings.NewReader(source), compile(t, "/a/b")) {
 		if err == nil {
 			t.Fatal("an element came before the error")
 		}
@@ -244,7 +273,7 @@ func BenchmarkElements(b *testing.B) {
 	long := feed[:first] + strings.Repeat(feed[first:end], 4*xmldoc.MaxSize/(end-first)) + feed[end:]
 	b.SetBytes(int64(len(long)))
 	for b.Loop() {
-		for _, err := range Elements(strings.NewReader(long), compile(b, "/feed/entry")) {
+		for _, err := range elements(strings.NewReader(long), compile(b, "/feed/entry")) {
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -144,7 +144,7 @@ func (p *Post) onPrepared(u *publication, result job.Result) {
 	p.outbox.bytes += len(u.Envelope.Body) - u.size
 	u.size = len(u.Envelope.Body)
 	p.t.Save(turn.NumberKey(outgoingPrefix, u.Envelope.Number), wire.Marshal(&u.Outgoing))
-	p.t.AfterWrite(func() { p.t.Emit(Accepted{p.idOf(u)}) })
+	p.t.AfterWrite(func() { p.t.Emit(Accepted{p.idOf(u), result.Mended}) })
 }
 
 // readyToMatch waits for the ring to have the records that this peer brought

@@ -74,7 +74,10 @@ type Config struct {
 // The outputs of this layer, for the user.
 type (
 	// Accepted says that a publication is well-formed and in the stored outbox.
-	Accepted struct{ Publication wire.PublicationID }
+	Accepted struct {
+		Publication wire.PublicationID
+		Mended      []string
+	}
 	// Refused says that a document was not published, and that nothing was sent.
 	Refused struct {
 		Publication wire.PublicationID
