@@ -67,29 +67,43 @@ func (m *Matcher) Remove(id ID) {
 	}
 }
 
-// Match returns the queries that a document matches.
+// Match returns the queries that a document matches. Each has a work budget of its own.
 func (m *Matcher) Match(d *xmldoc.Document) Result {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	w := m.takeWalker()
-	matched, candidates := w.walk(d, len(m.queries.items))
-	m.returnWalker(w)
-
+	matched, candidates := m.Sift(d)
 	result := Result{Matched: matched}
-	for _, id := range candidates {
-		if _, certain := slices.BinarySearch(matched, id); certain {
-			continue
-		}
-		if ok, err := m.queries.items[id].query.Match(d); err != nil {
-			result.OverBudget = append(result.OverBudget, id)
+	for _, c := range candidates {
+		if ok, err := c.Query.Match(d); err != nil {
+			result.OverBudget = append(result.OverBudget, c.ID)
 		} else if ok {
-			result.Matched = append(result.Matched, id)
+			result.Matched = append(result.Matched, c.ID)
 		}
 	}
 	if len(result.Matched) > len(matched) {
 		slices.Sort(result.Matched)
 	}
 	return result
+}
+
+// A Candidate is a query that the automaton has neither ruled out nor found to match.
+type Candidate struct {
+	ID    ID
+	Query *xpath.Query
+}
+
+// Sift is the automaton's part of [Matcher.Match], for a caller that shares out the work of
+// evaluating the candidates in its own way. Both lists are in ascending order.
+func (m *Matcher) Sift(d *xmldoc.Document) (matched []ID, candidates []Candidate) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	w := m.takeWalker()
+	matched, open := w.walk(d, len(m.queries.items))
+	m.returnWalker(w)
+	for _, id := range open {
+		if _, certain := slices.BinarySearch(matched, id); !certain {
+			candidates = append(candidates, Candidate{id, m.queries.items[id].query})
+		}
+	}
+	return matched, candidates
 }
 
 func (m *Matcher) takeWalker() *walker {

@@ -36,7 +36,8 @@ type inspector struct {
 
 func (q *Query) inspect(d *xmldoc.Document, body func(inspector)) error {
 	p := new(program)
-	return evaluate(d, p, func(r *run) { body(inspector{q, compiler{p, true}, r}) })
+	_, err := evaluate(d, p, budgetFor(d), func(r *run) { body(inspector{q, compiler{p, true}, r}) })
+	return err
 }
 
 // gather returns the nodes that x selects from any of the contexts.

@@ -6,13 +6,8 @@ import (
 	"example.com/pathcast/nfa/xmldoc"
 )
 
-// The work budget grows with the document, so that a query which needs a few dozen passes fits
-// at any size, and a quadratic one fits only while it is quick. A unit is about one node visited.
+// What a unit of work buys.
 const (
-	baseBudget    = 20_000_000
-	budgetPerNode = 48
-	budgetPerByte = 16
-
 	bytesComparedPerUnit = 32 // by the library's vectorised loops
 	bytesSearchedPerUnit = 8  // for a substring
 	bytesReadPerUnit     = 4  // one at a time
@@ -53,10 +48,9 @@ var runs = sync.Pool{New: func() any { return new(run) }}
 
 type overBudget struct{}
 
-func evaluate(d *xmldoc.Document, p *program, body func(*run)) (err error) {
+func evaluate(d *xmldoc.Document, p *program, budget int, body func(*run)) (work int, err error) {
 	r, _ := runs.Get().(*run)
-	r.doc, r.held = d, 0
-	r.budget = baseBudget + budgetPerNode*d.Len() + budgetPerByte*d.Size()
+	r.doc, r.held, r.budget = d, 0, budget
 	r.fit(p)
 	defer func() {
 		if p := recover(); p == (overBudget{}) {
@@ -64,10 +58,11 @@ func evaluate(d *xmldoc.Document, p *program, body func(*run)) (err error) {
 		} else if p != nil {
 			panic(p)
 		}
+		work = budget - r.budget
 		r.recycle()
 	}()
 	body(r)
-	return nil
+	return work, nil
 }
 
 // fit makes room for the state of all that has been compiled into p.

@@ -78,14 +78,19 @@ func (q *Query) tree() *syntax.Expr {
 
 // Match reports whether boolean(q) is true at the document node. The only error is [ErrBudget].
 func (q *Query) Match(d *xmldoc.Document) (matched bool, err error) {
+	matched, _, err = q.match(d, budgetFor(d))
+	return matched, err
+}
+
+func (q *Query) match(d *xmldoc.Document, budget int) (matched bool, work int, err error) {
 	p := q.matching.Load()
 	if p == nil {
 		p = new(program)
 		p.matches = compiler{program: p}.boolean(q.tree())
 		q.matching.Store(p)
 	}
-	err = evaluate(d, p, func(r *run) { matched = p.matches(r, atRoot) })
-	return matched, err
+	work, err = evaluate(d, p, budget, func(r *run) { matched = p.matches(r, atRoot) })
+	return matched, work, err
 }
 
 // Select returns the nodes that q selects from the document node, in document order. A query
@@ -102,6 +107,6 @@ func (q *Query) Select(d *xmldoc.Document) (nodes []xmldoc.Node, err error) {
 	if p.selects == nil {
 		return nil, nil
 	}
-	err = evaluate(d, p, func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
+	_, err = evaluate(d, p, budgetFor(d), func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
 	return nodes, err
 }
