@@ -1,12 +1,17 @@
 package nfa
 
-import "example.com/pathcast/nfa/internal/route"
+import (
+	"slices"
+
+	"example.com/pathcast/nfa/internal/route"
+)
 
 // An automaton is the tree of all routes, with common beginnings shared.
 type automaton struct {
 	states      arena[stateID, state]
 	transitions transitionTable
 	ranges      map[stateID]*rangeTree // the InRange transitions again, ordered
+	joins       joinTable
 	symbols     symbolTable
 	accepts     arena[acceptID, accept]
 
@@ -39,11 +44,12 @@ func transitionOf(from uint32, label symbol) transition {
 }
 
 // A kindSet has a bit for each kind of edge.
-type kindSet uint16
+type kindSet uint32
 
 const (
-	moves  kindSet = 1<<route.Child | 1<<route.AnyChild | 1<<route.Descend
-	guards         = ^moves
+	moves    kindSet = 1<<route.Child | 1<<route.AnyChild | 1<<route.Descend
+	guards           = ^moves
+	searches kindSet = 1<<route.Kinds - 1<<route.Mentions
 )
 
 func (s kindSet) has(kind route.Kind) bool { return s&(1<<kind) != 0 }
@@ -62,7 +68,7 @@ type accept struct {
 }
 
 func newAutomaton() *automaton {
-	a := &automaton{transitions: newTransitionTable(), ranges: map[stateID]*rangeTree{}, symbols: newSymbolTable()}
+	a := &automaton{transitions: newTransitionTable(), ranges: map[stateID]*rangeTree{}, joins: newJoinTable(), symbols: newSymbolTable()}
 	a.addState(state{})
 	a.accepts.add(accept{})
 	return a
@@ -116,20 +122,47 @@ func (s *state) setShortcut(label symbol, to stateID) {
 }
 
 // add returns the first of the query's accepts.
-func (a *automaton) add(query ID, routes []route.Route) (first acceptID) {
+func (a *automaton) add(query ID, routes []route.Route) (first acceptID, searching bool) {
+	type ending struct {
+		route.Route // from a search on
+		from        []stateID
+	}
+	var endings []ending
 	for _, r := range routes {
+		way, rest := r.CutAtSearch()
 		var at stateID
-		for _, e := range r.Edges {
+		for _, e := range way {
 			at = a.extend(at, a.symbols.intern(e))
 		}
-		next := a.states.items[at].accepts
-		first = a.accepts.add(accept{query: query, state: at, next: next, sibling: first, exact: r.Exact})
-		if next != 0 {
-			a.accepts.items[next].previous = first
+		if len(rest) == 0 {
+			first = a.end(at, nil, accept{query: query, sibling: first, exact: r.Exact})
+		} else if i := slices.IndexFunc(endings, func(e ending) bool { return e.Exact == r.Exact && slices.Equal(e.Edges, rest) }); i >= 0 {
+			endings[i].from = append(endings[i].from, at)
+		} else {
+			endings = append(endings, ending{route.Route{Edges: rest, Exact: r.Exact}, []stateID{at}})
 		}
-		a.setAccepts(at, first)
 	}
-	return first
+	for _, e := range endings {
+		first = a.end(a.join(e.from), e.Edges, accept{query: query, sibling: first, exact: e.Exact})
+	}
+	return first, len(endings) > 0
+}
+
+// end puts a copy of an accept wherever the edges lead, and returns the last.
+func (a *automaton) end(at stateID, edges []route.Edge, like accept) acceptID {
+	if len(edges) > 0 {
+		for e := range edges[0].Alternatives() {
+			like.sibling = a.end(a.extend(at, a.symbols.intern(e)), edges[1:], like)
+		}
+		return like.sibling
+	}
+	like.state, like.next = at, a.states.items[at].accepts
+	id := a.accepts.add(like)
+	if like.next != 0 {
+		a.accepts.items[like.next].previous = id
+	}
+	a.setAccepts(at, id)
+	return id
 }
 
 func (a *automaton) extend(from stateID, label symbol) stateID {
@@ -172,6 +205,10 @@ func (a *automaton) remove(first acceptID) {
 // prune removes a state that leads nowhere, and then its parent likewise.
 func (a *automaton) prune(id stateID) {
 	for s := a.states.items[id]; id != 0 && s.children == 0 && s.accepts == 0; s = a.states.items[id] {
+		if s.label == bare(route.Join) {
+			a.dissolve(id)
+			return
+		}
 		if s.label.kind() == route.InRange {
 			low, high := a.symbols.bounds(s.label)
 			if a.ranges[s.parent] = a.ranges[s.parent].delete(&rangeTree{low: low, high: high}); a.ranges[s.parent] == nil {

@@ -127,6 +127,11 @@ func (c *dfa) step(from *stateSet, label symbol) *stateSet {
 	for _, id := range c.scratch[len(sources):] {
 		c.reach(id)
 	}
+	return c.remember(key)
+}
+
+// remember collects the set that a transition leads to.
+func (c *dfa) remember(key transition) *stateSet {
 	to := c.collect()
 	c.charge(transitionBytes)
 	c.next[key] = to

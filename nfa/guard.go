@@ -57,6 +57,12 @@ func (w *walker) test(set *stateSet, n xmldoc.Node) {
 	if set.kinds.has(route.Exists) {
 		w.activate(w.step(set, bare(route.Exists)))
 	}
+	if set.kinds.has(route.InNamespace) {
+		w.tryValue(set, w.symbols.find(route.InNamespace, w.doc.Namespace(n)))
+	}
+	if set.kinds&(searches|1<<route.Join) != 0 {
+		w.search(w.searchers(set), n)
+	}
 	if set.kinds.has(route.EqualsString) {
 		if value := w.doc.Value(n); len(value) < syntax.MaxLength { // no query holds a longer one
 			w.tryValue(set, w.symbols.find(route.EqualsString, value))
@@ -87,6 +93,15 @@ func (w *walker) tryValue(set *stateSet, value symbol) {
 	}
 }
 
+// pass goes to a state behind a guard. Most end their routes, and need no place in a set.
+func (w *walker) pass(to stateID) {
+	if w.states.items[to].children == 0 {
+		w.report(to)
+	} else {
+		w.reach(to)
+	}
+}
+
 // searchRanges passes the ranges in t that the numbers from least to greatest satisfy. It reports
 // whether t is exhausted: all its ranges end their routes and have been reported, so that the rest
 // of the document need not look at them.
@@ -103,11 +118,7 @@ func (w *walker) searchRanges(t *rangeTree, least, greatest float64) (exhausted 
 	}
 	last := w.states.items[t.target].children == 0
 	if t.high >= least {
-		if last {
-			w.report(t.target)
-		} else {
-			w.reach(t.target)
-		}
+		w.pass(t.target)
 	}
 	if w.searchRanges(t.right, least, greatest) && left && last && w.reported.has(t.target) {
 		return w.exhausted.add(t.target)

@@ -2,9 +2,10 @@
 //
 // The queries share one automaton, as in YFilter. A step /a or /* is a transition, and //a is a
 // transition to a state that loops on any element, followed by one on a. Comparisons with
-// constants are transitions too, found by hash or in an interval tree, so that the cost of a
-// document follows its matches and not the number of queries. What the automaton cannot express
-// it treats as a filter, and the evaluator of package xpath decides the queries that get through.
+// constants are transitions too, found by hash or in an interval tree. So are words, substrings
+// and points, which one search of a node finds for all queries. The cost of a document thus follows
+// its text and its matches, and not the number of queries. What the automaton cannot express it
+// treats as a filter, and the evaluator of package xpath decides the queries that get through.
 package nfa
 
 import (
@@ -38,8 +39,9 @@ type Matcher struct {
 }
 
 type entry struct {
-	query   *xpath.Query
-	accepts acceptID
+	query     *xpath.Query
+	accepts   acceptID
+	searching bool // a route of it has a search
 }
 
 // NewMatcher returns a matcher with no queries.
@@ -53,7 +55,8 @@ func (m *Matcher) Add(q *xpath.Query) ID {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	id := m.queries.add(entry{query: q})
-	m.queries.items[id].accepts = m.automaton.add(id, routes)
+	e := &m.queries.items[id]
+	e.accepts, e.searching = m.automaton.add(id, routes)
 	return id
 }
 
@@ -96,7 +99,7 @@ func (m *Matcher) Sift(d *xmldoc.Document) (matched []ID, candidates []Candidate
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	w := m.takeWalker()
-	matched, open := w.walk(d, len(m.queries.items))
+	matched, open := w.walk(d, m.queries.items)
 	m.returnWalker(w)
 	for _, id := range open {
 		if _, certain := slices.BinarySearch(matched, id); !certain {

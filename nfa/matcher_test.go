@@ -34,7 +34,7 @@ func TestValueSubscriptionsNeedNoEvaluator(t *testing.T) {
 		"/a/b/d = 'v'", "//b[5 = c/text()]", "/a[b[@x]/d]", "/a/b and /a/b/c",
 	} {
 		m := matcherOf(t, query)
-		if matched, _ := m.takeWalker().walk(parse(t, document), 1); len(matched) != 1 {
+		if matched, _ := m.takeWalker().walk(parse(t, document), m.queries.items); len(matched) != 1 {
 			t.Errorf("the automaton does not decide %s", query)
 		}
 	}

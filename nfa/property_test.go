@@ -20,8 +20,10 @@ func evaluate(t failer, q *xpath.Query, d *xmldoc.Document) bool {
 	return matched
 }
 
-func TestMatcherEqualsEvaluator(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+func TestMatcherEqualsEvaluator(t *testing.T) { rapid.Check(t, equalsEvaluator(queries, documents)) }
+
+func equalsEvaluator(queries, documents *rapid.Generator[string]) func(*rapid.T) {
+	return func(t *rapid.T) {
 		m, held := NewMatcher(), map[ID]*xpath.Query{}
 		var seen []string // matching these again meets what the cache kept across changes
 		check := func(t *rapid.T, text string) {
@@ -71,10 +73,13 @@ func TestMatcherEqualsEvaluator(t *testing.T) {
 			m.Remove(id)
 		}
 		a := m.automaton
-		if left := []int{a.states.len() - 1, a.accepts.len() - 1, a.symbols.entries.len() - 1, int(slices.Max(a.transitions.slots)), len(a.ranges)}; slices.Max(left) > 0 {
-			t.Fatalf("with no queries, these states, accepts, symbols, transitions and ranges are left: %v", left)
+		if left := []int{
+			a.states.len() - 1, a.accepts.len() - 1, a.symbols.entries.len() - 1, int(slices.Max(a.transitions.slots)), len(a.ranges),
+			len(a.joins.byMembers) + len(a.joins.members) + len(a.joins.of), len(a.symbols.points),
+		}; slices.Max(left) > 0 {
+			t.Fatalf("with no queries, these states, accepts, symbols, transitions, ranges, joins and points are left: %v", left)
 		}
-	})
+	}
 }
 
 func (a *arena[I, T]) len() int { return len(a.items) - len(a.free) }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"example.com/pathcast/nfa/internal/geo"
 	"example.com/pathcast/nfa/internal/route"
 )
 
@@ -12,9 +13,11 @@ import (
 // Index 0 stands for every name or value that no query mentions.
 type symbol uint32
 
-const kindBits = 4
+const kindBits = 5
 
 func bare(kind route.Kind) symbol { return symbol(kind) + 1 }
+
+func indexed(kind route.Kind, index uint32) symbol { return bare(kind) | symbol(index)<<kindBits }
 
 func (s symbol) kind() route.Kind { return route.Kind(s&(1<<kindBits-1)) - 1 }
 func (s symbol) index() uint32    { return uint32(s >> kindBits) }
@@ -26,6 +29,10 @@ func (s symbol) bit() uint32 { return 1 << (uint32(s) * 0x9E3779B1 >> 27) }
 type symbolTable struct {
 	byText  [route.Kinds]map[string]uint32
 	entries arena[uint32, symbolEntry]
+
+	// The needles again, in the forms that searches need.
+	prefixes [route.Kinds]prefixFilter
+	points   geo.Grid
 }
 
 type symbolEntry struct {
@@ -34,7 +41,7 @@ type symbolEntry struct {
 }
 
 func newSymbolTable() symbolTable {
-	var t symbolTable
+	t := symbolTable{points: geo.Grid{}}
 	for kind := range t.byText {
 		t.byText[kind] = map[string]uint32{}
 	}
@@ -43,7 +50,7 @@ func newSymbolTable() symbolTable {
 }
 
 func (t *symbolTable) find(kind route.Kind, text string) symbol {
-	return bare(kind) | symbol(t.byText[kind][text])<<kindBits
+	return indexed(kind, t.byText[kind][text])
 }
 
 func (t *symbolTable) findNumber(f float64) symbol {
@@ -66,7 +73,7 @@ func (t *symbolTable) intern(e route.Edge) symbol {
 		return bare(e.Kind)
 	case route.EqualsNumber:
 		text = string(appendNumber(nil, e.Low))
-	case route.InRange:
+	case route.InRange, route.Covers:
 		text = string(appendNumber(appendNumber(nil, e.Low), e.High))
 	default:
 	}
@@ -75,10 +82,23 @@ func (t *symbolTable) intern(e route.Edge) symbol {
 	}
 	text = strings.Clone(text) // the symbol may outlive the query whose text this is part of
 	t.byText[e.Kind][text] = t.entries.add(symbolEntry{text: text})
-	return t.find(e.Kind, text)
+	s := t.find(e.Kind, text)
+	if e.Kind == route.Covers {
+		t.points.Add(t.pin(s))
+	} else if hasPrefixes(e.Kind) {
+		t.prefixes[e.Kind].add(text, t.byText[e.Kind])
+	}
+	return s
 }
 
-// bounds returns the range that an InRange symbol stands for.
+func hasPrefixes(kind route.Kind) bool { return kind == route.Mentions || kind >= route.Contains }
+
+func (t *symbolTable) pin(s symbol) geo.Pin {
+	point, _ := geo.At(t.bounds(s))
+	return geo.Pin{Point: point, ID: s.index()}
+}
+
+// bounds returns the two numbers of a range or a point.
 func (t *symbolTable) bounds(s symbol) (low, high float64) {
 	text := []byte(t.entries.items[s.index()].text)
 	return math.Float64frombits(binary.LittleEndian.Uint64(text)), math.Float64frombits(binary.LittleEndian.Uint64(text[8:]))
@@ -89,7 +109,12 @@ func (t *symbolTable) retain(s symbol) { t.entries.items[s.index()].uses++ }
 func (t *symbolTable) release(s symbol) {
 	entry := &t.entries.items[s.index()]
 	if entry.uses--; entry.uses == 0 && s.index() != 0 {
-		delete(t.byText[s.kind()], entry.text)
+		kind := s.kind()
+		if delete(t.byText[kind], entry.text); kind == route.Covers {
+			t.points.Remove(t.pin(s))
+		} else if hasPrefixes(kind) {
+			t.prefixes[kind].remove(t.byText[kind])
+		}
 		t.entries.remove(s.index())
 	}
 }

@@ -17,6 +17,7 @@ const maxThreads = 64
 // on all the values along the path, and so would seldom be found in the cache.
 type walker struct {
 	dfa
+	finder  finder
 	doc     *xmldoc.Document
 	threads []*stateSet // of all open elements, outermost first
 	open    []openElement
@@ -39,7 +40,10 @@ type openElement struct {
 }
 
 func newWalker(a *automaton) *walker {
-	return &walker{dfa: dfa{automaton: a, sets: map[uint64]*stateSet{}, next: map[transition]*stateSet{}}}
+	return &walker{
+		dfa:    dfa{automaton: a, sets: map[uint64]*stateSet{}, next: map[transition]*stateSet{}},
+		finder: finder{table: &a.symbols, known: map[searched][]symbol{}},
+	}
 }
 
 func (w *walker) newStamp() uint64 {
@@ -48,13 +52,14 @@ func (w *walker) newStamp() uint64 {
 }
 
 // walk returns the queries that completed an exact route, and those that completed another.
-func (w *walker) walk(d *xmldoc.Document, queries int) (matched, candidates []ID) {
+func (w *walker) walk(d *xmldoc.Document, queries []entry) (matched, candidates []ID) {
 	w.doc, w.document, w.element = d, w.newStamp(), w.newStamp()
 	w.reached.fit(len(w.states.items))
 	w.reported.fit(len(w.states.items))
 	w.exhausted.fit(len(w.states.items))
-	w.matched.fit(queries)
-	w.candidates.fit(queries)
+	w.matched.fit(len(queries))
+	w.candidates.fit(len(queries))
+	w.finder.start(d, len(queries))
 
 	w.reached.add(0)
 	w.activate(w.collect())
@@ -74,6 +79,11 @@ func (w *walker) walk(d *xmldoc.Document, queries int) (matched, candidates []ID
 		n = w.enter(n, first)
 	}
 
+	for id := 0; w.finder.budget < 0 && id < len(queries); id++ {
+		if queries[id].searching {
+			w.candidates.add(ID(id))
+		}
+	}
 	matched, candidates = w.matched.appendTo(nil), w.candidates.appendTo(nil)
 	w.reset()
 	return matched, candidates
@@ -87,6 +97,7 @@ func (w *walker) reset() {
 			w.names[kind] = nil
 		}
 	}
+	w.finder.reset()
 	w.reported.reset()
 	w.exhausted.reset()
 	w.matched.reset()

@@ -9,19 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 
 	"golang.org/x/net/html/charset"
 
 	"example.com/pathcast/bench/internal/cputime"
+	"example.com/pathcast/bench/internal/wasmpage"
 	"example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
@@ -93,33 +88,10 @@ func natively(t *testing.T, corpus []document) {
 }
 
 func inChromium(t *testing.T, corpus []document) {
-	site := t.TempDir()
-	goCommand(t, "build", "-o", filepath.Join(site, "reader.wasm"), "example.com/pathcast/bench/reading/wasm")
-	glue, err := os.ReadFile(filepath.Join(goCommand(t, "env", "GOROOT"), "lib", "wasm", "wasm_exec.js"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	page := fmt.Appendf(nil, "<!doctype html><meta charset=utf-8><script>%s</script><script>%s</script>", glue, race)
-	if err := os.WriteFile(filepath.Join(site, "index.html"), page, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	server := httptest.NewServer(http.FileServer(http.Dir(site)))
-	t.Cleanup(server.Close)
-
-	tab := browsertest.Launch(t).Open(server.URL)
+	tab := wasmpage.Open(t, "example.com/pathcast/bench/reading/wasm", race)
 	times := browsertest.Eval[struct{ Reader, DOMParser []float64 }](tab, "race", corpus)
 	medianSeconds := func(milliseconds []float64) float64 {
 		return slices.Sorted(slices.Values(milliseconds))[len(milliseconds)/2] / 1000
 	}
 	report("in Chromium", corpus, medianSeconds(times.Reader), "DOMParser", medianSeconds(times.DOMParser), 2)
-}
-
-func goCommand(t *testing.T, args ...string) string {
-	cmd := exec.Command("go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.TrimSpace(string(output))
 }

@@ -5,10 +5,6 @@
  * @returns {Promise<{Reader: number[], DOMParser: number[]}>} the milliseconds of each pass
  */
 globalThis.race = async (documents) => {
-  const go = new globalThis.Go();
-  const { instance } = await WebAssembly.instantiateStreaming(fetch("reader.wasm"), go.importObject);
-  go.run(instance);
-
   const files = documents.map(({ Bytes }) => Uint8Array.from(atob(Bytes), (c) => c.charCodeAt(0)));
   const parser = new DOMParser();
   const time = (pass) => {

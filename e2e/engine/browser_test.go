@@ -40,6 +40,9 @@ const ask = (file) => new Promise((resolve) => {
   worker.onmessage = ({ data }) => resolve(data);
   worker.postMessage(file);
 });
+if (location.hash) {
+  ask(location.hash.slice(1)).then((answers) => fetch("answers", { method: "POST", body: JSON.stringify(answers) }));
+}
 </script>`
 
 type question struct {
@@ -58,8 +61,9 @@ func output(t *testing.T, env []string, program string, args ...string) string {
 	return strings.TrimSpace(string(printed))
 }
 
-// openProbe serves the files of a folder to a page that runs the probe.
-func openProbe(t *testing.T, site string) *browsertest.Tab {
+// serveProbe serves the files of a folder to a page that runs the probe. The page posts its
+// answers to a file that its address names.
+func serveProbe(t *testing.T, site string, posted chan<- []string) (url string) {
 	output(t, []string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", filepath.Join(site, "probe.wasm"), "./testdata/wasm")
 	routes := http.NewServeMux()
 	routes.Handle("/", http.FileServer(http.Dir(site)))
@@ -69,26 +73,45 @@ func openProbe(t *testing.T, site string) *browsertest.Tab {
 		w.Header().Set("Content-Type", "text/javascript")
 		fmt.Fprint(w, worker)
 	})
+	routes.HandleFunc("/answers", func(_ http.ResponseWriter, r *http.Request) {
+		var answers []string
+		if err := json.NewDecoder(r.Body).Decode(&answers); err != nil {
+			t.Error(err)
+		}
+		posted <- answers
+	})
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	return browsertest.Launch(t).Open(server.URL)
+	return server.URL
 }
 
-func TestBrowserAnswersAsNativeDoes(t *testing.T) {
+func TestBrowsersAnswerAsNativeDoes(t *testing.T) {
 	t.Parallel()
-	site := t.TempDir()
-	tab := openProbe(t, site)
+	site, posted := t.TempDir(), make(chan []string, 1)
+	url := serveProbe(t, site, posted)
+	tab := browsertest.Launch(t).Open(url)
+	chromium := func(name string) []string { return browsertest.Eval[[]string](tab, "ask", name) }
+	firefox := func(name string) []string {
+		browsertest.OpenInFirefox(t, url+"#"+name)
+		browsertest.Eventually(t, func() error {
+			if len(posted) == 0 {
+				return errors.New("no answers from Firefox")
+			}
+			return nil
+		})
+		return <-posted
+	}
 	// A program of its own, because the race detector slows the extremes tenfold.
 	native := filepath.Join(site, "probe")
 	output(t, nil, "go", "build", "-o", native, "./testdata/native")
 
-	compare := func(name string, questions ...question) {
+	compare := func(browser func(string) []string, name string, questions ...question) {
 		file := filepath.Join(site, name)
 		encoded, err := json.Marshal(questions)
 		if err := errors.Join(err, os.WriteFile(file, encoded, 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		got, want := browsertest.Eval[[]string](tab, "ask", name), []string{}
+		got, want := browser(name), []string{}
 		err = json.Unmarshal([]byte(output(t, nil, native, file)), &want)
 		if err != nil || len(got) != len(questions) || len(want) != len(questions) {
 			t.Fatalf("%s: %v\nbrowser %.200q\n native %.200q", name, err, got, want)
@@ -99,10 +122,12 @@ func TestBrowserAnswersAsNativeDoes(t *testing.T) {
 			}
 		}
 	}
-	compare("encodings", encodings(t)...)
+	compare(chromium, "encodings", encodings(t)...)
 	for i, q := range extremes() {
-		compare(fmt.Sprint("extreme-", i), q)
+		compare(chromium, fmt.Sprint("extreme-", i), q)
 	}
+	compare(chromium, "phrases", phrases()...)
+	compare(firefox, "phrases", phrases()...)
 }
 
 // encodings holds each high byte alone in every legacy encoding, and every character that the

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -74,12 +73,6 @@ func TestWeightOnTheWire(t *testing.T) {
 // Firefox cannot be driven as Chromium is, so its page answers documents by itself.
 func TestFirefoxAndChromium(t *testing.T) {
 	t.Parallel()
-	firefox, err := exec.LookPath("firefox-esr")
-	if err != nil {
-		if firefox, err = exec.LookPath("firefox"); err != nil {
-			shareddata.Unavailable(t, "Firefox is not installed")
-		}
-	}
 	browser, server := bt.Launch(t), bt.Serve(t)
 	u := newUser(t, browser, laptop).join(server.URL)
 	u.subscribe("/firefox")
@@ -97,10 +90,7 @@ func TestFirefoxAndChromium(t *testing.T) {
 	front := httptest.NewServer(mux)
 	t.Cleanup(front.Close)
 
-	home := t.TempDir()
-	command := exec.Command(firefox, "--headless", "--no-remote", "--profile", home, front.URL)
-	command.Env = append(command.Environ(), "HOME="+home)
-	bt.StartCommand(t, command)
+	bt.OpenInFirefox(t, front.URL)
 
 	u.list("Notifications").WaitItem("from-firefox.xml", "Ready")
 	large := "<chromium><title>Grüße</title>" + strings.Repeat("<line>filler</line>", 50_000) + "</chromium>"

@@ -7,7 +7,13 @@ import (
 )
 
 // Plan returns the routes of a query.
-func Plan(query *syntax.Expr) []Route { return planner{atRoot: true}.condition(query) }
+func Plan(query *syntax.Expr) []Route {
+	routes := planner{atRoot: true}.condition(query)
+	for i, r := range routes {
+		routes[i] = r.bounded(min(maxEdges, maxTotalEdges/len(routes)))
+	}
+	return routes
+}
 
 // A planner finds the routes from a context node.
 type planner struct {
@@ -29,12 +35,9 @@ func (p planner) condition(x *syntax.Expr) choice {
 		return p.condition(x.Args[0])
 	case x.IsCall("true"):
 		return always()
-	case x.IsCall("contains-token"), x.IsCall("mentions"), x.IsCall("covers"):
-		return p.text(x.Args[0])
-	case x.IsCall("contains"), x.IsCall("starts-with"), x.IsCall("ends-with"):
-		if isText(x.Args[1]) {
-			return p.text(x.Args[0])
-		}
+	case x.IsCall("contains-token"), x.IsCall("mentions"), x.IsCall("covers"),
+		x.IsCall("contains"), x.IsCall("starts-with"), x.IsCall("ends-with"):
+		return p.search(x)
 	}
 	return unknown()
 }
@@ -51,7 +54,10 @@ func (p planner) conjuncts(list []choice, x *syntax.Expr) []choice {
 
 func anyOf(args []*syntax.Expr, plan func(*syntax.Expr) choice) (routes choice) {
 	for _, arg := range args {
-		if routes = append(routes, plan(arg)...); len(routes) > maxRoutes {
+		for _, r := range plan(arg) {
+			routes = routes.or(r)
+		}
+		if len(routes) > maxRoutes {
 			return unknown()
 		}
 	}
@@ -186,7 +192,10 @@ func steps(path []syntax.Step, tail choice) choice {
 			if !descends {
 				edges = edges[1:]
 			}
-			tail = single(s.Namespace == "", edges...).then(filtered(s.Predicates, tail))
+			if s.Namespace != "" {
+				edges = append(edges, Edge{Kind: InNamespace, Text: s.Namespace})
+			}
+			tail = single(true, edges...).then(filtered(s.Predicates, tail))
 		case s.Axis == syntax.Attribute && s.Test == syntax.Name:
 			tail = probe(Edge{Kind: ProbeAttribute, Text: AttributeName(s.Namespace != "", s.Local)}, filtered(s.Predicates, tail))
 			if s.Namespace != "" {

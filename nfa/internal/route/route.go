@@ -4,10 +4,11 @@
 // has two routes, with guards in braces:
 //
 //	alert {status = 'Actual'} info severity {= 'Extreme'}    exact
-//	alert {status = 'Actual'} info headline
+//	alert {status = 'Actual'} info headline {contains 'flood'}
 //
-// A document that the query matches completes at least one route. One that completes an exact
-// route matches. Whatever the automaton cannot express is left out, and makes the route inexact.
+// The second is not exact, since only the first headline counts. A document that the query matches
+// completes at least one route. One that completes an exact route matches. Whatever the automaton
+// cannot express is left out, and makes the route inexact.
 package route
 
 import (
@@ -25,14 +26,14 @@ type Route struct {
 // which looks at what lies below an element and stays on the element.
 type Edge struct {
 	Kind      Kind
-	Text      string  // a name, or the string of EqualsString
-	Low, High float64 // both the number of EqualsNumber; the inclusive bounds of InRange
+	Text      string  // a name, a string, or the needles of a search, of which any will do
+	Low, High float64 // both the number of EqualsNumber; the inclusive bounds of InRange; the point of Covers
 }
 
 // A Kind is a kind of edge.
 type Kind uint8
 
-// Moves, then probes, then tests.
+// Moves, then probes, then tests. The last tests are searches, which find many needles in one value.
 const (
 	Child          Kind = iota // to a child element with a local name
 	AnyChild                   // to any child element
@@ -40,12 +41,31 @@ const (
 	ProbeChild                 // at the child elements with a local name
 	ProbeAttribute             // at an attribute, named as by AttributeName
 	ProbeText                  // at the text children
+	Join                       // at the same node; only the automaton makes these
 	Exists                     // the probes found a node
+	InNamespace                // they found one in this namespace
 	EqualsString               // they found one with this value
 	EqualsNumber               // they found one whose value is this number
 	InRange                    // they found a number that is at least Low, and one that is at most High
-	Kinds                      // the number of kinds
+	Mentions                   // they found one whose words have this pattern
+	HasToken                   // they found one with this token
+	Covers                     // they found an area that holds this point
+	Contains                   // they found one with this substring; one such kind follows for each Form
+
+	Kinds = Contains + Kind(LowerCase|NormalSpace) + 1 // the number of kinds
 )
+
+// A Form is what is done to a value before a substring is sought in it.
+type Form uint8
+
+// The parts of a form.
+const (
+	LowerCase Form = 1 << iota
+	NormalSpace
+)
+
+// Form returns the form of a kind from Contains on.
+func (k Kind) Form() Form { return Form(k - Contains) }
 
 // IsMove reports whether the edge leaves the current element.
 func (k Kind) IsMove() bool { return k <= Descend }
@@ -53,8 +73,11 @@ func (k Kind) IsMove() bool { return k <= Descend }
 // IsTest reports whether the edge ends a guard.
 func (k Kind) IsTest() bool { return k >= Exists }
 
-// AttributeName returns the text of the edge that probes an attribute. As with elements, which
-// namespace it is in is left to the evaluator.
+// IsSearch reports whether the edge is a test that one value can pass for many constants.
+func (k Kind) IsSearch() bool { return k >= Mentions }
+
+// AttributeName returns the text of the edge that probes an attribute. Which namespace it is in
+// is left to the evaluator.
 func AttributeName(inNamespace bool, local string) string {
 	if inNamespace {
 		return "*:" + local
@@ -146,7 +169,8 @@ func (c choice) asGuards() (choice, bool) {
 			guards[i] = r
 			continue
 		}
-		edges := slices.Clone(r.Edges)
+		edges := slices.DeleteFunc(slices.Clone(r.Edges), func(e Edge) bool { return e.Kind == InNamespace })
+		exact := r.Exact && len(edges) == len(r.Edges)
 		for j, e := range edges {
 			switch {
 			case e.Kind == Child:
@@ -159,7 +183,7 @@ func (c choice) asGuards() (choice, bool) {
 		if !last.Kind.IsTest() {
 			edges = append(edges, Edge{Kind: Exists})
 		}
-		guards[i] = Route{edges, r.Exact && !last.isTwoSided()}
+		guards[i] = Route{edges, exact && !last.isTwoSided()}
 	}
 	return guards, true
 }

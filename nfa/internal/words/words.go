@@ -12,6 +12,7 @@ package words
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -78,7 +79,7 @@ func (f *folder) plainWords(text []byte) (read int) {
 	for read < len(text) {
 		part := text[read:min(read+stretch, len(text))]
 		n := len(f.out)
-		out := append(f.out, part...)
+		out := slices.Grow(f.out, len(part))[:n+len(part)]
 		last := out[n-1]
 		for i, c := range part {
 			if c = plain[c]; c == 0 {
