@@ -209,7 +209,7 @@ func (h *History) OnNotice(m *wire.Notice) {
 	h.hear(m)
 	_, span := h.known()
 	// An arc that does not get smaller here would come back for ever.
-	h.passOn(m, slices.DeleteFunc(slices.Clone(m.Arcs), func(arc ring.Arc) bool { return !span.Contains(arc.Middle()) }))
+	h.passOn(m, slices.DeleteFunc(slices.Clone(m.Arcs), func(arc ring.Arc) bool { return arc.First == arc.Last || !span.Contains(arc.Middle()) }))
 }
 
 func (h *History) hear(m *wire.Notice) {
