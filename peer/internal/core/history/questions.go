@@ -72,10 +72,7 @@ func (h *History) known() (peers []ring.ID, span ring.Arcs) {
 	for _, n := range h.ring.Neighbours() {
 		peers = append(peers, n.ID)
 	}
-	if h.small() {
-		return peers, ring.Whole()
-	}
-	return peers, h.ring.Span()
+	return peers, h.span()
 }
 
 // roll finds everybody in the ring, by asking in the middle of each stretch that is still unknown.

@@ -25,12 +25,16 @@ const (
 	// roundRest keeps rounds apart, and a peer that did not answer from being asked without pause.
 	roundRest = 3 * time.Second
 	// leaves is the size of a full leaf set.
-	leaves = 16
+	leaves     = 16
+	repairTime = 30 * time.Second
 )
 
 type rounds struct {
 	met, unanswered peerQueue
 	retryAt         time.Duration
+
+	span   ring.Arcs // when the leaf set was last full
+	spanAt time.Duration
 
 	rejoinedAt time.Duration
 	rejoinedMS int64
@@ -66,9 +70,21 @@ func (h *History) CatchUpAgain() {
 	h.rounds.wanted, h.rounds.again = true, []time.Duration{now + roundRest, now + settleTime}
 }
 
-func (h *History) small() bool { return len(h.ring.Neighbours()) < leaves }
+// span returns the stretch of the ring in which this peer knows everybody. A leaf
+// set that has just lost a member looks like a whole small ring, until it is repaired.
+func (h *History) span() ring.Arcs {
+	r, count := &h.rounds, len(h.ring.Neighbours())
+	if count >= leaves {
+		r.span, r.spanAt = h.ring.Span(), h.t.Now()
+	} else if r.span == nil || count < leaves/2 || h.t.Now()-r.spanAt > repairTime {
+		return ring.Whole()
+	}
+	return r.span
+}
 
-func (h *History) modest() bool { return h.ring.Span().Fraction()*modestRing >= leaves }
+func (h *History) small() bool { return h.span().Equal(ring.Whole()) }
+
+func (h *History) modest() bool { return h.span().Fraction()*modestRing >= leaves }
 
 // exists reports whether anybody is known to have a document.
 func (h *History) exists() bool { return !h.t.Expired(h.ring.Rumours().KeptUntil) }
