@@ -2,11 +2,12 @@ package peer
 
 import "example.com/pathcast/peer/internal/job"
 
-// Jobs are of three weights, each with a runner, so that a quick one never waits for a slow one.
+// Jobs are of four weights, each with a runner, so that a quick one never waits for a slow one.
 const (
 	quickJobs   = iota
 	crowdedJobs // a small document, against many queries
 	largeJobs
+	patientJobs // this peer's own costly queries, for which nobody else must wait
 	weights
 )
 
@@ -14,9 +15,11 @@ const manyQueries = 1000
 
 func weightOf(j job.Job) int {
 	switch {
+	case j.Patient:
+		return patientJobs
 	case j.Large():
 		return largeJobs
-	case len(j.Queries) > manyQueries || j.Set != nil && len(j.Set.Queries) > manyQueries:
+	case len(j.Queries) > manyQueries || j.Set != nil && len(j.Set.Changes) > manyQueries:
 		return crowdedJobs
 	}
 	return quickJobs

@@ -40,13 +40,18 @@ func Ample(d *xmldoc.Document) *Allowance {
 }
 
 // Match is [Query.Match] on the allowance's document.
-func (a *Allowance) Match(q *Query) (matched bool, err error) {
+func (a *Allowance) Match(q *Query) (matched bool, err error) { return draw(a, q, (*Query).match) }
+
+// Select is [Query.Select] on the allowance's document.
+func (a *Allowance) Select(q *Query) ([]xmldoc.Node, error) { return draw(a, q, (*Query).selection) }
+
+func draw[T any](a *Allowance, q *Query, evaluate func(*Query, *xmldoc.Document, int) (T, int, error)) (value T, err error) {
 	a.shared = max(0, a.shared-a.entry*len(q.text))
 	limit := min(budgetFor(a.doc), a.shared+a.free)
 	if limit == 0 {
-		return false, ErrBudget
+		return value, ErrBudget
 	}
-	matched, work, err := q.match(a.doc, limit)
+	value, work, err := evaluate(q, a.doc, limit)
 	a.shared = max(0, a.shared-max(0, work-a.free))
-	return matched, err
+	return value, err
 }

@@ -96,6 +96,11 @@ func (q *Query) match(d *xmldoc.Document, budget int) (matched bool, work int, e
 // Select returns the nodes that q selects from the document node, in document order. A query
 // whose value is not a node-set selects none. The only error is [ErrBudget].
 func (q *Query) Select(d *xmldoc.Document) (nodes []xmldoc.Node, err error) {
+	nodes, _, err = q.selection(d, budgetFor(d))
+	return nodes, err
+}
+
+func (q *Query) selection(d *xmldoc.Document, budget int) (nodes []xmldoc.Node, work int, err error) {
 	p := q.selecting.Load()
 	if p == nil {
 		p = new(program)
@@ -105,8 +110,8 @@ func (q *Query) Select(d *xmldoc.Document) (nodes []xmldoc.Node, err error) {
 		q.selecting.Store(p)
 	}
 	if p.selects == nil {
-		return nil, nil
+		return nil, 0, nil
 	}
-	_, err = evaluate(d, p, budgetFor(d), func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
-	return nodes, err
+	work, err = evaluate(d, p, budget, func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
+	return nodes, work, err
 }

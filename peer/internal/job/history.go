@@ -3,26 +3,34 @@ package job
 import (
 	"slices"
 
+	"example.com/pathcast/nfa"
 	"example.com/pathcast/nfa/summary"
-	"example.com/pathcast/peer/internal/wire"
+	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/nfa/xpath"
 )
 
-// sift keeps the documents that cannot be read or decided here, for the asker to judge.
+// sift keeps the documents that cannot be read or soon decided here, for the asker to judge.
 func (r *Runner) sift(j *Job, result *Result) {
-	for i := range j.Documents {
-		_, tree, err := parse(j.Documents[i].Body, j.Documents[i].Meta())
-		mayMatch := func(q wire.Query) bool {
-			query := r.compile(q)
-			if query == nil {
-				return false
-			}
-			matches, err := query.Match(tree)
-			return matches || err != nil
+	matcher := nfa.NewMatcher()
+	for _, q := range j.Queries {
+		if query := r.compile(q); query != nil {
+			matcher.Add(query)
 		}
-		if err != nil || slices.ContainsFunc(j.Queries, mayMatch) {
+	}
+	for i := range j.Documents {
+		if _, tree, err := parse(j.Documents[i].Body, j.Documents[i].Meta()); err != nil || mayMatch(matcher, tree) {
 			result.Matched = append(result.Matched, i)
 		}
 	}
+}
+
+func mayMatch(matcher *nfa.Matcher, tree *xmldoc.Document) bool {
+	matched, open := matcher.Sift(tree)
+	allowance := xpath.Brief(tree)
+	return len(matched) > 0 || slices.ContainsFunc(open, func(c nfa.Candidate) bool {
+		matches, err := allowance.Match(c.Query)
+		return matches || err != nil
+	})
 }
 
 func (r *Runner) prune(j *Job, result *Result) {

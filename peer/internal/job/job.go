@@ -5,11 +5,12 @@ package job
 
 import (
 	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Job QuerySet SetQuery Result Problem
+//msgp:tuple Job QuerySet Change Result Problem
 
 // Kind says what a job does.
 type Kind uint8
@@ -18,9 +19,11 @@ type Kind uint8
 const (
 	// Prepare checks Document, and packs and signs it into Envelope.
 	Prepare Kind = iota
-	// Decide matches Envelope.Body, with Meta, against Set or, without one, against Queries.
+	// Decide finds who may want Envelope.Body, with Meta, by Set or, without one, by Queries. Each
+	// owner has a brief allowance of work, and is done with at its first match or undecided query.
 	Decide
-	// Open checks Envelope's signature, matches it as Decide does, and reads it.
+	// Open checks Envelope's signature, matches it against all of Set or Queries, and reads it.
+	// Unless it is Patient its allowance is brief, and it stops at the first undecided query.
 	Open
 	// Sift tells which Documents may match any of Queries.
 	Sift
@@ -40,25 +43,30 @@ type Job struct {
 	Envelope wire.Envelope
 	Meta     []wire.Pair
 	Queries  []wire.Query
+	Owners   []ring.ID // of Queries; without them all have one owner
 	Set      *QuerySet
+	Patient  bool // it may take seconds, so it must not run where others' jobs wait
 
 	Documents []wire.Envelope
 	Summaries [][]byte
 }
 
 // A QuerySet is a snapshot of queries that many documents will meet, so that a
-// runner keeps them in an automaton. It is never modified.
+// runner keeps them in an automaton. It is a list of changes, and is never
+// modified. Of two snapshots of one edition, one is the start of the other.
 type QuerySet struct {
 	Name    uint8  // snapshots of one set have one name
-	Version uint64 // from 1, and different if the queries are
-	Queries []SetQuery
-	Omitted bool // an Encoder left the queries out, having sent this version before
+	Edition uint64 // from 1
+	Omitted int    // so many changes come before these, which an Encoder has sent already
+	Changes []Change
 }
 
-// A SetQuery keeps its ID in every snapshot.
-type SetQuery struct {
-	ID    uint64
-	Query wire.Query
+// A Change adds a query to a set, or removes the one with its ID.
+type Change struct {
+	ID      uint64
+	Removes bool
+	Owner   ring.ID
+	Query   wire.Query
 }
 
 // A Result is what came of the Job with its ID.
@@ -71,7 +79,7 @@ type Result struct {
 	Envelope   wire.Envelope
 	Outline    []byte
 	Document   []byte `msg:",zerocopy"`
-	Matched    []int  // indexes of queries, or of what was sifted or pruned, ascending
+	Matched    []int  // indexes of Queries, of the changes that added them to Set, or of what was sifted or pruned; ascending
 	OverBudget []int
 	Reading    *reading.Reading
 	Summary    []byte

@@ -4,15 +4,78 @@ package job
 
 import (
 	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 	"github.com/tinylib/msgp/msgp"
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Change) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 4
+	o = append(o, 0x94)
+	o = msgp.AppendUint64(o, z.ID)
+	o = msgp.AppendBool(o, z.Removes)
+	o, err = z.Owner.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Owner")
+		return
+	}
+	o, err = z.Query.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Query")
+		return
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Change) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+		return
+	}
+	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "ID")
+		return
+	}
+	z.Removes, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Removes")
+		return
+	}
+	bts, err = z.Owner.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Owner")
+		return
+	}
+	bts, err = z.Query.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Query")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Change) Msgsize() (s int) {
+	s = 1 + msgp.Uint64Size + msgp.BoolSize + z.Owner.Msgsize() + z.Query.Msgsize()
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 11
-	o = append(o, 0x9b)
+	// array header, size 13
+	o = append(o, 0x9d)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendUint8(o, uint8(z.Kind))
 	o = msgp.AppendBytes(o, (z.Network)[:])
@@ -39,6 +102,14 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Owners)))
+	for za0005 := range z.Owners {
+		o, err = z.Owners[za0005].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Owners", za0005)
+			return
+		}
+	}
 	if z.Set == nil {
 		o = msgp.AppendNil(o)
 	} else {
@@ -48,17 +119,18 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendBool(o, z.Patient)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Documents)))
-	for za0005 := range z.Documents {
-		o, err = z.Documents[za0005].MarshalMsg(o)
+	for za0006 := range z.Documents {
+		o, err = z.Documents[za0006].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0005)
+			err = msgp.WrapError(err, "Documents", za0006)
 			return
 		}
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Summaries)))
-	for za0006 := range z.Summaries {
-		o = msgp.AppendBytes(o, z.Summaries[za0006])
+	for za0007 := range z.Summaries {
+		o = msgp.AppendBytes(o, z.Summaries[za0007])
 	}
 	return
 }
@@ -71,8 +143,8 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 11 {
-		err = msgp.ArrayError{Wanted: 11, Got: zb0001}
+	if zb0001 != 13 {
+		err = msgp.ArrayError{Wanted: 13, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -145,6 +217,24 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	var zb0005 uint32
+	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Owners")
+		return
+	}
+	if cap(z.Owners) >= int(zb0005) {
+		z.Owners = (z.Owners)[:zb0005]
+	} else {
+		z.Owners = make([]ring.ID, zb0005)
+	}
+	for za0005 := range z.Owners {
+		bts, err = z.Owners[za0005].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Owners", za0005)
+			return
+		}
+	}
 	if msgp.IsNil(bts) {
 		bts, err = msgp.ReadNilBytes(bts)
 		if err != nil {
@@ -161,39 +251,44 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
-	var zb0005 uint32
-	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	z.Patient, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Documents")
+		err = msgp.WrapError(err, "Patient")
 		return
-	}
-	if cap(z.Documents) >= int(zb0005) {
-		z.Documents = (z.Documents)[:zb0005]
-	} else {
-		z.Documents = make([]wire.Envelope, zb0005)
-	}
-	for za0005 := range z.Documents {
-		bts, err = z.Documents[za0005].UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0005)
-			return
-		}
 	}
 	var zb0006 uint32
 	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
+		err = msgp.WrapError(err, "Documents")
+		return
+	}
+	if cap(z.Documents) >= int(zb0006) {
+		z.Documents = (z.Documents)[:zb0006]
+	} else {
+		z.Documents = make([]wire.Envelope, zb0006)
+	}
+	for za0006 := range z.Documents {
+		bts, err = z.Documents[za0006].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Documents", za0006)
+			return
+		}
+	}
+	var zb0007 uint32
+	zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
 		err = msgp.WrapError(err, "Summaries")
 		return
 	}
-	if cap(z.Summaries) >= int(zb0006) {
-		z.Summaries = (z.Summaries)[:zb0006]
+	if cap(z.Summaries) >= int(zb0007) {
+		z.Summaries = (z.Summaries)[:zb0007]
 	} else {
-		z.Summaries = make([][]byte, zb0006)
+		z.Summaries = make([][]byte, zb0007)
 	}
-	for za0006 := range z.Summaries {
-		z.Summaries[za0006], bts, err = msgp.ReadBytesBytes(bts, z.Summaries[za0006])
+	for za0007 := range z.Summaries {
+		z.Summaries[za0007], bts, err = msgp.ReadBytesBytes(bts, z.Summaries[za0007])
 		if err != nil {
-			err = msgp.WrapError(err, "Summaries", za0006)
+			err = msgp.WrapError(err, "Summaries", za0007)
 			return
 		}
 	}
@@ -211,18 +306,22 @@ func (z *Job) Msgsize() (s int) {
 	for za0004 := range z.Queries {
 		s += z.Queries[za0004].Msgsize()
 	}
+	s += msgp.ArrayHeaderSize
+	for za0005 := range z.Owners {
+		s += z.Owners[za0005].Msgsize()
+	}
 	if z.Set == nil {
 		s += msgp.NilSize
 	} else {
 		s += z.Set.Msgsize()
 	}
-	s += msgp.ArrayHeaderSize
-	for za0005 := range z.Documents {
-		s += z.Documents[za0005].Msgsize()
+	s += msgp.BoolSize + msgp.ArrayHeaderSize
+	for za0006 := range z.Documents {
+		s += z.Documents[za0006].Msgsize()
 	}
 	s += msgp.ArrayHeaderSize
-	for za0006 := range z.Summaries {
-		s += msgp.BytesPrefixSize + len(z.Summaries[za0006])
+	for za0007 := range z.Summaries {
+		s += msgp.BytesPrefixSize + len(z.Summaries[za0007])
 	}
 	return
 }
@@ -315,19 +414,16 @@ func (z *QuerySet) MarshalMsg(b []byte) (o []byte, err error) {
 	// array header, size 4
 	o = append(o, 0x94)
 	o = msgp.AppendUint8(o, z.Name)
-	o = msgp.AppendUint64(o, z.Version)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
-	for za0001 := range z.Queries {
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendUint64(o, z.Queries[za0001].ID)
-		o, err = z.Queries[za0001].Query.MarshalMsg(o)
+	o = msgp.AppendUint64(o, z.Edition)
+	o = msgp.AppendInt(o, z.Omitted)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Changes)))
+	for za0001 := range z.Changes {
+		o, err = z.Changes[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001, "Query")
+			err = msgp.WrapError(err, "Changes", za0001)
 			return
 		}
 	}
-	o = msgp.AppendBool(o, z.Omitted)
 	return
 }
 
@@ -348,48 +444,33 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Name")
 		return
 	}
-	z.Version, bts, err = msgp.ReadUint64Bytes(bts)
+	z.Edition, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Version")
+		err = msgp.WrapError(err, "Edition")
+		return
+	}
+	z.Omitted, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Omitted")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Queries")
+		err = msgp.WrapError(err, "Changes")
 		return
 	}
-	if cap(z.Queries) >= int(zb0002) {
-		z.Queries = (z.Queries)[:zb0002]
+	if cap(z.Changes) >= int(zb0002) {
+		z.Changes = (z.Changes)[:zb0002]
 	} else {
-		z.Queries = make([]SetQuery, zb0002)
+		z.Changes = make([]Change, zb0002)
 	}
-	for za0001 := range z.Queries {
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	for za0001 := range z.Changes {
+		bts, err = z.Changes[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001)
+			err = msgp.WrapError(err, "Changes", za0001)
 			return
 		}
-		if zb0003 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0003}
-			return
-		}
-		z.Queries[za0001].ID, bts, err = msgp.ReadUint64Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001, "ID")
-			return
-		}
-		bts, err = z.Queries[za0001].Query.UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001, "Query")
-			return
-		}
-	}
-	z.Omitted, bts, err = msgp.ReadBoolBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Omitted")
-		return
 	}
 	o = bts
 	return
@@ -397,11 +478,10 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *QuerySet) Msgsize() (s int) {
-	s = 1 + msgp.Uint8Size + msgp.Uint64Size + msgp.ArrayHeaderSize
-	for za0001 := range z.Queries {
-		s += 1 + msgp.Uint64Size + z.Queries[za0001].Query.Msgsize()
+	s = 1 + msgp.Uint8Size + msgp.Uint64Size + msgp.IntSize + msgp.ArrayHeaderSize
+	for za0001 := range z.Changes {
+		s += z.Changes[za0001].Msgsize()
 	}
-	s += msgp.BoolSize
 	return
 }
 
@@ -616,51 +696,5 @@ func (z *Result) Msgsize() (s int) {
 		s += z.Reading.Msgsize()
 	}
 	s += msgp.BytesPrefixSize + len(z.Summary) + msgp.IntSize
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *SetQuery) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
-	o = msgp.AppendUint64(o, z.ID)
-	o, err = z.Query.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Query")
-		return
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *SetQuery) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
-		return
-	}
-	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "ID")
-		return
-	}
-	bts, err = z.Query.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Query")
-		return
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *SetQuery) Msgsize() (s int) {
-	s = 1 + msgp.Uint64Size + z.Query.Msgsize()
 	return
 }

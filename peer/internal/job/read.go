@@ -36,27 +36,20 @@ func (r *Runner) open(j *Job, result *Result) error {
 	if err != nil {
 		return err
 	}
+	var matched []member
 	if e.Facts.Effect != wire.Erase { // a withdrawal is only for those who got the original
-		r.match(j, tree, result)
+		matched = r.decide(j, tree, result)
 	}
 	label := e.Label()
 	if len(result.Matched)+len(result.OverBudget) == 0 && !label.MayEnd() && (j.Set != nil || len(j.Queries) > 0) {
 		return nil
 	}
 	var nodes []xmldoc.Node
-	for _, i := range result.Matched[:min(len(result.Matched), maxPointing)] {
-		if query := r.compile(j.query(i)); query != nil {
-			selected, _ := query.Select(tree) // a query that is no path points at nothing
-			nodes = append(nodes, selected...)
-		}
+	allowance := j.allow(tree)
+	for _, m := range matched[:min(len(matched), maxPointing)] {
+		selected, _ := allowance.Select(m.query) // a query that is no path, or too costly, points at nothing
+		nodes = append(nodes, selected...)
 	}
 	result.Document, result.Reading = document, new(reading.Of(tree, nodes))
 	return nil
-}
-
-func (j *Job) query(i int) wire.Query {
-	if j.Set != nil {
-		return j.Set.Queries[i].Query
-	}
-	return j.Queries[i]
 }

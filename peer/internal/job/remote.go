@@ -4,19 +4,19 @@ import "example.com/pathcast/peer/internal/wire"
 
 // An Encoder turns jobs into bytes for one Runner elsewhere. Its zero value is
 // ready for use, and takes the place of one whose job has failed.
-type Encoder struct{ sent map[uint8]uint64 }
+type Encoder struct{ sent map[uint8]position }
 
 // Encode returns the argument for the other side's RunEncoded. It leaves out
-// the queries of a set that the runner has.
+// those changes of a set that the runner has.
 func (e *Encoder) Encode(j Job) []byte {
 	if set := j.Set; set != nil {
 		if e.sent == nil {
-			e.sent = map[uint8]uint64{}
+			e.sent = map[uint8]position{}
 		}
-		if e.sent[set.Name] == set.Version {
-			j.Set = &QuerySet{Name: set.Name, Version: set.Version, Omitted: true}
+		if sent := e.sent[set.Name]; sent.leadsTo(set) {
+			j.Set = &QuerySet{Name: set.Name, Edition: set.Edition, Omitted: sent.changes, Changes: set.Changes[sent.changes:]}
 		}
-		e.sent[set.Name] = set.Version
+		e.sent[set.Name] = set.end()
 	}
 	return wire.Marshal(&j)
 }

@@ -27,7 +27,7 @@ func NewRunner() *Runner {
 
 // Run does a job.
 func (r *Runner) Run(j Job) Result {
-	// Before anything else can go wrong: an Encoder sends each version only once.
+	// Before anything else can go wrong: an Encoder sends each change only once.
 	if j.Set != nil && !r.load(j.Set) {
 		return Result{ID: j.ID, Failed: true}
 	}
@@ -39,7 +39,7 @@ func (r *Runner) Run(j Job) Result {
 	case Decide:
 		var tree *xmldoc.Document
 		if _, tree, err = parse(j.Envelope.Body, j.Meta); err == nil {
-			r.match(&j, tree, &result)
+			r.decide(&j, tree, &result)
 		}
 	case Open:
 		err = r.open(&j, &result)
@@ -56,23 +56,6 @@ func (r *Runner) Run(j Job) Result {
 		result.Problem = &Problem{Cause: err.Error()}
 	}
 	return result
-}
-
-func (r *Runner) match(j *Job, tree *xmldoc.Document, result *Result) {
-	if j.Set != nil {
-		result.Matched, result.OverBudget = r.sets[j.Set.Name].match(tree)
-	}
-	for i, q := range j.Queries {
-		query := r.compile(q)
-		if query == nil {
-			continue
-		}
-		if matches, err := query.Match(tree); err != nil {
-			result.OverBudget = append(result.OverBudget, i)
-		} else if matches {
-			result.Matched = append(result.Matched, i)
-		}
-	}
 }
 
 // compile returns nil for a malformed query, which only a faulty peer sends.

@@ -255,7 +255,7 @@ func (h *History) openHits(s *search, size int) {
 	next := s.ready[0]
 	s.ready[0], s.ready = fetched{}, s.ready[1:]
 	queries := s.asked.Queries
-	h.t.Run(job.Job{Kind: job.Open, Envelope: next.Envelope, Queries: queries}, func(result job.Result) {
+	h.t.RunOwn(job.Job{Kind: job.Open, Envelope: next.Envelope, Queries: queries}, func(result job.Result) {
 		entry := wire.NewInboxEntry(&next.Envelope, next.state)
 		entry.Size, entry.Reading, entry.Replaces = len(result.Document), result.Reading, next.Replaces
 		for _, i := range result.Matched {

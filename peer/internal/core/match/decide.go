@@ -1,7 +1,6 @@
 package match
 
 import (
-	"encoding/binary"
 	"maps"
 	"slices"
 
@@ -13,12 +12,6 @@ import (
 // maxJobs bounds the jobs that other peers' documents can queue here. The publisher asks again.
 const maxJobs = 2048
 
-// heldQueries is the subscriptions that this peer holds for others.
-type heldQueries struct {
-	set    *job.QuerySet // nil when stale
-	owners []ring.ID     // the subscriber of each
-}
-
 // OnDecide matches a document against every query that this peer holds, since
 // one automaton does that in one pass. It thus settles all the keys that it
 // vouches for, and passes the document on for the rest.
@@ -27,10 +20,12 @@ func (m *Matcher) OnDecide(request *wire.Decide) {
 		return
 	}
 	answer := &wire.Decided{Publication: request.Publication, Arcs: m.records.Vouched()}
-	held := m.heldQueries()
-	m.t.Run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: request.Body}, Meta: request.Meta, Set: held.set}, func(result job.Result) {
-		for _, i := range mayMatch(result, len(held.owners)) {
-			answer.Matched = append(answer.Matched, held.owners[i])
+	set := m.heldSnapshot()
+	m.t.Run(job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: request.Body}, Meta: request.Meta, Set: set}, func(result job.Result) {
+		for _, i := range mayMatch(result, len(set.Changes)) {
+			if change := set.Changes[i]; !change.Removes {
+				answer.Matched = append(answer.Matched, change.Owner)
+			}
 		}
 		answer.Matched = distinct(answer.Matched)
 		m.ring.Route(answer)
@@ -38,8 +33,8 @@ func (m *Matcher) OnDecide(request *wire.Decide) {
 	m.records.Ask(&wire.Decide{Publication: request.Publication, Arcs: request.Arcs.Minus(answer.Arcs), Body: request.Body, Meta: request.Meta})
 }
 
-// mayMatch returns the queries that a result does not rule out: those past their
-// budget too, and all if the document cannot be read here. Subscribers decide for themselves.
+// mayMatch returns the queries that a result does not rule out: the undecided
+// too, and all if the document cannot be read here. Subscribers decide for themselves.
 func mayMatch(result job.Result, queries int) []int {
 	if result.Problem == nil {
 		return slices.Concat(result.Matched, result.OverBudget)
@@ -49,21 +44,6 @@ func mayMatch(result job.Result, queries int) []int {
 		all[i] = i
 	}
 	return all
-}
-
-func (m *Matcher) heldQueries() heldQueries {
-	if h := &m.held; h.set == nil {
-		h.set, h.owners = &job.QuerySet{Name: heldSet, Version: m.t.NewNumber()}, nil
-		seen := map[uint64]bool{} // a subscription has a record for each trigger
-		for held := range m.records.All() {
-			if id, s := binary.BigEndian.Uint64(held.ID[:]), held.Subscription; s != nil && !seen[id] {
-				seen[id] = true
-				h.set.Queries = append(h.set.Queries, job.SetQuery{ID: id, Query: s.Query})
-				h.owners = append(h.owners, s.Subscriber)
-			}
-		}
-	}
-	return m.held
 }
 
 // OnDecided takes a holder's answer to a Decide.
@@ -95,7 +75,7 @@ func (m *Matcher) finish(w *walk) {
 	}
 	decide := job.Job{Kind: job.Decide, Envelope: wire.Envelope{Body: w.body}, Meta: w.meta}
 	for _, candidate := range open {
-		decide.Queries = append(decide.Queries, candidate.Query)
+		decide.Queries, decide.Owners = append(decide.Queries, candidate.Query), append(decide.Owners, jointOwner(candidate.Subscribers))
 	}
 	m.t.Run(decide, func(result job.Result) {
 		for _, i := range mayMatch(result, len(open)) {
@@ -103,4 +83,13 @@ func (m *Matcher) finish(w *walk) {
 		}
 		report()
 	})
+}
+
+// jointOwner names a group of subscribers, whose queries are paid for together.
+func jointOwner(subscribers []ring.ID) ring.ID {
+	var all []byte
+	for _, id := range subscribers {
+		all = append(all, id[:]...)
+	}
+	return ring.Hash(all)
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/core/turn"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -66,7 +67,7 @@ type Matcher struct {
 	passing   bool // this peer has no storage
 
 	own   subscriptions
-	held  heldQueries
+	held  *heldQueries     // nil until a document is first decided here
 	walks map[uint64]*walk // by publication
 	steps uint64
 }
@@ -82,6 +83,7 @@ func New(t *turn.Turn, below Records, peers Ring, lookAhead int, passing bool, s
 	m := &Matcher{
 		t: t, records: below, ring: peers, lookAhead: lookAhead, passing: passing, walks: map[uint64]*walk{},
 		own: subscriptions{
+			set:  job.NewSet(ownSet),
 			byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}, retired: map[SubscriptionID]*subscription{},
 		},
 	}
@@ -107,8 +109,10 @@ func (m *Matcher) Handle(e turn.Event) {
 
 func (m *Matcher) onChanged(e replica.Changed) {
 	was, is := e.Old != nil && e.Old.Subscription != nil, e.New != nil && e.New.Subscription != nil
-	if was != is {
-		m.held.set = nil
+	if was && !is {
+		m.held.remove(e.Old)
+	} else if is && !was {
+		m.held.add(e.New)
 	}
 	if is {
 		m.ring.Meet(e.New.Subscription.Subscriber)

@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"example.com/pathcast/internal/codec/reading"
@@ -30,16 +29,17 @@ type Opening struct {
 
 // Open checks a document's signature, and runs this peer's queries on it.
 func (m *Matcher) Open(envelope wire.Envelope, how Opening, then func(Opened)) {
-	set, foundMS := m.ownQueries(), how.FoundMS
-	m.t.Run(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
-		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: set.Version}
+	set, newest, foundMS := m.own.set.Snapshot(), m.own.newest, how.FoundMS
+	m.t.RunOwn(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
+		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: newest}
 		named := map[string]bool{}
-		active := func(i int) bool { return m.own.byID[SubscriptionID(set.Queries[i].ID)] != nil }
+		active := func(i int) bool { return m.own.byID[SubscriptionID(set.Changes[i].ID)] != nil }
 		// What no active query wants was sent for a retired one, whatever the two clocks say.
 		forRetired := !slices.ContainsFunc(result.Matched, active)
 		wanted := func(indexes []int) (ids []uint64) {
-			for _, i := range indexes {
-				q := set.Queries[i]
+			retired := slices.DeleteFunc(slices.Clone(indexes), active)
+			for _, i := range append(slices.DeleteFunc(indexes, func(i int) bool { return !active(i) }), retired...) {
+				q := set.Changes[i]
 				if s := cmp.Or(m.own.byID[SubscriptionID(q.ID)], m.own.retired[SubscriptionID(q.ID)]); q.ID <= how.Above || foundMS != 0 && s != nil &&
 					(foundMS < s.sinceMS || s.ended && foundMS > s.endedMS) {
 					continue
@@ -68,18 +68,4 @@ func (m *Matcher) Inherit(opened *Opened, subscriptions []uint64) {
 			opened.Matched = append(opened.Matched, id)
 		}
 	}
-}
-
-func (m *Matcher) ownQueries() *job.QuerySet {
-	own := &m.own
-	if own.set == nil {
-		own.set = &job.QuerySet{Name: ownSet, Version: m.t.NewNumber()}
-		for _, s := range m.Subscriptions() {
-			own.set.Queries = append(own.set.Queries, job.SetQuery{ID: uint64(s.ID), Query: s.Query})
-		}
-		for _, id := range slices.Sorted(maps.Keys(own.retired)) {
-			own.set.Queries = append(own.set.Queries, job.SetQuery{ID: uint64(id), Query: own.retired[id].Query})
-		}
-	}
-	return own.set
 }

@@ -30,6 +30,6 @@ func (m *Matcher) Retire(id SubscriptionID) bool {
 
 func (m *Matcher) forgetRetired(s *subscription) {
 	delete(m.own.retired, s.ID)
-	m.own.set = nil
+	m.own.set.Remove(uint64(s.ID))
 	m.store(s)
 }

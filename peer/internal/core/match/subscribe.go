@@ -49,7 +49,8 @@ type subscriptions struct {
 	byID    map[SubscriptionID]*subscription
 	byQuery map[string]*subscription
 	retired map[SubscriptionID]*subscription
-	set     *job.QuerySet // of the active and the retired; nil when stale
+	set     *job.Set // of the active and the retired
+	newest  uint64   // no id in it is higher
 
 	ever       bool
 	wanted     *Wanted
@@ -91,7 +92,9 @@ func (m *Matcher) Unsubscribe(id SubscriptionID) bool {
 	}
 	delete(m.own.byID, id)
 	delete(m.own.byQuery, s.Query.Key())
-	s.cancelled, m.own.set = true, nil
+	if s.cancelled = true; m.own.retired[id] == nil {
+		m.own.set.Remove(uint64(id))
+	}
 	m.ring.SetSubscriber(m.Subscribed())
 	m.storeAndWrite(s)
 	return true
@@ -124,9 +127,15 @@ func (m *Matcher) Subscriptions() (all []Subscription) {
 func (m *Matcher) add(s *subscription) {
 	m.own.all, m.own.ever = append(m.own.all, s), true
 	if !s.cancelled {
-		m.own.byID[s.ID], m.own.byQuery[s.Query.Key()], m.own.set = s, s, nil
+		m.own.byID[s.ID], m.own.byQuery[s.Query.Key()] = s, s
+		m.addToSet(s)
 		m.ring.SetSubscriber(true)
 	}
+}
+
+func (m *Matcher) addToSet(s *subscription) {
+	m.own.set.Add(uint64(s.ID), m.t.ID(), s.Query)
+	m.own.newest = max(m.own.newest, uint64(s.ID))
 }
 
 // storeAndWrite goes to the disk first, so that the ring never has a
@@ -184,6 +193,7 @@ func (m *Matcher) restoreSubscription(number uint64, value []byte) error {
 	}
 	if stored.Retired {
 		m.own.retired[s.ID] = s
+		m.addToSet(s)
 	}
 	if s.onDisk = !s.ended; s.onDisk {
 		m.add(s)

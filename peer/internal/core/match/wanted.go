@@ -41,9 +41,9 @@ func (m *Matcher) Wanted() *Wanted {
 	if len(own.byID)+len(own.retired) == 0 {
 		return nil
 	}
-	if set := m.ownQueries(); own.wanted == nil || own.wanted.set != set {
+	if set := own.set.Snapshot(); own.wanted == nil || own.wanted.set != set {
 		w, size := &Wanted{SinceMS: math.MaxInt64, set: set}, 0
-		for _, q := range set.Queries {
+		for _, q := range set.Queries() {
 			w.SinceMS = min(w.SinceMS, cmp.Or(own.byID[SubscriptionID(q.ID)], own.retired[SubscriptionID(q.ID)]).sinceMS)
 			if size += q.Query.Size(); size <= maxWantedBytes {
 				w.Queries = append(w.Queries, q.Query)
@@ -72,7 +72,7 @@ func (m *Matcher) correctTimes() {
 			sinceMS = m.t.WallMS() - (m.t.Now() - *s.madeAt).Milliseconds()
 		}
 		if sinceMS != s.sinceMS {
-			s.sinceMS, m.own.set = sinceMS, nil
+			s.sinceMS, m.own.wanted = sinceMS, nil
 			m.store(s)
 		}
 	}

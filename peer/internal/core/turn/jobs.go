@@ -28,6 +28,18 @@ func (t *Turn) Run(j job.Job, then func(job.Result)) {
 	t.Emit(Run{j})
 }
 
+// RunOwn is Run for a job with this peer's own queries. If they prove costly
+// it is run again, with patience, where no other peer waits for it.
+func (t *Turn) RunOwn(j job.Job, then func(job.Result)) {
+	t.Run(j, func(result job.Result) {
+		if j.Patient = len(result.OverBudget) > 0; j.Patient {
+			t.Run(j, then)
+		} else {
+			then(result)
+		}
+	})
+}
+
 // Jobs counts the jobs that have no result yet.
 func (t *Turn) Jobs() int { return len(t.jobs.pending) }
 
