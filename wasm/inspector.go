@@ -57,7 +57,9 @@ func inspectorExports() object {
 		"print":     method((*inspected).print),
 		"lines":     method((*inspected).lines),
 		"feedItems": method((*inspected).feedItems),
-		"feedItem":  method(func(d *inspected, args []js.Value) any { return jsutil.FromBytes(d.head.Document(d.items[args[0].Int()])) }),
+		"feedItem": method(func(d *inspected, args []js.Value) any {
+			return jsutil.FromBytes(d.head.Document(d.items[args[0].Int()]))
+		}),
 	}
 }
 
@@ -73,21 +75,7 @@ func (d *inspected) selected(queries js.Value) []xmldoc.Node {
 }
 
 func (d *inspected) read(args []js.Value) any {
-	r := reading.Of(d.doc, d.selected(args[0]))
-	value := object{
-		"title": r.Title, "summary": r.Summary, "link": r.Link, "matches": r.Matches,
-		"others": list(r.Others, func(i reading.Item) any { return object{"title": i.Title, "link": i.Link} }),
-		"failures": list(r.Failures, func(f reading.Failure) any {
-			return object{"test": f.Test, "message": f.Message, "detail": f.Detail}
-		}),
-	}
-	if n := r.Notice; n != nil {
-		value["notice"] = object{
-			"event": n.Event, "severity": n.Severity, "area": n.Area, "instruction": n.Instruction,
-			"expires": timeValue(n.Expires), "test": n.Test, "cancel": n.Cancel,
-		}
-	}
-	return value
+	return readingValue(reading.Of(d.doc, d.selected(args[0])))
 }
 
 func (d *inspected) rows(args []js.Value) any {

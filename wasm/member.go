@@ -23,7 +23,8 @@ type member struct {
 	attachments  map[int]*peer.Subscription   // the handles that have a handler
 	publications map[string]*peer.Publication // whose receipt may yet be asked for
 	descriptions map[description]js.Value     // of notifications that were lately offered
-	reported     uint64                       // the inbox has been searched for gaps up to here
+	searches     map[int]*search
+	reported     uint64 // the inbox has been searched for gaps up to here
 }
 
 var (
@@ -44,7 +45,7 @@ func open(args []js.Value) (any, error) {
 	m := &member{
 		Peer: p, number: newNumber(), reported: p.Status().InboxNewest,
 		attachments: map[int]*peer.Subscription{}, publications: map[string]*peer.Publication{},
-		descriptions: map[description]js.Value{},
+		descriptions: map[description]js.Value{}, searches: map[int]*search{},
 	}
 	members[m.number] = m
 	return m.number, nil
@@ -88,6 +89,12 @@ func peerExports() object {
 		"load":     waiting(method((*member).load)),
 		"markRead": immediate(method((*member).markRead)),
 		"delete":   immediate(method((*member).remove)),
+
+		"search":    waiting(method((*member).startSearch)),
+		"nextHit":   waiting(method((*member).nextHit)),
+		"endSearch": waiting(method((*member).endSearch)),
+		"catalogue": waiting(method((*member).catalogue)),
+		"withdraw":  waiting(method((*member).withdraw)),
 
 		"enqueue": waiting(method((*member).enqueue)),
 		"receipt": waiting(method((*member).receipt)),

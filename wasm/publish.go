@@ -8,6 +8,7 @@ import (
 	"syscall/js"
 
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/peer"
 )
 
@@ -16,7 +17,16 @@ func (m *member) enqueue(args []js.Value) (any, error) {
 	if failure := m.StorageError(); failure != nil { // of which the core may not know yet
 		return nil, failure
 	}
-	document := peer.Document{Name: args[0].String(), Bytes: jsutil.ToBytes(args[1]), Iterative: args[2].Bool()}
+	document := peer.Document{
+		Name: args[0].String(), Bytes: jsutil.ToBytes(args[1]), Iterative: args[2].Bool(), Key: args[3].String(), Meta: toBindings(args[6]),
+	}
+	var err error
+	if document.Expires, err = period.Ahead(args[4].String()); err != nil {
+		return nil, err
+	}
+	if document.Keep, err = period.Keep(args[5].String()); err != nil {
+		return nil, err
+	}
 	publication, err := m.Enqueue(context.Background(), document)
 	if err != nil {
 		return nil, err
@@ -45,6 +55,10 @@ func (m *member) receipt(args []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	return receiptValue(receipt)
+}
+
+func receiptValue(receipt peer.Receipt) (any, error) {
 	text, err := json.Marshal(receipt)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/peer"
 )
 
@@ -16,7 +17,7 @@ var errHandler = &peer.Error{Code: "handler", Message: "the handler failed, and 
 // callback that it must call once, with whether it succeeded.
 func (m *member) toHandler(handle js.Value) peer.Handler {
 	return func(n peer.Notification) error {
-		if n.Gap != nil || len(n.Matched) == 0 { // these are events and entries, not notifications
+		if n.Gap != nil || len(n.Matched)+len(n.Replaces) == 0 { // these are events and entries, not notifications
 			return nil
 		}
 		succeeded := make(chan bool, 1)
@@ -38,6 +39,7 @@ type description struct {
 	index   uint64
 	matched int
 	read    bool
+	state   peer.DocumentState
 }
 
 const maxDescriptions = 1024
@@ -45,7 +47,7 @@ const maxDescriptions = 1024
 // describe converts a notification, less its bytes, once for all its handlers.
 // Otherwise a document that matches n subscriptions would cost n² conversions.
 func (m *member) describe(n peer.Notification) js.Value {
-	key := description{n.Index, len(n.Matched), n.Read}
+	key := description{n.Index, len(n.Matched), n.Read, n.State}
 	value, known := m.descriptions[key]
 	if !known {
 		if len(m.descriptions) >= maxDescriptions {
@@ -59,7 +61,11 @@ func (m *member) describe(n peer.Notification) js.Value {
 }
 
 func (m *member) subscribe(args []js.Value) (any, error) {
-	query := peer.Query{XPath: args[0].String(), Namespaces: toBindings(args[1]), Label: args[2].String()}
+	since, err := period.Ago(args[4].String())
+	if err != nil {
+		return nil, err
+	}
+	query := peer.Query{XPath: args[0].String(), Namespaces: toBindings(args[1]), Label: args[2].String(), Since: since}
 	var handler peer.Handler
 	if !args[3].IsNull() {
 		handler = m.toHandler(args[3])

@@ -3,9 +3,11 @@
 package main
 
 import (
+	"maps"
 	"time"
 
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer"
 )
 
@@ -17,7 +19,7 @@ func (m *member) status() any {
 		reason = failure.StorageReason()
 	}
 	return object{
-		"state": string(s.State), "id": s.ID, "links": s.Links, "neighbours": s.Neighbours,
+		"state": string(s.State), "id": s.ID, "author": m.Author(), "links": s.Links, "neighbours": s.Neighbours,
 		"alone": s.Alone, "server": s.Server, "trouble": string(s.Trouble), "reason": reason, "detail": s.Detail,
 		"subscriptions": s.Subscriptions, "pending": s.Pending,
 		"inbox": s.Inbox, "unread": s.Unread, "inboxOldest": s.InboxOldest,
@@ -43,12 +45,32 @@ func notificationValue(n peer.Notification) any {
 		"published": timeValue(n.Published), "received": timeValue(n.Received), "size": n.Size,
 		"matched": plainList(n.Matched), "subscriptions": plainList(n.Subscriptions),
 		"overBudget": plainList(n.OverBudget), "read": n.Read, "late": n.Late,
+		"author": n.Author, "meta": bindingsValue(n.Meta), "key": n.Key, "expires": timeValue(n.Expires),
+		"state": string(n.State), "replaces": plainList(n.Replaces),
 	}
+	maps.Copy(value, readingValue(n.Reading))
 	if n.Gap != nil {
 		value["gap"] = gapValue(n)
 	}
 	if n.Document != nil {
 		value["bytes"] = jsutil.FromBytes(n.Document)
+	}
+	return value
+}
+
+func readingValue(r reading.Reading) object {
+	value := object{
+		"title": r.Title, "summary": r.Summary, "link": r.Link, "matches": r.Matches,
+		"others": list(r.Others, func(i reading.Item) any { return object{"title": i.Title, "link": i.Link} }),
+		"failures": list(r.Failures, func(f reading.Failure) any {
+			return object{"test": f.Test, "message": f.Message, "detail": f.Detail}
+		}),
+	}
+	if n := r.Notice; n != nil {
+		value["notice"] = object{
+			"event": n.Event, "severity": n.Severity, "area": n.Area, "instruction": n.Instruction,
+			"expires": timeValue(n.Expires), "test": n.Test, "cancel": n.Cancel,
+		}
 	}
 	return value
 }

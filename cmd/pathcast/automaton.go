@@ -19,11 +19,7 @@ func newAutomatonCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			console := newConsole(cmd)
-			return flags.withPeer(cmd.Context(), console, func(p *peer.Peer) error {
-				if err := flags.waitConnected(cmd.Context(), p); err != nil {
-					return err
-				}
-				noteIfAlone(p, console)
+			return flags.visit(cmd.Context(), console, func(p *peer.Peer) error {
 				ctx, cancel := context.WithTimeout(cmd.Context(), flags.timeout)
 				defer cancel()
 				survey, err := p.Survey(ctx)

@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newServeCommand())
 	root.AddCommand(newSimCommand())
 	root.AddCommand(newSubscribeCommand(), newPublishCommand(), newWatchCommand(), newPeerCommand(), newAutomatonCommand())
+	root.AddCommand(newSearchCommand(), newCatalogueCommand(), newWithdrawCommand())
 	return root
 }
 

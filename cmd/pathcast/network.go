@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"example.com/pathcast/internal/codec/pagelink"
+	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/internal/command/terminal"
 	"example.com/pathcast/peer"
 )
@@ -39,7 +40,13 @@ func (f *networkFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.link, "network", "", "the page's `LINK`, #secret included (default $PATHCAST_NETWORK, then "+defaultNetwork+")")
 	flags.StringVar(&f.data, "data", "", "keep the identity, subscriptions, inbox and outbox in `DIR` between runs")
 	flags.StringVar(&f.movedFrom, "moved-from", "", "bring what is kept of an open network along from the server at `LINK`")
-	flags.DurationVar(&f.timeout, "timeout", time.Minute, "the longest wait for joining, for each receipt and for each query to be confirmed")
+	durationFlag(flags, &f.timeout, "timeout", time.Minute, "the longest wait for joining, for each receipt and for each query to be confirmed")
+}
+
+// durationFlag adds a flag that also takes days.
+func durationFlag(flags *pflag.FlagSet, value *time.Duration, name string, usual time.Duration, usage string) {
+	*value = usual
+	flags.Var((*period.Value)(value), name, usage)
 }
 
 // refuseEmptyFlags keeps --network "$UNSET" from meaning the open network, and
@@ -86,6 +93,18 @@ func (f *networkFlags) withPeer(ctx context.Context, console *terminal.Console, 
 	slow := time.AfterFunc(slowLeave, func() { console.Notef("still leaving the network; Ctrl-C now would leave subscriptions behind") })
 	defer slow.Stop()
 	return cmp.Or(err, p.Leave(context.WithoutCancel(ctx)))
+}
+
+// visit is withPeer for a command that only asks the network something.
+func (f *networkFlags) visit(ctx context.Context, console *terminal.Console, work func(*peer.Peer) error) error {
+	f.role.Guest = f.data == ""
+	return f.withPeer(ctx, console, func(p *peer.Peer) error {
+		if err := f.waitConnected(ctx, p); err != nil {
+			return err
+		}
+		noteIfAlone(p, console)
+		return work(p)
+	})
 }
 
 func (f *networkFlags) waitConnected(ctx context.Context, p *peer.Peer) error {

@@ -26,8 +26,8 @@ func newPeerCommand() *cobra.Command {
 		Short: "Stay in the network as a keeper, with an optional HTTP gateway",
 		Long: `Stay in the network as a keeper, until Ctrl-C.
 
-A keeper holds a copy of all subscriptions and mail, so that they outlast the
-tabs. With --http it also publishes and subscribes for programs such as curl.`,
+A keeper holds a copy of all subscriptions, mail and documents, so that they
+outlast the tabs. With --http it also publishes and subscribes for programs such as curl.`,
 		Example: `  pathcast peer --data keeper --http 127.0.0.1:8081
   curl --data-binary @alert.xml 'http://127.0.0.1:8081/publish?name=alert.xml'
   curl -NG --data-urlencode 'xpath=/alert' http://127.0.0.1:8081/subscribe`,
@@ -66,7 +66,7 @@ tabs. With --http it also publishes and subscribes for programs such as curl.`,
 	cmd.Flags().StringVar(&address, "http", "", "serve the HTTP gateway at `ADDRESS`, such as 127.0.0.1:8081")
 	cmd.Flags().StringVar(&cfg.Token, "token", "", "require this bearer `TOKEN`, which allows addresses beyond loopback (default $PATHCAST_TOKEN)")
 	cmd.Flags().BoolVar(&cfg.Alone, "alone", false, "let the gateway publish even if it has never met a member or a subscriber")
-	cmd.Flags().DurationVar(&cfg.Linger, "linger", time.Hour, "how long a dropped event stream can be resumed")
+	durationFlag(cmd.Flags(), &cfg.Linger, "linger", time.Hour, "how long a dropped event stream stays subscribed; after that it resumes from history")
 	return cmd
 }
 

@@ -43,6 +43,9 @@ A bad file is reported and the rest are still published.`,
 			if allowEmpty && flags.each == "" {
 				return errors.New("--allow-empty is for --each")
 			}
+			if flags.facts.Key != "" && flags.each != "" {
+				return errors.New("with --key each element would replace the one before; leave out --key or --each")
+			}
 			flags.role.NotAlone = !flags.alone
 			console := newConsole(cmd)
 			stay, err := flags.beginStay(console, (*state.Network).ForPublish)
@@ -72,6 +75,8 @@ A bad file is reported and the rest are still published.`,
 		},
 	}
 	flags.register(cmd)
+	cmd.Flags().StringVar(&flags.facts.Key, "key", "", "replace your earlier documents that have this `KEY`")
+	cmd.Flags().StringVar(&flags.facts.Expires, "expires", "", "when it is no longer in force: a `TIME`, or in how long, such as 2h")
 	cmd.Flags().StringVar(&stdinName, "name", "stdin.xml", "the `NAME` of the document on standard input")
 	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "let a file pass in which --each selects nothing")
 	return cmd
@@ -84,6 +89,7 @@ type publishFlags struct {
 	bindings    []string
 	alone, json bool
 	noData      bool
+	facts       publisher.Facts
 	stay        *stay // nil with --data or --no-data
 }
 
@@ -93,6 +99,8 @@ func (f *publishFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.mode, "mode", "recursive", "who sends the automaton's next steps: recursive (their holders) or iterative (the publisher)")
 	flags.StringVar(&f.each, "each", "", "publish every element that `XPATH` selects as a document of its own")
 	flags.StringArrayVar(&f.bindings, "ns", nil, "bind `PREFIX=URI` for --each; may be repeated")
+	flags.StringVar(&f.facts.Keep, "keep", "", "how long the network keeps it, as a `DURATION`; with 0 only absent subscribers can still get it (default 7d)")
+	flags.StringArrayVar(&f.facts.Meta, "meta", nil, "sign `NAME=VALUE` with it, for meta() in queries; source says where it is from; may be repeated")
 	flags.Lookup("data").Usage += " (default: a folder in the user's state directory)"
 	flags.BoolVar(&f.noData, "no-data", false, "keep nothing between runs")
 	flags.BoolVar(&f.alone, "alone", false, "publish even if the network has no other member")
@@ -106,6 +114,10 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 		return false, fmt.Errorf("--mode is recursive or iterative, not %q", f.mode)
 	}
 	each, err := f.compileEach()
+	if err != nil {
+		return false, err
+	}
+	facts, err := f.facts.Parse("--")
 	if err != nil {
 		return false, err
 	}
@@ -126,7 +138,7 @@ func (f *publishFlags) withPublisher(ctx context.Context, console *terminal.Cons
 		}
 		pub := publisher.Start(ctx, p, publisher.Config{
 			Timeout: f.timeout, Alone: f.alone, NotAlone: f.role.NotAlone, Stored: f.data != "",
-			Iterative: f.mode == "iterative", Report: show, OnlyOwn: f.stay != nil,
+			Iterative: f.mode == "iterative", Report: show, OnlyOwn: f.stay != nil, Facts: facts,
 		})
 		defer pub.Close()
 		return work(p, pub, each)

@@ -58,6 +58,9 @@ func (f *publishFlags) beginStay(console *terminal.Console, choose func(*state.N
 			return nil, fmt.Errorf("--moved-from: %w", err)
 		}
 	}
+	if f.role.Author, err = s.Author(); err != nil {
+		return nil, unusableState(err)
+	}
 	if s.seat, err = choose(s.Network); err != nil {
 		return nil, unusableState(err)
 	}

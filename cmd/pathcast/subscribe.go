@@ -1,11 +1,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/internal/command/queryfile"
 	"example.com/pathcast/internal/command/sink"
 	"example.com/pathcast/internal/command/subscriber"
@@ -16,6 +20,7 @@ type subscribeFlags struct {
 	networkFlags
 	queries      queryfile.Flags
 	count        int
+	since        string
 	out, command string
 	json         bool
 }
@@ -37,18 +42,33 @@ what was published for those still arrives.`,
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
-	f.queries.Register(flags)
+	f.registerOutput(flags)
 	flags.IntVar(&f.count, "count", 0, "exit after `N` notifications")
+	flags.StringVar(&f.since, "since", "", "begin with what was kept since a `TIME`, or for so long, such as 2d")
+	return cmd
+}
+
+func (f *subscribeFlags) registerOutput(flags *pflag.FlagSet) {
+	f.queries.Register(flags)
 	flags.StringVar(&f.out, "out", "", "save each document in `DIR`, never over another file")
 	flags.StringVar(&f.command, "exec", "", "run `COMMAND`, without a shell, with each document on its standard input")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
-	return cmd
 }
 
 func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 	queries, err := f.loadQueries(cmd, args)
 	if err != nil {
 		return err
+	}
+	since, err := period.Ago(f.since)
+	if err != nil {
+		return fmt.Errorf("--since: %w", err)
+	}
+	if len(queries) == 0 && f.since != "" {
+		return errors.New("--since is for new queries; stored ones go on from where they were")
+	}
+	for i := range queries {
+		queries[i].Since = since
 	}
 	receiver, err := f.newReceiver(cmd)
 	if err != nil {
@@ -61,6 +81,11 @@ func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		receiver.Console.Notef("subscribed")
 		noteIfAlone(p, receiver.Console)
+		hinting, stop := context.WithCancel(ctx)
+		var hint sync.WaitGroup
+		hint.Go(func() { subscriber.Hint(hinting, p, queries, receiver.Console) })
+		defer hint.Wait()
+		defer stop()
 		return receiver.Receive(ctx, p)
 	})
 }

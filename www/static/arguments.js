@@ -18,6 +18,21 @@ function isPlain(value) {
 
 const isIndex = (/** @type {any} */ value) => Number.isSafeInteger(value) && value >= 0;
 
+const isLength = (/** @type {any} */ value) =>
+  (typeof value === "string" && value !== "") || (Number.isFinite(value) && value >= 0);
+
+/** Over 31 years, a number of milliseconds is what Date.now() gives. */
+const FIRST_EPOCH_MS = 1e12;
+
+/**
+ * Writes a time or a length of time as Go reads it.
+ * @param {Date | string | number} [time]
+ */
+export function timeText(time = "") {
+  if (typeof time === "string") return time;
+  return typeof time === "number" && time < FIRST_EPOCH_MS ? `${Math.ceil(time)}ms` : new Date(time).toISOString();
+}
+
 /** @satisfies {Record<string, Kind>} */
 export const kinds = {
   string: ["a string", (value) => typeof value === "string"],
@@ -29,6 +44,17 @@ export const kinds = {
   indexes: ["an array of entries' indexes", (value) => Array.isArray(value) && [...value].every(isIndex)],
   mode: ['"recursive" or "iterative"', (value) => value === "recursive" || value === "iterative"],
   link: ["a link, as a string or a URL", (value) => ["String", "URL", "Location"].includes(classOf(value))],
+  length: ['a length of time, such as "7d", or a number of milliseconds', isLength],
+  time: [
+    'a Date, or a length of time such as "2h"',
+    (value) => isLength(value) || (classOf(value) === "Date" && !Number.isNaN(value.getTime())),
+  ],
+  queries: ["a query, or an array of queries", (value) => [value].flat().every((query) => typeof query === "string")],
+  signal: ["an AbortSignal", (value) => classOf(value) === "AbortSignal"],
+  strings: [
+    "a plain object of strings",
+    (value) => isPlain(value) && Object.values(value).every((text) => typeof text === "string"),
+  ],
   bindings: [
     "a plain object of prefixes and their URIs",
     (value) => isPlain(value) && Object.values(value).every((uri) => typeof uri === "string"),

@@ -49,10 +49,23 @@ export interface Network extends EventTarget {
 
   /** Resolves once every matching subscriber has the document, or it is kept for them. Calls keep their order. */
   publish(document: Blob | string | BufferSource, options?: PublishOptions): Promise<Receipt>;
+  /**
+   * Ends one of this author's documents by its id, or all with a key. Those who got it are told, and its holders
+   * drop it. Rejects with `"not-yours"`, or with `"not-found"` if none is kept; those who got it are told even then.
+   */
+  withdraw(which: string | { key: string }): Promise<Receipt>;
   /** The publications that have no receipt yet, in order. */
   outbox(): Progress[];
   /** The publications that an earlier run left unfinished, and this one took up. */
   resumed(): { id: string; name: string; receipt: Promise<Receipt> }[];
+
+  /**
+   * The kept documents that match any of the queries, newest first; with no query, all. Leaving the loop ends the
+   * search. If part of the history could not be asked, it throws `"partial"` after the last hit.
+   */
+  search(xpath?: string | string[], options?: SearchOptions): AsyncGenerator<Notification, void>;
+  /** What the network's history holds. */
+  catalogue(): Promise<Catalogue>;
 
   /** The stored notifications with their documents, oldest first. */
   inbox(): Promise<Notification[]>;
@@ -106,6 +119,54 @@ export interface SubscribeOptions {
   namespaces?: Record<string, string>;
   /** A name to store with the subscription. */
   label?: string;
+  /** A new subscription begins with what was kept since then, oldest first. */
+  since?: Time;
+}
+
+/** Such as `"90s"`, `"2h"` or `"7d"`, or milliseconds. */
+export type Length = string | number;
+
+/** A Date, its RFC 3339 text or its number, or how far it is from now. */
+export type Time = Date | Length;
+
+export interface SearchOptions {
+  namespaces?: Record<string, string>;
+  since?: Time;
+  /** Also the documents that are no longer current. */
+  all?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Catalogue {
+  /** The latest first. `source` is `""` for documents that name none; `first` and `last` are RFC 3339. */
+  kinds: { source: string; author: string; root: string; count: number; first: string; last: string }[];
+  /** Part of the history could not be asked. */
+  partial: boolean;
+}
+
+/** What a person would read of a document, as plain text. */
+export interface Reading {
+  title: string;
+  summary: string;
+  /** An http or https address, or `""`. */
+  link: string;
+  /** How many items or tests matched. The fields above are about the first. */
+  matches: number;
+  /** The next few items of a feed. */
+  others: { title: string; link: string }[];
+  /** The first few of a test report. */
+  failures: { test: string; message: string; detail: string }[];
+  /** Set for an alert. */
+  notice?: {
+    event: string;
+    severity: string;
+    area: string;
+    instruction: string;
+    expires: string;
+    /** Nobody should act on it. */
+    test: boolean;
+    cancel: boolean;
+  };
 }
 
 export interface Subscription {
@@ -124,14 +185,24 @@ export interface Subscription {
   retire(): Promise<void>;
 }
 
-export interface Entry {
-  /** The place in this inbox. It only grows. */
+export interface Entry extends Reading {
+  /** The place in this inbox, which only grows; 0 for a hit. */
   index: number;
   /** Names the publication, not its content. */
   id: string;
   name: string;
   /** The publisher's id: 32 hexadecimal digits. */
   from: string;
+  /** The id of the person whose device the publisher is. */
+  author: string;
+  meta: Record<string, string>;
+  key: string;
+  /** RFC 3339, or `""` for never. */
+  expires: string;
+  /** As of this reading; `""` for a gap. What cancels or withdraws another is itself `"withdrawn"`. */
+  state: "current" | "replaced" | "withdrawn" | "expired" | "";
+  /** The ids of the documents that it replaces or withdraws. */
+  replaces: string[];
   /** RFC 3339, by the publisher's clock. */
   published: string;
   /** RFC 3339, by this device's clock. */
@@ -173,6 +244,14 @@ export interface Gap {
 export interface PublishOptions {
   /** Default: a File's name, else `"document.xml"`. */
   name?: string;
+  /** It replaces this author's earlier documents with the same key. */
+  key?: string;
+  /** When it is no longer in force. */
+  expires?: Time;
+  /** How long the network keeps it. With 0 only absent subscribers can still get it. Default: `"7d"`. */
+  keep?: Length;
+  /** Strings that queries read by `meta(name)`. `source` says where it came from, in words. */
+  meta?: Record<string, string>;
   /** Who sends each next step of the matching: the states' holders (the default), or the publisher. */
   mode?: "recursive" | "iterative";
   /** Called once the document has its place in the outbox, and as it advances. */
@@ -220,6 +299,8 @@ export interface Visit {
 export interface Status {
   state: "joining" | "connected" | "offline";
   id: string;
+  /** The id that this browser's tabs share in the network. */
+  author: string;
   /** Open data channels. */
   links: number;
   /** Peers in the leaf set. */
@@ -307,6 +388,8 @@ export interface PathcastError extends Error {
     | "look-ahead"
     | "timeout"
     | "not-found"
+    | "not-yours"
+    | "partial"
     | "handler"
     | "left"
     | "stopped";

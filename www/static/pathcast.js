@@ -4,7 +4,7 @@
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
-import { expect, expectOptions, kinds, linkAndOptions } from "./arguments.js";
+import { expect, expectOptions, kinds, linkAndOptions, timeText } from "./arguments.js";
 import { awaited, bytesOf, called, failure, load, toSource, writeRecipe } from "./loader.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
@@ -20,10 +20,16 @@ const openOptions = {
 
 const publishOptions = {
   name: kinds.string,
+  key: kinds.string,
+  expires: kinds.time,
+  keep: kinds.length,
+  meta: kinds.strings,
   mode: kinds.mode,
   onProgress: kinds.function,
   onStored: kinds.function,
 };
+
+const searchOptions = { namespaces: kinds.bindings, since: kinds.time, all: kinds.boolean, signal: kinds.signal };
 
 /** @type {typeof api.join} */
 export async function join(/** @type {unknown[]} */ ...args) {
@@ -192,9 +198,9 @@ class Network extends EventTarget {
   async subscribe(xpath, handler, options = {}) {
     expect("a query", xpath, kinds.string);
     const handle = handler == null ? null : this.#adapt(handler);
-    expectOptions("subscribe", options, { namespaces: kinds.bindings, label: kinds.string });
-    const { namespaces = {}, label = "" } = options;
-    const added = await this.#peer.wait("subscribe", xpath, Object.entries(namespaces), label, handle);
+    expectOptions("subscribe", options, { namespaces: kinds.bindings, label: kinds.string, since: kinds.time });
+    const { namespaces = {}, label = "", since } = options;
+    const added = await this.#peer.wait("subscribe", xpath, Object.entries(namespaces), label, handle, timeText(since));
     return new Subscription(this.#peer, added);
   }
 
@@ -219,6 +225,8 @@ class Network extends EventTarget {
         matched: [...shared.matched],
         subscriptions: [...shared.subscriptions],
         overBudget: [...shared.overBudget],
+        replaces: [...shared.replaces],
+        meta: { ...shared.meta },
       };
       try {
         await handler(this.#notification({ ...shared, ...lists, bytes }));
@@ -240,12 +248,13 @@ class Network extends EventTarget {
   async publish(document, options = {}) {
     const source = toSource(document);
     expectOptions("publish", options, publishOptions);
-    const { name, mode, onProgress, onStored } = options;
+    const { name, key = "", expires, keep, meta = {}, mode, onProgress, onStored } = options;
+    const facts = [key, timeText(expires), timeText(keep), Object.entries(meta)];
     const label = name ?? (source instanceof File ? source.name : "document.xml");
     called(this.#peer.exports.checkSize, source instanceof Blob ? source.size : source.length);
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
     const enqueued = this.#enqueued.then(async () =>
-      this.#peer.wait("enqueue", label, await bytesOf(source), mode === "iterative"),
+      this.#peer.wait("enqueue", label, await bytesOf(source), mode === "iterative", ...facts),
     );
     this.#enqueued = enqueued.catch(() => {});
     const id = await enqueued;
@@ -256,6 +265,41 @@ class Network extends EventTarget {
       report({ id, name: label, matching: true, matched: 0, done: 0 });
     }
     return receipt.finally(() => this.#progressHandlers.delete(id));
+  }
+
+  /** @type {api.Network["withdraw"]} */
+  async withdraw(which) {
+    if (typeof which !== "string") expectOptions("withdraw", which, { key: kinds.string });
+    const name = typeof which === "string" ? which : which.key;
+    expect("the id or key of withdraw", name, kinds.string);
+    await this.#enqueued;
+    return this.#peer.wait("withdraw", name, typeof which !== "string");
+  }
+
+  /** @type {api.Network["search"]} */
+  async *search(xpath = [], options = {}) {
+    expect("the first argument of search", xpath, kinds.queries);
+    expectOptions("search", options, searchOptions);
+    const { namespaces = {}, since, all = false, signal } = options;
+    const number = await this.#peer.wait("search", [xpath].flat(), Object.entries(namespaces), timeText(since), all);
+    const end = () => this.#peer.wait("endSearch", number).catch(() => {}); // leaving has ended it too
+    signal?.addEventListener("abort", end);
+    try {
+      for (;;) {
+        signal?.throwIfAborted();
+        const hit = await this.#peer.wait("nextHit", number).finally(() => signal?.throwIfAborted());
+        if (!hit) return;
+        yield this.#notification(hit);
+      }
+    } finally {
+      signal?.removeEventListener("abort", end);
+      end();
+    }
+  }
+
+  /** @type {api.Network["catalogue"]} */
+  catalogue() {
+    return this.#peer.wait("catalogue");
   }
 
   /** @type {api.Network["outbox"]} */

@@ -51,6 +51,7 @@ func Serve(ctx context.Context, listener net.Listener, p *peer.Peer, cfg Config)
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /publish", g.publish)
 	routes.HandleFunc("GET /subscribe", g.subscribe)
+	routes.HandleFunc("GET /search", g.search)
 	server := &http.Server{
 		Handler:           guard(cfg.Token, routes),
 		BaseContext:       func(net.Listener) context.Context { return ctx }, // ends the streams
@@ -93,7 +94,7 @@ func refuse(w http.ResponseWriter, status int, cause string) {
 func statusOf(err error, pastLimit int) int {
 	if e, ok := errors.AsType[*peer.Error](err); ok {
 		switch e.Code {
-		case peer.CodeDocument, peer.CodeQuery:
+		case peer.CodeDocument, peer.CodeQuery, peer.CodeArgument:
 			return http.StatusBadRequest
 		case peer.CodeLimit:
 			return pastLimit

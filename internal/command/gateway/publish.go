@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/pathcast/internal/codec/charset"
+	"example.com/pathcast/internal/command/publisher"
 	"example.com/pathcast/internal/command/report"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer"
@@ -23,9 +24,14 @@ var (
 
 func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(r.URL.Query().Get("name"), "document.xml")
+	d, err := parseDocument(r)
+	if d.Name = name; err != nil {
+		answer(w, http.StatusBadRequest, report.NewFailure(name, err))
+		return
+	}
 	ctx, cancel := context.WithTimeout(r.Context(), g.Timeout)
 	defer cancel()
-	publication, status, err := g.enqueue(ctx, w, r, name)
+	publication, status, err := g.enqueue(ctx, w, r, d)
 	if err != nil {
 		answer(w, status, report.NewFailure(name, err))
 		return
@@ -44,8 +50,16 @@ func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func parseDocument(r *http.Request) (peer.Document, error) {
+	values, err := parameters(r, "name", "key", "expires", "keep", "meta")
+	if err != nil {
+		return peer.Document{}, err
+	}
+	return publisher.Facts{Key: values.Get("key"), Expires: values.Get("expires"), Keep: values.Get("keep"), Meta: values["meta"]}.Parse("the parameter ")
+}
+
 // enqueue reads the body into the peer's outbox, or says with which status to fail.
-func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Request, name string) (*peer.Publication, int, error) {
+func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Request, d peer.Document) (*peer.Publication, int, error) {
 	if r.ContentLength > xmldoc.MaxSize {
 		return nil, http.StatusRequestEntityTooLarge, errTooLarge
 	}
@@ -75,7 +89,8 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 		status, err := refuseAlone(body)
 		return nil, status, err
 	}
-	publication, err := g.peer.Enqueue(ctx, peer.Document{Name: name, Bytes: body, Mended: mended})
+	d.Bytes, d.Mended = body, mended
+	publication, err := g.peer.Enqueue(ctx, d)
 	return publication, statusOf(err, http.StatusRequestEntityTooLarge), err
 }
 

@@ -7,13 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"example.com/pathcast/internal/codec/querylist"
 	"example.com/pathcast/internal/command/report"
 	"example.com/pathcast/peer"
 )
@@ -21,23 +17,34 @@ import (
 // Proxies close a stream that stays silent.
 const keepAliveEvery = 15 * time.Second
 
-// A stream sends one client its share of the peer's inbox. The inbox is the log
-// that makes resuming possible: an event's id is SCOPE-INDEX, where INDEX is a
-// place in the inbox and SCOPE names the peer and the subscriptions behind it.
+// A stream sends one client its share of the peer's inbox, which is the log that makes resuming exact.
 type stream struct {
 	*gateway
 	w       http.ResponseWriter
+	asked   []peer.Query
 	queries map[uint64]string // by subscription id
 	scope   string
-	cursor  uint64 // the last index dealt with
-	told    uint64 // the index in the last id sent
+	opened  time.Time
+	began   time.Time       // it is not for what was published before this and comes late
+	had     map[string]bool // the ids of documents that may come again after a replay
+	cursor  uint64          // the last index dealt with
+	told    position        // the last id sent
 }
 
 func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
-	xpaths, namespaces, err := parseQueries(r.URL.RawQuery)
+	s := &stream{gateway: g, w: w, queries: map[uint64]string{}, cursor: g.newestIndex(), opened: time.Now()}
+	lastEventID := r.Header.Get("Last-Event-ID")
+	from := parsePosition(lastEventID)
+	values, err := parameters(r, "xpath", "ns", "since")
+	if err == nil {
+		s.asked, s.began, err = queriesOf(values, 1)
+	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, err.Error())
 		return
+	}
+	if lastEventID == "" {
+		from.time = s.began
 	}
 	select {
 	case g.streams <- struct{}{}:
@@ -46,11 +53,13 @@ func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusServiceUnavailable, fmt.Sprintf("the gateway has reached its limit of %d streams", maxStreams))
 		return
 	}
-	s := &stream{gateway: g, w: w, queries: map[uint64]string{}, cursor: g.newestIndex()}
 	confirming, cancel := context.WithTimeout(r.Context(), g.Timeout)
 	defer cancel()
-	for _, xpath := range xpaths {
-		subscription, err := g.subscriptions.acquire(xpath, namespaces)
+	for _, query := range s.asked {
+		if !from.time.IsZero() {
+			query.Since = later(from.time, s.opened.Add(-inFlight))
+		}
+		subscription, err := g.subscriptions.acquire(query)
 		if err == nil {
 			defer g.subscriptions.release(subscription)
 			err = subscription.Wait(confirming)
@@ -59,12 +68,12 @@ func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
 			answer(w, statusOf(err, http.StatusBadRequest), report.NewFailure("", err))
 			return
 		}
-		s.queries[subscription.ID()] = xpath
+		s.queries[subscription.ID()] = query.XPath
 	}
 	scope := sha256.Sum256(fmt.Append(nil, g.peer.Status().ID, slices.Sorted(maps.Keys(s.queries))))
 	s.scope = fmt.Sprintf("%x", scope[:8])
 	// Once a stream has begun, all that can be done about an error is to end it.
-	_ = s.run(r.Context(), r.Header.Get("Last-Event-ID"))
+	_ = s.run(r.Context(), from, lastEventID != "")
 }
 
 func (g *gateway) newestIndex() uint64 {
@@ -72,23 +81,10 @@ func (g *gateway) newestIndex() uint64 {
 	return max(status.InboxNewest, status.InboxDropped)
 }
 
-func parseQueries(rawQuery string) (xpaths []string, namespaces map[string]string, err error) {
-	const how = "as in curl -NG --data-urlencode 'xpath=/alert'"
-	parameters, err := url.ParseQuery(rawQuery)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%w; percent-encode the query, %s", err, how)
-	}
-	if xpaths = parameters["xpath"]; len(xpaths) == 0 || len(xpaths) > maxStreamQueries {
-		return nil, nil, fmt.Errorf("give 1 to %d xpath parameters, %s", maxStreamQueries, how)
-	}
-	namespaces, err = querylist.ParseBindings("the ns parameter", parameters["ns"])
-	return xpaths, namespaces, err
-}
-
-func (s *stream) run(ctx context.Context, lastEventID string) error {
+func (s *stream) run(ctx context.Context, from position, resuming bool) error {
 	s.w.Header().Set("Content-Type", "text/event-stream")
 	s.w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	if err := s.begin(lastEventID); err != nil {
+	if err := s.begin(ctx, from, resuming); err != nil {
 		return err
 	}
 	for ctx.Err() == nil {
@@ -106,33 +102,55 @@ func (s *stream) run(ctx context.Context, lastEventID string) error {
 }
 
 // begin gives the client an id at once, so that it can resume even before its first event.
-func (s *stream) begin(lastEventID string) error {
-	index, known := strings.CutPrefix(lastEventID, s.scope+"-")
-	cursor, err := strconv.ParseUint(index, 10, 64)
-	resumed := known && err == nil && cursor <= s.newestIndex()
-	if resumed {
-		s.cursor = cursor
-	} else if lastEventID != "" {
+func (s *stream) begin(ctx context.Context, from position, resuming bool) error {
+	inInbox := from.scope == s.scope && from.index <= s.newestIndex()
+	switch {
+	case inInbox && (from.index >= s.peer.Status().InboxDropped || from.time.IsZero()):
+		s.cursor, s.began, s.told = from.index, time.Time{}, from
+		return s.sendPosition("subscribed", s.position())
+	case from.time.IsZero():
+		s.began, s.told.time = s.opened, s.opened
+		if resuming {
+			if err := s.sendLoss("expired"); err != nil {
+				return err
+			}
+		}
+		return s.sendPosition("subscribed", s.position())
+	}
+	from.scope = pastScope
+	if s.told = from; resuming && time.Since(from.time) > usualKeep {
 		if err := s.sendLoss("expired"); err != nil {
 			return err
 		}
 	}
-	return s.sendPosition("subscribed")
+	if err := s.sendPosition("subscribed", from); err != nil {
+		return err
+	}
+	return s.replay(ctx, from)
+}
+
+// position is the stream's place in the inbox. Its time moves on only once the stream has caught up.
+func (s *stream) position() position {
+	at := position{scope: s.scope, index: s.cursor, time: s.told.time}
+	if s.cursor >= s.newestIndex() && s.peer.Status().State == peer.Connected {
+		at.time = later(at.time, time.Now().Add(-inFlight))
+	}
+	return at
 }
 
 // keepAlive moves the id past other clients' documents, which need not outlast this one's absence.
 func (s *stream) keepAlive() error {
-	if s.told != s.cursor {
-		return s.sendPosition("keep-alive")
+	if at := s.position(); at.scope != s.told.scope || at.index != s.told.index || at.time.Sub(s.told.time) > 10*inFlight {
+		return s.sendPosition("keep-alive", at)
 	}
-	return s.write(": keep-alive\n\n")
+	return s.write(s.w, ": keep-alive\n\n")
 }
 
 // sendPosition sends an id as an event, since some clients ignore one that comes
 // without data. Its type keeps it from those who listen for notifications.
-func (s *stream) sendPosition(comment string) error {
-	s.told = s.cursor
-	return s.write(": %s\nevent: position\nid: %s-%d\ndata:\n\n", comment, s.scope, s.cursor)
+func (s *stream) sendPosition(comment string, at position) error {
+	s.told = at
+	return s.write(s.w, fmt.Sprintf(": %s\nevent: position\nid: %s\ndata:\n\n", comment, at))
 }
 
 func (s *stream) follow(ctx context.Context) error {
@@ -173,6 +191,9 @@ func (s *stream) send(entry peer.Notification) error {
 	if entry.Gap != nil {
 		return s.sendGap(report.NewGap(entry))
 	}
+	if s.had[entry.ID] || entry.Published.Before(s.began) && (entry.Late || entry.Received.Before(s.opened)) {
+		return nil
+	}
 	var matched []string
 	for _, id := range entry.Subscriptions {
 		if query, ours := s.queries[id]; ours {
@@ -189,11 +210,15 @@ func (s *stream) send(entry peer.Notification) error {
 		return err
 	}
 	entry.Matched = matched
-	notification, err := report.NewNotification(entry)
+	return s.sendNotification(entry, s.position())
+}
+
+func (s *stream) sendNotification(n peer.Notification, at position) error {
+	notification, err := report.NewNotification(n)
 	if err != nil {
 		return err
 	}
-	return s.sendEvent("", notification)
+	return s.sendEvent("", notification, at)
 }
 
 // sendIfUndecided reports a document on which one of the stream's queries ran out of work.
@@ -211,25 +236,19 @@ func (s *stream) sendLoss(reason string) error {
 	return s.sendGap(report.GapLine{Gap: report.Gap{Reason: reason}})
 }
 
-func (s *stream) sendGap(gap report.GapLine) error { return s.sendEvent("event: gap\n", gap) }
+func (s *stream) sendGap(gap report.GapLine) error {
+	at := s.position()
+	if s.told.scope == pastScope { // it may not have come to the inbox yet
+		at = s.told
+	}
+	return s.sendEvent("event: gap\n", gap, at)
+}
 
-func (s *stream) sendEvent(typeField string, data any) error {
+func (s *stream) sendEvent(typeField string, data any, at position) error {
 	line, err := report.JSON(data)
 	if err != nil {
 		return err
 	}
-	s.told = s.cursor
-	return s.write("%sid: %s-%d\ndata: %s\n", typeField, s.scope, s.cursor, line)
-}
-
-// write gives up on a client that has stopped reading. It can resume later.
-func (s *stream) write(format string, args ...any) error {
-	controller := http.NewResponseController(s.w)
-	if err := controller.SetWriteDeadline(time.Now().Add(s.Timeout)); err != nil {
-		return err
-	}
-	if _, err := fmt.Fprintf(s.w, format, args...); err != nil {
-		return err
-	}
-	return controller.Flush()
+	s.told = at
+	return s.write(s.w, fmt.Sprintf("%sid: %s\ndata: %s\n", typeField, at, line))
 }

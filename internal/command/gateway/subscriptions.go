@@ -39,7 +39,7 @@ func adoptSubscriptions(p *peer.Peer, linger time.Duration) (*subscriptions, err
 	s := &subscriptions{peer: p, linger: linger, byQuery: map[string]*shared{}}
 	for _, stored := range p.Subscriptions() {
 		if query := stored.Query(); query.Namespaces[markPrefix] == markURI {
-			subscription, err := s.acquire(query.XPath, query.Namespaces)
+			subscription, err := s.acquire(query)
 			if err != nil {
 				return nil, err
 			}
@@ -49,11 +49,11 @@ func adoptSubscriptions(p *peer.Peer, linger time.Duration) (*subscriptions, err
 	return s, nil
 }
 
-func (s *subscriptions) acquire(xpath string, namespaces map[string]string) (*shared, error) {
+func (s *subscriptions) acquire(query peer.Query) (*shared, error) {
 	marked := map[string]string{}
-	maps.Copy(marked, namespaces)
+	maps.Copy(marked, query.Namespaces)
 	marked[markPrefix] = markURI
-	key := fmt.Sprintf("%q %q", xpath, marked) // maps print sorted
+	key := fmt.Sprintf("%q %q", query.XPath, marked) // maps print sorted
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,7 +63,7 @@ func (s *subscriptions) acquire(xpath string, namespaces map[string]string) (*sh
 			return nil, errTooManySubscriptions
 		}
 		// Streams read the inbox at their own pace, so the handler has nothing to do.
-		added, err := s.peer.Add(peer.Query{XPath: xpath, Namespaces: marked}, func(peer.Notification) error { return nil })
+		added, err := s.peer.Add(peer.Query{XPath: query.XPath, Namespaces: marked, Since: query.Since}, func(peer.Notification) error { return nil })
 		if err != nil {
 			return nil, err
 		}

@@ -28,6 +28,7 @@ type Config struct {
 	Stored    bool          // the peer's outbox outlasts the process
 	OnlyOwn   bool          // leave what earlier runs put in the outbox for the caller to report
 	Iterative bool
+	Facts     peer.Document // its Key, Expires, Keep and Meta go on every document
 	// Report is given each document's receipt, or the reason why it has none.
 	Report func(name string, receipt peer.Receipt, err error)
 }
@@ -151,6 +152,7 @@ func (p *Publisher) enqueue(ctx context.Context, d peer.Document) (*peer.Publica
 	if err := p.room.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
+	d = withFacts(d, p.cfg.Facts)
 	d.Iterative = p.cfg.Iterative
 	publication, err := p.peer.Enqueue(ctx, d)
 	if err != nil && !refused(err) {

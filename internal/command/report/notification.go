@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,14 +14,25 @@ import (
 
 // A Notification is a document that a subscriber asked for.
 type Notification struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	From      string    `json:"from"`
-	Published time.Time `json:"published"`
-	Matched   []string  `json:"matched"`
-	Late      bool      `json:"late"`
-	Document  string    `json:"document"`
-	File      string    `json:"file,omitempty"` // where it was saved
+	ID        string             `json:"id"`
+	Name      string             `json:"name"`
+	From      string             `json:"from"`
+	Published time.Time          `json:"published"`
+	Matched   []string           `json:"matched"`
+	Late      bool               `json:"late"`
+	Author    string             `json:"author"`
+	Meta      map[string]string  `json:"meta"`
+	Key       string             `json:"key"`
+	Expires   *time.Time         `json:"expires"`
+	State     peer.DocumentState `json:"state"`
+	Replaces  []string           `json:"replaces"`
+	Title     string             `json:"title"`
+	Summary   string             `json:"summary"`
+	Link      string             `json:"link"`
+	Document  string             `json:"document"`
+	File      string             `json:"file,omitempty"` // where it was saved
+
+	test bool // it is an alert on which nobody should act
 }
 
 // NewNotification decodes n's document to text.
@@ -28,24 +41,83 @@ func NewNotification(n peer.Notification) (Notification, error) {
 	if err != nil {
 		return Notification{}, fmt.Errorf("%s: %w", terminal.Line(n.Name), err)
 	}
-	return Notification{ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: n.Matched, Late: n.Late, Document: text}, nil
+	notification := Notification{
+		ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: append([]string{}, n.Matched...), Late: n.Late,
+		Author: n.Author, Meta: n.Meta, Key: n.Key, State: n.State, Replaces: n.Replaces,
+		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, test: n.Notice != nil && n.Notice.Test,
+	}
+	if !n.Expires.IsZero() {
+		notification.Expires = new(n.Expires.UTC())
+	}
+	return notification, nil
 }
 
-// Heading says, for a person, what arrived and why.
+// Heading says what arrived and why, above a document.
 func (n Notification) Heading() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s  from %.8s", n.Published.Format(time.RFC3339), terminal.Line(n.Name), n.From)
 	if n.Late {
 		out.WriteString("  (late)")
 	}
+	if n.State != peer.Current {
+		fmt.Fprintf(&out, "  (%s)", n.State)
+	}
 	out.WriteByte('\n')
 	for _, query := range n.Matched {
 		fmt.Fprintf(&out, "  matched %s\n", terminal.Line(query))
+	}
+	for _, id := range n.Replaces {
+		fmt.Fprintf(&out, "  replaces %s\n", id)
 	}
 	if n.File != "" {
 		fmt.Fprintf(&out, "  saved as %s\n", terminal.Line(n.File))
 	}
 	return out.String()
+}
+
+// Label is what a person must know before reading the title, or nothing.
+func (n Notification) Label() string {
+	var labels []string
+	if n.test {
+		labels = append(labels, "Test")
+	}
+	switch {
+	case n.State == peer.Withdrawn:
+		labels = append(labels, "Cancelled")
+	case n.State == peer.Replaced:
+		labels = append(labels, "Replaced")
+	case n.State == peer.Expired:
+		labels = append(labels, "Expired")
+	case len(n.Replaces) > 0:
+		labels = append(labels, "Update")
+	}
+	return strings.Join(labels, ", ")
+}
+
+// Source says in words where the document came from.
+func (n Notification) Source() string {
+	return cmp.Or(n.Meta["source"], fmt.Sprintf("%s from %.8s", n.Name, n.Author))
+}
+
+// Card is the notification as a person reads it on a terminal.
+func (n Notification) Card() string {
+	title := terminal.Line(n.Title)
+	if label := n.Label(); label != "" {
+		title = "[" + label + "] " + title
+	}
+	const layout = "2 Jan 15:04"
+	about := n.Published.Local().Format(layout) + "  " + terminal.Line(n.Source()) //nolint:gosmopolitan // it is for whoever sits here
+	if n.Expires != nil && n.State == peer.Current {
+		about += "  until " + n.Expires.Local().Format(layout) //nolint:gosmopolitan // likewise
+	}
+	if n.Late {
+		about += "  (late)"
+	}
+	lines := slices.Concat([]string{title, about}, strings.Split(terminal.Text(n.Summary), "\n"), []string{terminal.Line(n.Link)})
+	if n.File != "" {
+		lines = append(lines, "saved as "+terminal.Line(n.File))
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n  ") + "\n\n"
 }
 
 // A Gap tells a subscriber that it may have missed documents.

@@ -35,6 +35,14 @@ func Outcome(r peer.Receipt) string {
 // Mended lists slips for a person.
 func Mended(mends []string) string { return "mended: " + terminal.Line(strings.Join(mends, "; ")) }
 
+// Withdrawal says, for a person, that the document with an id or a key has been withdrawn.
+func Withdrawal(name string, r peer.Receipt) string {
+	if r.Alone {
+		return terminal.Line(name) + ": withdrawn here (alone in the network); others hear of it when they meet this peer"
+	}
+	return terminal.Line(name) + ": withdrawn"
+}
+
 // A Failure stands in for the receipt of a document that has none.
 type Failure struct {
 	Name  string `json:"name,omitempty"`

@@ -60,6 +60,14 @@ func (p *Program) Run(ctx context.Context, n report.Notification, document []byt
 		"PATHCAST_PUBLISHED="+n.Published.Format(time.RFC3339),
 		"PATHCAST_MATCHED="+matchedLines(n.Matched),
 		"PATHCAST_FILE="+n.File,
+		"PATHCAST_AUTHOR="+n.Author,
+		"PATHCAST_SOURCE="+terminal.Line(n.Meta["source"]),
+		"PATHCAST_KEY="+terminal.Line(n.Key),
+		"PATHCAST_STATE="+string(n.State),
+		"PATHCAST_REPLACES="+strings.Join(n.Replaces, " "),
+		"PATHCAST_TITLE="+terminal.Line(n.Title),
+		"PATHCAST_SUMMARY="+terminal.Text(n.Summary),
+		"PATHCAST_LINK="+terminal.Line(n.Link),
 	)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = grace

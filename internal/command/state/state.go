@@ -2,6 +2,7 @@
 // they are not told of one. Each network has a folder in the user's state
 // directory, with these in it:
 //
+//	author       the secret that makes all its seats one author
 //	publish-N    a [Seat] for runs of publish; runs that overlap have one each
 //	watch-N      a Seat for the watch of some sources
 //	source-KEY   what has been seen of one source, whichever watch saw it
@@ -35,17 +36,6 @@ func Open(link pagelink.Link) (*Network, error) {
 	}
 	root := filepath.Join(home, "pathcast")
 	return &Network{root: root, dir: filepath.Join(root, folderName(link)), server: link.Server}, os.MkdirAll(root, 0o700)
-}
-
-// Dir makes and returns the folder of the network at link, for files that all
-// of a user's runs share. No run has it to itself, and Sweep leaves its files.
-// It comes after any [Network.MoveFrom], which needs the name to be free.
-func Dir(link pagelink.Link) (string, error) {
-	n, err := Open(link)
-	if err != nil {
-		return "", err
-	}
-	return n.dir, os.MkdirAll(n.dir, 0o700)
 }
 
 func userStateDir() (string, error) {

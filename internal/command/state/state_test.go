@@ -1,29 +1,28 @@
 package state
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"example.com/pathcast/internal/codec/pagelink"
 )
 
-func TestEachNetworkHasOneFolder(t *testing.T) {
+func TestEachNetworkHasOneFolderAndAuthor(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	dir := func(text string) string {
 		link, err := pagelink.Parse(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		dir, err := Dir(link)
+		n, err := Open(link)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(filepath.Join(dir, "shared"), nil, 0o600); err != nil || strings.Contains(dir, "hush") {
-			t.Fatalf("%s: %v", dir, err)
+		author, err := n.Author()
+		if err != nil || author == "" || strings.Contains(n.dir, "hush") {
+			t.Fatalf("%s: %v", n.dir, err)
 		}
-		return dir
+		return author
 	}
 	for _, c := range []struct {
 		a, b string

@@ -113,10 +113,10 @@ func (r Receiver) Receive(ctx context.Context, p *peer.Peer) error {
 		for _, query := range n.OverBudget {
 			r.Console.Notef("%s: undecided, since this query takes too much work on it: %s", n.Name, query)
 		}
-		if len(n.Matched) == 0 {
+		if len(n.Matched)+len(n.Replaces) == 0 {
 			return nil
 		}
-		if err := r.handle(ctx, n); err != nil {
+		if err := r.Handle(ctx, n); err != nil {
 			return err
 		}
 		if received++; received == r.Count {
@@ -126,7 +126,8 @@ func (r Receiver) Receive(ctx context.Context, p *peer.Peer) error {
 	})
 }
 
-func (r Receiver) handle(ctx context.Context, n peer.Notification) error {
+// Handle deals with one notification.
+func (r Receiver) Handle(ctx context.Context, n peer.Notification) error {
 	notification, err := report.NewNotification(n)
 	if err != nil {
 		return err
@@ -142,7 +143,9 @@ func (r Receiver) handle(ctx context.Context, n peer.Notification) error {
 		}
 	}
 	text := notification.Heading()
-	if !r.JSON && r.Folder == nil && r.Program == nil {
+	if r.Console.OnScreen() {
+		text = notification.Card()
+	} else if !r.JSON && r.Folder == nil && r.Program == nil {
 		text += strings.TrimSpace(terminal.Text(notification.Document)) + "\n\n"
 	}
 	return r.print(notification, text)

@@ -56,6 +56,9 @@ func columns(w io.Writer) int {
 	return width
 }
 
+// OnScreen reports whether the results go to a terminal.
+func (c *Console) OnScreen() bool { return c.sharedScreen }
+
 // Write prints whole lines of results as they are.
 func (c *Console) Write(lines []byte) (int, error) {
 	c.mu.Lock()
