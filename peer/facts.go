@@ -23,7 +23,7 @@ func (d *Document) Check() error {
 }
 
 func (d *Document) facts() (wire.Facts, error) {
-	f, size := wire.Facts{Key: d.Key, KeepMS: max(d.Keep.Milliseconds(), int64(cmp.Compare(d.Keep, 0)))}, 0
+	f, size := wire.Facts{Key: d.Key, KeepMS: cmp.Or(d.Keep.Milliseconds(), int64(cmp.Compare(d.Keep, 0)))}, 0
 	if !d.Expires.IsZero() {
 		f.ExpiresMS = max(d.Expires.UnixMilli(), 1)
 	}

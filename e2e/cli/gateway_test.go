@@ -73,7 +73,12 @@ type eventStream struct {
 
 func (g gateway) stream(xpath, lastID string) *eventStream {
 	g.Helper()
-	body := g.request("GET", "/subscribe?xpath="+url.QueryEscape(xpath), nil, http.StatusOK, "Last-Event-ID: "+lastID)
+	return g.streamOf("xpath="+url.QueryEscape(xpath), lastID)
+}
+
+func (g gateway) streamOf(parameters, lastID string) *eventStream {
+	g.Helper()
+	body := g.request("GET", "/subscribe?"+parameters, nil, http.StatusOK, "Last-Event-ID: "+lastID)
 	return &eventStream{gateway: g, Closer: body, lines: bufio.NewScanner(body)}
 }
 
@@ -207,24 +212,31 @@ func TestEventSourceResumesAStreamThatWasCutBeforeItsFirstDocument(t *testing.T)
 	g.prints(client, "meanwhile.xml", "later.xml")
 }
 
-func TestAStreamResumedTooLateBeginsWithAGap(t *testing.T) {
+func TestAStreamResumesFromHistoryAfterItsSubscriptionHasEnded(t *testing.T) {
 	g := newNetwork(t).gateway("--linger", "1ms", "--alone")
+	g.post("before.xml", "<a/>")
 	stream := g.stream("/a", "")
-	stream.until("id")
+	g.post("had.xml", "<a/>")
+	stream.expect("had.xml")
 	g.must(stream.Close())
+	var missed []string
 	browsertest.Eventually(t, func() error {
-		if g.post("missed.xml", "<a/>").Delivered > 0 {
+		if missed = append(missed, "missed.xml"); g.post("missed.xml", "<a/>").Delivered > 0 {
 			return io.ErrNoProgress
 		}
 		return nil
 	})
 	stream = g.stream("/a", stream.lastID)
-	g.contains(stream.until("data"), `{"gap":{"reason":"expired"`)
+	stream.expect(missed...)
 	g.post("next.xml", "<a/>")
 	stream.expect("next.xml")
+
+	for _, tooOld := range []string{"0123456789abcdef-7", "0123456789abcdef-7-1000"} {
+		g.contains(g.stream("/b", tooOld).until("data"), `{"gap":{"reason":"expired"`)
+	}
 }
 
-func TestAStreamIsToldWhatTheInboxDropped(t *testing.T) {
+func TestAStreamGetsFromHistoryWhatTheInboxDropped(t *testing.T) {
 	g := newNetwork(t).gateway()
 	stream := g.stream("/a", "")
 	stream.until("id")
@@ -238,8 +250,9 @@ func TestAStreamIsToldWhatTheInboxDropped(t *testing.T) {
 	}
 	g.post("kept.xml", "<a/>")
 	stream = g.stream("/a", stream.lastID)
-	g.contains(stream.until("data"), `{"gap":{"reason":"overflow"`)
-	stream.expect("kept.xml")
+	stream.expect("dropped.xml", "kept.xml")
+	g.post("next.xml", "<a/>")
+	stream.expect("next.xml")
 }
 
 func TestTheGatewayReadsRequestsAsPeopleSendThem(t *testing.T) {

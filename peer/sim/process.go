@@ -37,6 +37,7 @@ type process struct {
 	started, stoppedAt millis
 
 	onReceipt func()
+	onHits    func(core.Hits)
 	audit     audit
 	counted   core.Counters // as the meter last saw them
 	logged    core.Status
@@ -127,6 +128,8 @@ func (p *process) perform(output core.Output) {
 	case core.Accepted:
 		w.check.accepted(p.node, o.Publication)
 		p.acknowledged()
+	case core.Hits:
+		p.onHits(o)
 	case core.Refused:
 		w.check.violate("%v refused a well-formed document: %s", p, o.Problem.Cause)
 	case core.Receipt:

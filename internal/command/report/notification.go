@@ -32,7 +32,7 @@ type Notification struct {
 	Document  string             `json:"document"`
 	File      string             `json:"file,omitempty"` // where it was saved
 
-	test bool // it is an alert on which nobody should act
+	reading peer.Reading
 }
 
 // NewNotification decodes n's document to text.
@@ -44,7 +44,7 @@ func NewNotification(n peer.Notification) (Notification, error) {
 	notification := Notification{
 		ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: append([]string{}, n.Matched...), Late: n.Late,
 		Author: n.Author, Meta: n.Meta, Key: n.Key, State: n.State, Replaces: n.Replaces,
-		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, test: n.Notice != nil && n.Notice.Test,
+		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, reading: n.Reading,
 	}
 	if !n.Expires.IsZero() {
 		notification.Expires = new(n.Expires.UTC())
@@ -78,10 +78,11 @@ func (n Notification) Heading() string {
 // Label is what a person must know before reading the title, or nothing.
 func (n Notification) Label() string {
 	var labels []string
-	if n.test {
+	if notice := n.reading.Notice; notice != nil && notice.Test {
 		labels = append(labels, "Test")
 	}
 	switch {
+	case n.State == peer.Withdrawn && (strings.HasPrefix(n.Title, "Cancelled: ") || strings.HasPrefix(n.Title, "Withdrawn: ")):
 	case n.State == peer.Withdrawn:
 		labels = append(labels, "Cancelled")
 	case n.State == peer.Replaced:
@@ -99,6 +100,15 @@ func (n Notification) Source() string {
 	return cmp.Or(n.Meta["source"], fmt.Sprintf("%s from %.8s", n.Name, n.Author))
 }
 
+// Text is the summary and, of an alert, how severe it is, where, and what to do.
+func (n Notification) Text() string {
+	lines := []string{n.Summary}
+	if notice := n.reading.Notice; notice != nil {
+		lines = []string{strings.Trim(notice.Severity+": "+notice.Area, ": "), n.Summary, notice.Instruction}
+	}
+	return strings.Join(slices.DeleteFunc(slices.Compact(lines), func(line string) bool { return line == "" }), "\n")
+}
+
 // Card is the notification as a person reads it on a terminal.
 func (n Notification) Card() string {
 	title := terminal.Line(n.Title)
@@ -113,7 +123,7 @@ func (n Notification) Card() string {
 	if n.Late {
 		about += "  (late)"
 	}
-	lines := slices.Concat([]string{title, about}, strings.Split(terminal.Text(n.Summary), "\n"), []string{terminal.Line(n.Link)})
+	lines := slices.Concat([]string{title, about}, strings.Split(terminal.Text(n.Text()), "\n"), []string{terminal.Line(n.Link)})
 	if n.File != "" {
 		lines = append(lines, "saved as "+terminal.Line(n.File))
 	}

@@ -56,6 +56,7 @@ type rigPeer struct {
 	receipts  []Receipt
 	refusals  []Refused
 	surveys   []Surveyed
+	pages     []Hits
 	confirmed int
 }
 
@@ -257,6 +258,8 @@ func (p *rigPeer) perform(output Output) {
 		p.refusals = append(p.refusals, o)
 	case Surveyed:
 		p.surveys = append(p.surveys, o)
+	case Hits:
+		p.pages = append(p.pages, o)
 	case Confirmed:
 		p.confirmed++
 	}

@@ -123,8 +123,13 @@ func (in *Inbox) applyEffect(later *Item) {
 		if effect := min(e.Effect, wire.Cancel); ended.State < effect {
 			ended.State, in.changed[index] = effect, ended
 		}
-		if e.Effect == wire.Erase && ended.Entry.Reading != nil { // a withdrawal has no words of its own
-			e.Reading = &reading.Reading{Title: "Withdrawn: " + ended.Entry.Reading.Title}
+		// What has no words of its own is known by what it ends.
+		switch original := ended.Entry.Reading; {
+		case original == nil || ended.Entry.Effect >= wire.Cancel:
+		case e.Effect == wire.Erase:
+			e.Reading = &reading.Reading{Title: "Withdrawn: " + original.Title}
+		case e.Effect == wire.Cancel && e.Reading != nil && e.Reading.Notice != nil && e.Reading.Notice.Event == "":
+			e.Reading.Title = "Cancelled: " + original.Title
 		}
 	}
 }

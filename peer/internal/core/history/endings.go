@@ -190,15 +190,22 @@ func (h *History) learn(source ring.ID, words []wire.Ending) {
 
 // announce tells everybody of the endings among documents that have just been kept here.
 func (h *History) announce(documents []wire.Kept) {
-	notice := &wire.Notice{Arcs: ring.Whole(), Source: h.t.ID()}
+	var words []wire.Ending
 	for i := range documents {
 		if e := newEntry(&documents[i]); e.Label.MayEnd() && new(e.ending()).Valid() {
-			if notice.Endings = append(notice.Endings, e.ending()); e.Certain {
-				notice.EndedMS = max(h.t.WallMS(), h.ring.Rumours().EndedMS+1)
-			}
+			e.Certain = e.Certain || h.log.endedBy(&e.Label)
+			words = append(words, e.ending())
 		}
 	}
-	if len(notice.Endings) > 0 {
+	h.tell(h.t.ID(), words)
+}
+
+func (h *History) tell(source ring.ID, words []wire.Ending) {
+	notice := &wire.Notice{Arcs: ring.Whole(), Source: source, Endings: words}
+	if slices.ContainsFunc(words, func(e wire.Ending) bool { return e.Certain }) {
+		notice.EndedMS = max(h.t.WallMS(), h.ring.Rumours().EndedMS+1)
+	}
+	if len(words) > 0 {
 		h.hear(notice)
 		h.passOn(notice, notice.Arcs)
 	}
@@ -210,6 +217,16 @@ func (h *History) OnNotice(m *wire.Notice) {
 	_, span := h.known()
 	// An arc that does not get smaller here would come back for ever.
 	h.passOn(m, slices.DeleteFunc(slices.Clone(m.Arcs), func(arc ring.Arc) bool { return arc.First == arc.Last || !span.Contains(arc.Middle()) }))
+
+	// The publisher does not know what the author's other devices have published. Their holders do.
+	var confirmed []wire.Ending
+	for _, word := range m.Endings {
+		if known := h.endings.byTag[word.Brief.Tag]; !word.Certain && (known == nil || !known.Certain) && h.log.endedBy(&word.Label) {
+			word.Certain = true
+			confirmed = append(confirmed, word)
+		}
+	}
+	h.tell(m.Source, confirmed)
 }
 
 func (h *History) hear(m *wire.Notice) {

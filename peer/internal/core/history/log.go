@@ -76,6 +76,7 @@ type log struct {
 	addedAt   time.Duration
 	lapseMS   int64 // when the next that is kept for a short time lapses, or 0
 
+	keys    map[wire.Handle]int64    // the lowest order of each
 	kinds   map[wire.Kind]*wire.Kind // so that entries share them
 	timed   []*entry                 // by time, and then those added since
 	sorted  bool
@@ -83,7 +84,7 @@ type log struct {
 }
 
 func newLog(t *turn.Turn, room int64) *log {
-	return &log{t: t, room: room, run: t.Random().Uint64(), byTag: map[wire.Tag]*entry{}, kinds: map[wire.Kind]*wire.Kind{}, volumes: volumes{t: t}}
+	return &log{t: t, room: room, run: t.Random().Uint64(), byTag: map[wire.Tag]*entry{}, keys: map[wire.Handle]int64{}, kinds: map[wire.Kind]*wire.Kind{}, volumes: volumes{t: t}}
 }
 
 func documentKey(tag wire.Tag) string { return turn.NumberKey(documentPrefix, uint64(tag)) }
@@ -106,10 +107,18 @@ func (l *log) append(e *entry) {
 	if e.ListedMS > 0 && !e.Awaited && !e.Certain {
 		l.lapseMS = min(cmp.Or(l.lapseMS, e.ListedMS), e.ListedMS)
 	}
+	for _, key := range e.Label.Keys {
+		l.keys[key] = min(cmp.Or(l.keys[key], e.Label.OrderUS), e.Label.OrderUS)
+	}
 	if l.kinds[*e.Kind] == nil {
 		l.kinds[*e.Kind] = e.Kind
 	}
 	e.Kind, l.timed, l.sorted = l.kinds[*e.Kind], append(l.timed, e), false
+}
+
+// endedBy reports whether a document replaces one that is here.
+func (l *log) endedBy(label *wire.Label) bool {
+	return slices.ContainsFunc(label.Keys, func(key wire.Handle) bool { return l.keys[key] != 0 && l.keys[key] < label.OrderUS })
 }
 
 // byTime returns the entries, oldest first.
@@ -161,6 +170,7 @@ func (l *log) remove(doomed func(*entry) bool) {
 	old := l.entries
 	l.entries, l.timed, l.bytes, l.oldestUS, l.lapseMS = nil, nil, 0, 0, 0
 	clear(l.kinds)
+	clear(l.keys)
 	last := l.last
 	for _, e := range old {
 		if doomed(e) {

@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"example.com/pathcast/internal/codec/pagelink"
+	"example.com/pathcast/internal/harness/shareddata"
+	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A searched is one peer's search for some of the oracle's queries, checked page by page.
+type searched struct {
+	by      *process
+	queries []int
+	found   map[*publication]bool
+	last    *core.Hits
+}
+
+func startSearch(t *testing.T, n *node, queries []int) *searched {
+	c, s := &n.world.check, &searched{by: n.process, queries: queries, found: map[*publication]bool{}}
+	asked := wire.Search{All: true}
+	for _, i := range queries {
+		asked.Queries = append(asked.Queries, c.oracle.queries[i])
+	}
+	id, err := s.by.input().Search(asked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	earlier := s.by.onHits
+	s.by.onHits = func(page core.Hits) {
+		if page.Search != id {
+			earlier(page)
+			return
+		}
+		for _, hit := range page.Hits {
+			p := c.byID[hit.Entry.Publication]
+			if want := s.matches(p); s.found[p] || string(hit.Document) != string(p.document.Data) || fmt.Sprint(hit.Entry.Matched) != fmt.Sprint(want) {
+				t.Errorf("%v found %v for %v, want it once for %v", n, p, hit.Entry.Matched, want)
+			}
+			s.found[p] = true
+		}
+		if page.Last {
+			s.last = &page
+		} else {
+			s.by.after(0, func() { s.by.input().More(id) })
+		}
+	}
+	return s
+}
+
+func (s *searched) matches(p *publication) (indexes []int) {
+	for i, query := range s.queries {
+		if p.document.answers[query] == match {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (s *searched) ended() bool { return s.last != nil || s.by.stopped }
+
+// searchAtRest must find whatever matches and is on any disk.
+func searchAtRest(t *testing.T, w *world, queries []int) *searched {
+	s := startSearch(t, w.pick((*node).awake), queries)
+	if w.passUntil(t.Context(), w.now+10*minute, s.ended); s.last == nil {
+		t.Fatal("the search has not ended")
+	}
+	for _, p := range w.check.publications {
+		if p.finished() && len(s.matches(p)) > 0 && !w.check.onNoDisk(p) && !s.found[p] {
+			t.Errorf("%v did not find %v", s.by, p)
+		}
+	}
+	return s
+}
+
+func everyQuery(cfg Config) (queries []int) {
+	for i := range cfg.Queries {
+		queries = append(queries, i)
+	}
+	return queries
+}
+
+func newTestWorld(t *testing.T, cfg Config) *world {
+	answers, err := newOracle(t.Context(), cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newWorld(cfg, answers)
+}
+
+func TestSearchAgreesWithPlainEvaluationUnderFaults(t *testing.T) {
+	t.Parallel()
+	for seed := range sized[uint64](12, 200) {
+		t.Run(fmt.Sprint(seed+1), func(t *testing.T) {
+			cfg := mixedFaults(t, seed+1)
+			if seed%12 == 0 {
+				public, _ := corpus(t, cfg.Peers)
+				cfg.Queries, cfg.Documents, cfg.Rounds = public.Queries, public.Documents, 1
+			}
+			w := newTestWorld(t, cfg)
+			var amid []*searched
+			for i := range 4 {
+				w.after(millis(i+2)*15*second, func() {
+					if n := w.pick((*node).awake); n != nil {
+						amid = append(amid, startSearch(t, n, []int{w.random.IntN(len(cfg.Queries))}))
+					}
+				})
+			}
+			if result, err := w.play(t.Context()); err != nil || result.Violations > 0 {
+				t.Fatal(err, result.Findings)
+			}
+			searchAtRest(t, w, everyQuery(cfg))
+			for range 3 {
+				searchAtRest(t, w, []int{w.random.IntN(len(cfg.Queries))})
+			}
+			for _, s := range amid {
+				if !s.ended() {
+					t.Errorf("a search of %v has not ended", s.by)
+				}
+			}
+		})
+	}
+}
+
+func TestSelectiveSearchOpensFewVolumes(t *testing.T) {
+	t.Parallel()
+	cfg := Config{Peers: sized(100, 1000), Seed: 1, Rounds: sized(1, 6), Duration: time.Minute, LookAhead: pagelink.DefaultLookAhead}
+	paths, _ := filepath.Glob(filepath.Join(shareddata.Path(t, "feed-bench", "items"), "*.xml"))
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cfg.Documents = append(cfg.Documents, Document{filepath.Base(path), data})
+	}
+	cfg.Documents = append(cfg.Documents, Document{"rare.xml", []byte("<rss><channel><item><title>A quokka</title><price>7</price></item></channel></rss>")})
+	cfg.Queries = []string{"//item[mentions(title, 'quokka')]", "//item[price < 10]"}
+	w := newTestWorld(t, cfg)
+	if _, err := w.play(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for i, query := range cfg.Queries {
+		before := w.meter.historyBytes
+		s := searchAtRest(t, w, []int{i})
+		t.Logf("%s: %d hits; %d of %d volumes opened; %d bytes", query, len(s.found), s.last.Opened, s.last.Volumes, w.meter.historyBytes-before)
+		if len(s.found) != cfg.Rounds || s.last.Partial || 20*s.last.Opened >= s.last.Volumes {
+			t.Errorf("%s: %d hits, and %+v", query, len(s.found), s.last)
+		}
+	}
+}
