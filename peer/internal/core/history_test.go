@@ -261,6 +261,20 @@ func TestSearchSaysWhenTheHoldersAreAway(t *testing.T) {
 	stayer.wantFound(wire.Search{Queries: []wire.Query{{Text: "/b"}}}, "")
 }
 
+func TestNewcomerSearchesEverybodyAtOnce(t *testing.T) {
+	for _, size := range []int{12, 40} {
+		r, peers := newRig(t, size)
+		for _, p := range peers {
+			p.publish("doc", "<a/>")
+		}
+		r.pass(10 * time.Second)
+		newcomer := &rigPeer{rig: r, config: Config{Seed: [32]byte{255}, LookAhead: DefaultLookAhead, Guest: true}, disk: map[string][]byte{}}
+		r.peers = append(r.peers, newcomer)
+		newcomer.boot()
+		newcomer.wantFound(wire.Search{}, strings.Join(slices.Repeat([]string{"doc"}, size), ", "))
+	}
+}
+
 func TestSubscriptionBeginsWithThePastAndJoinsThePresent(t *testing.T) {
 	for _, size := range []int{2, 40} {
 		r, peers := newRig(t, size)

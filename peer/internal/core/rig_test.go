@@ -85,6 +85,11 @@ func (r *rig) add(config Config) *rigPeer {
 }
 
 func (p *rigPeer) start() {
+	p.boot()
+	p.rig.settle()
+}
+
+func (p *rigPeer) boot() {
 	var stored []Entry
 	for _, key := range slices.Sorted(maps.Keys(p.disk)) {
 		if strings.HasPrefix(key, StatePrefix) {
@@ -97,7 +102,6 @@ func (p *rigPeer) start() {
 	}
 	p.runner, p.ends, p.running = job.NewRunner(), map[LinkID]rigEnd{}, true
 	p.perform(AskHub{})
-	p.rig.settle()
 }
 
 func (p *rigPeer) leave() {

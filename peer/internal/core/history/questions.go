@@ -99,5 +99,15 @@ func (h *History) roll(then func(peers []ring.ID, all bool)) {
 	}
 	var own wire.Reply
 	own.Peers, own.Span = h.known()
-	take(ring.Whole(), &own)
+	if len(own.Peers) == 1 || !h.small() || h.t.Now()-h.rounds.rejoinedAt > repairTime {
+		take(ring.Whole(), &own)
+		return
+	}
+	// This peer may have met only a few of those who are there.
+	h.ask(wire.Question{To: own.Peers[1], Roll: new(wire.Roll)}, func(other *wire.Reply) {
+		if own.Peers, own.Span = h.known(); other != nil {
+			own.Peers, own.Span = append(own.Peers, other.Peers...), other.Span
+		}
+		take(ring.Whole(), &own)
+	})
 }

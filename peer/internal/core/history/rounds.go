@@ -43,7 +43,7 @@ type rounds struct {
 	wanted     bool            // one is due as soon as may be
 	startedAt  time.Duration
 	rolling    bool
-	forEndings bool // the one that is wanted must reach everybody
+	everybody  bool // the one that is wanted must reach everybody
 
 	newsDue      bool
 	newsMS       int64 // the last that it has had a round for
@@ -67,7 +67,7 @@ func (h *History) CatchUp() { h.rounds.wanted = true }
 // CatchUpAgain has a round now, and another once all has been kept that was matched until now.
 func (h *History) CatchUpAgain() {
 	now := h.t.Now()
-	h.rounds.wanted, h.rounds.again = true, []time.Duration{now + roundRest, now + settleTime}
+	h.rounds.wanted, h.rounds.everybody, h.rounds.again = true, true, []time.Duration{now + roundRest, now + settleTime}
 }
 
 // span returns the stretch of the ring in which this peer knows everybody. A leaf
@@ -187,9 +187,9 @@ func (h *History) visit(peers ...ring.ID) {
 }
 
 func (h *History) startRound() {
-	r, everybody := &h.rounds, h.rounds.forEndings
-	r.wanted, r.forEndings, r.startedAt = false, false, h.t.Now()
-	if !h.small() && h.subscriber.Wanted() == nil && !h.config.Keeper && !everybody {
+	r, everybody := &h.rounds, h.rounds.everybody
+	r.wanted, r.everybody, r.startedAt = false, false, h.t.Now()
+	if !everybody && (h.small() || h.subscriber.Wanted() == nil && !h.config.Keeper) {
 		peers, _ := h.known()
 		h.visit(peers...)
 		return
@@ -209,7 +209,7 @@ func (h *History) followEndings() {
 	}
 	wanted := h.subscriber.Wanted()
 	if len(h.log.entries) > 0 || wanted != nil && wanted.SinceMS < endedMS {
-		r.wanted, r.forEndings = true, true
+		r.wanted, r.everybody = true, true
 	}
 	memo.EndedMS = endedMS
 }
