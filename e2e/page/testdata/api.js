@@ -49,6 +49,35 @@ window.checks = {
     same([state, links, messagesSent > 0, bytesReceived > 0, records > 0], ["connected", 1, true, true, true]);
   },
 
+  async "history is searched and withdrawn by any tab of its author"(join) {
+    const stored = { persist: true, profile: "history" };
+    const [first, second, reader] = [await join(stored), await join(stored), await join()];
+    const names = async (...args) => (await Array.fromAsync(reader.search(...args))).map((n) => `${n.name} ${n.state}`);
+    const old = await first.publish("<a><title>Old</title></a>", { name: "old", key: "k", meta: { source: "Here" } });
+    await first.publish("<b/>", { name: "past", expires: new Date(1) });
+    await first.publish("<b/>", { name: "unkept", keep: 0 });
+    const handler = collector();
+    await reader.subscribe("/a[meta('source') = 'Here']", handler, { since: "1h" });
+    const [got] = await handler.take(1);
+    same([got.title, got.meta, got.key, got.author], ["Old", { source: "Here" }, "k", second.status().author]);
+
+    const next = await second.publish("<c/>", { name: "new", key: "k", expires: Date.now() + 3_600_000 });
+    same((await handler.take(2))[1].replaces, [old.id]);
+    same((await reader.entries()).map((n) => n.state), ["replaced", "current"]);
+    same(await names(), ["new current"]);
+    same(await names(["/a", "/b"], { all: true, since: 60_000 }), ["past expired", "old replaced"]);
+    same((await reader.catalogue()).kinds.map((kind) => kind.root), ["c", "b", "a"]);
+    same((await failure(names("/a["))).code, "bad-query");
+    same((await failure(names("/a", { since: "soon" }))).code, "bad-argument");
+    same((await failure(names("/a", { signal: AbortSignal.abort() }))).name, "AbortError");
+    for await (const hit of reader.search([], { all: true })) if (hit.document) break;
+
+    same((await failure(reader.withdraw(next.id))).code, "not-yours");
+    await first.withdraw(next.id);
+    same((await handler.take(3))[2].state, "withdrawn");
+    same(await names("/c", { all: true }), []);
+  },
+
   async "a large document goes through a Worker"(join) {
     const network = await join();
     const handler = collector();
