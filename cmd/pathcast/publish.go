@@ -61,10 +61,7 @@ A bad file is reported and the rest are still published.`,
 					}
 				}
 				if pub.Close(); stay != nil && !pub.Stalled() && cmd.Context().Err() == nil {
-					stay.awaitLeftovers(cmd.Context(), p)
-					if status := p.Status(); status.Met && !status.Alone {
-						stay.finishOthers(cmd.Context())
-					}
+					stay.finishAll(cmd.Context())
 				}
 				return nil
 			})

@@ -156,6 +156,14 @@ func (s *stay) end() {
 	}
 }
 
+// finishAll sees to all that earlier runs left, at the end of a run.
+func (s *stay) finishAll(ctx context.Context) {
+	s.awaitLeftovers(ctx, s.peer)
+	if status := s.peer.Status(); status.Met && !status.Alone {
+		s.finishOthers(ctx)
+	}
+}
+
 // finishMeanwhile sees to all that earlier runs left, beside a run that goes on.
 func (s *stay) finishMeanwhile(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)

@@ -150,6 +150,7 @@ type line struct {
 	ID, Name, From, Published, Document, Error, Cause string
 	Matched, Gap                                      json.RawMessage
 	Delivered, Stored, Line, Column                   int
+	Mended                                            []string
 	Alone                                             bool
 }
 

@@ -117,12 +117,16 @@ func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error 
 }
 
 func (f Files) publishPart(ctx context.Context, name string, part stream.Part) error {
-	mended := part.Doc.Mends()
-	for _, element := range split.OldestFirst(part.Elements) {
+	d, elements := peer.Document{Name: name, Mended: part.Doc.Mends()}, split.OldestFirst(part.Elements)
+	if source := part.Head.Source(); source != "" {
+		d.Meta = map[string]string{"source": source}
+	}
+	for i, key := range part.Head.Keys(elements) {
+		d.Key, d.Bytes = key, part.Head.Document(elements[i])
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := f.Publisher.Publish(ctx, peer.Document{Name: name, Bytes: part.Head.Document(element), Mended: mended}); err != nil {
+		if err := f.Publisher.Publish(ctx, d); err != nil {
 			return err
 		}
 	}

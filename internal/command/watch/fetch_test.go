@@ -15,6 +15,7 @@ import (
 	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
 )
 
 const monday, tuesday = "Mon, 05 Jan 2026 00:00:00 GMT", "Tue, 06 Jan 2026 00:00:00 GMT"
@@ -120,7 +121,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"unexpected EOF":   func(_ *rig, s *site) { s.serve(rss("a"), "Content-Length", "1000") },
 		"10 redirects":     func(_ *rig, s *site) { s.answer(http.StatusFound, "", "Location", "/again") },
 		"limit of 16 MiB": func(_ *rig, s *site) {
-			s.serve(gzipped(strings.Repeat(" ", xmldoc.MaxSize+1)), "Content-Encoding", "gzip")
+			s.serve(gzipped("<a>"+strings.Repeat("<b/>", xmldoc.MaxSize/4)), "Content-Encoding", "gzip")
 		},
 		"within 50ms": func(r *rig, s *site) {
 			r.Timeout = 50 * time.Millisecond
@@ -162,7 +163,7 @@ func TestRetryAfterOutlivesARestart(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer r.Records.Close()
-	if err := Run(ctx, []Source{r.source}, r.Config); !errors.Is(err, context.Canceled) || !strings.Contains(note, "asked not to be polled") {
+	if err := run(ctx, []Source{r.source}, r.Config); !errors.Is(err, context.Canceled) || !strings.Contains(note, "asked not to be polled") {
 		t.Errorf("got %q, %v", note, err)
 	}
 }
@@ -217,12 +218,12 @@ func TestBrokenSourcesDoNotStopTheRest(t *testing.T) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	var items []string
-	err = Run(ctx, sources, Config{
+	err = run(ctx, sources, Config{
 		Every: time.Millisecond, Timeout: time.Hour, Backlog: true, Records: &Records{}, Notef: func(string, ...any) {},
-		Publish: func(_ context.Context, name string, document []byte) (string, error) {
-			if name != statusName {
+		Publish: func(_ context.Context, d peer.Document) (string, error) {
+			if d.Name != statusName {
 				good.serve(rss("a", "b"))
-				if items = append(items, string(title.FindSubmatch(document)[1])); len(items) == 2 {
+				if items = append(items, string(title.FindSubmatch(d.Bytes)[1])); len(items) == 2 {
 					stop()
 				}
 			}

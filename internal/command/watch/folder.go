@@ -13,6 +13,7 @@ import (
 
 	"example.com/pathcast/internal/command/folder"
 	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/nfa/xmldoc"
 )
 
 // A folderSource is a folder, or a single file.
@@ -40,7 +41,7 @@ func (s *folderSource) poll(ctx context.Context, p *poll) error {
 	s.reported = map[string]string{}
 	complain := func(path string, err error) {
 		if s.reported[path] = err.Error(); earlier[path] != err.Error() {
-			p.Notef("%s: %v", filepath.Join(s.given, strings.TrimPrefix(path, s.path)), withoutPath(err))
+			p.cfg.Notef("%s: %v", filepath.Join(s.given, strings.TrimPrefix(path, s.path)), withoutPath(err))
 		}
 	}
 	for _, entry := range entries {
@@ -58,7 +59,7 @@ func (s *folderSource) poll(ctx context.Context, p *poll) error {
 		return nil
 	}
 
-	if err := sleep(ctx, p.Settle); err != nil {
+	if err := sleep(ctx, p.cfg.Settle); err != nil {
 		return err
 	}
 	var foreign []string
@@ -102,7 +103,7 @@ func (s *folderSource) list() ([]folder.Entry, error) {
 func (s *folderSource) noteForeign(p *poll, paths []string) {
 	paths = slices.DeleteFunc(paths, func(path string) bool { return s.foreign[path] })
 	if len(paths) > 0 {
-		p.Notef("%s: skipped %s, such as %s, for not being XML", s, terminal.Count(len(paths), "file"), filepath.Base(paths[0]))
+		p.cfg.Notef("%s: skipped %s, such as %s, for not being XML", s, terminal.Count(len(paths), "file"), filepath.Base(paths[0]))
 	}
 	maps.DeleteFunc(s.foreign, func(path string, _ bool) bool { return s.known[path] == nil })
 	for _, path := range paths {
@@ -124,12 +125,15 @@ func (s *folderSource) readFile(ctx context.Context, p *poll, entry folder.Entry
 	}
 	defer file.Close()
 	from := origin{name: filepath.Base(path), path: filepath.ToSlash(folder.Unpacked(strings.TrimPrefix(entry.Path, s.path)))}
-	if p.Each == nil || p.Meter == nil {
-		return p.read(ctx, from, file)
+	if p.cfg.Each != nil && p.cfg.Meter != nil {
+		file = p.cfg.Meter(from.name, file, folder.Size(entry.Path, entry.Info))
+		defer file.Close()
 	}
-	metered := p.Meter(from.name, file, folder.Size(entry.Path, entry.Info))
-	defer metered.Close()
-	return p.read(ctx, from, metered)
+	in, err := p.open(from, file, xmldoc.Mender{})
+	if err != nil {
+		return sourceError{error: err}
+	}
+	return p.read(ctx, in)
 }
 
 func unchanged(before, now fs.FileInfo) bool {

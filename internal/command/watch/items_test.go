@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
 )
 
 func TestOnlyNewItemsAreAnnounced(t *testing.T) {
@@ -24,7 +26,7 @@ func TestOnlyNewItemsAreAnnounced(t *testing.T) {
 	s.serve(rss("a", "b"))
 	r.expect()
 	r.noted("skipped 2 items")
-	s.serve(rss("c", "d", "c", "a", "b"))
+	s.serve(rss("a", "b", "c", "d", "d"))
 	r.expect("c", "d")
 	s.serve(rss("b", "d", "a", "c")) // reordered
 	r.expect()
@@ -41,47 +43,6 @@ func TestBacklog(t *testing.T) {
 	s.serve(rss("a", "b"))
 	r.expect("a", "b")
 	r.expect()
-}
-
-func TestWhatMakesAnItemNew(t *testing.T) {
-	const (
-		rss2 = `<rss xmlns:x="urn:x"><channel><item>%s</item></channel></rss>`
-		atom = `<feed xmlns="http://www.w3.org/2005/Atom"><entry>%s</entry></feed>`
-		rss1 = `<r:RDF xmlns:r="urn:r" xmlns="http://purl.org/rss/1.0/"><channel/><item %s/></r:RDF>`
-	)
-	for _, test := range []struct {
-		name, feed, before, after string
-		updates, isNew            bool
-	}{
-		{name: "same guid", feed: rss2, before: "<guid>1</guid><link>a</link>", after: "<guid>\n 1 </guid><link>b</link>"},
-		{name: "other guid", feed: rss2, before: "<guid>1</guid><link>a</link>", after: "<guid>2</guid><link>a</link>", isNew: true},
-		{name: "empty guid", feed: rss2, before: "<guid/><link>a</link>", after: "<guid/><link>b</link>", isNew: true},
-		{name: "an extension's id", feed: rss2, before: "<x:id>1</x:id><link>a</link>", after: "<x:id>1</x:id><link>b</link>", isNew: true},
-		{name: "same link", feed: rss2, before: "<link>a</link>old", after: "<link>a</link>new"},
-		{name: "same content", feed: rss2, before: "<t>a &amp; b</t>", after: "<t><![CDATA[a &\n b]]></t>"},
-		{name: "same content, indented", feed: rss2, before: "<t>a</t><u/>", after: "\n  <t>a</t>\n  <u/>\n"},
-		{name: "other content", feed: rss2, before: "<t>a</t>", after: "<t>b</t>", isNew: true},
-		{name: "other attribute", feed: rss2, before: `<enclosure url="a"/>`, after: `<enclosure url="b"/>`, isNew: true},
-		{name: "Atom's link", feed: atom, before: `<link rel="self" href="s"/><link href="a"/>`, after: `<link rel="self" href="s"/><link href="b"/>`, isNew: true},
-		{name: "rdf:about", feed: rss1, before: `r:about="a" k="1"`, after: `r:about="a" k="2"`},
-		{name: "update unasked", feed: atom, before: "<id>1</id><updated>2026-01-01T00:00:00Z</updated>", after: "<id>1</id><updated>2026-01-02T00:00:00Z</updated>"},
-		{name: "update", feed: atom, before: "<id>1</id><updated>2026-01-01T00:00:00Z</updated>", after: "<id>1</id><updated>2026-01-02T00:00:00Z</updated>", updates: true, isNew: true},
-		{name: "same instant", feed: atom, before: "<id>1</id><updated>2026-01-01T00:00:00Z</updated>", after: "<id>1</id><updated>2026-01-01T01:00:00+01:00</updated>", updates: true},
-		{name: "pubDate", feed: rss2, before: "<guid>1</guid><pubDate>Thu, 01 Jan 2026 00:00:00 GMT</pubDate>", after: "<guid>1</guid><pubDate>Thu, 01 Jan 2026 00:00:01 GMT</pubDate>", updates: true, isNew: true},
-	} {
-		t.Run(test.name, func(t *testing.T) {
-			s := newSite(t)
-			r := newRig(t, s.URL)
-			s.serve(fmt.Sprintf(test.feed, test.before))
-			r.expect()
-			r.Updates = test.updates
-			s.serve(fmt.Sprintf(test.feed, test.after))
-			if r.poll(); (len(r.published) == 1) != test.isNew {
-				t.Errorf("published %q", r.published)
-			}
-			r.expect()
-		})
-	}
 }
 
 func TestADocumentThatIsNoFeedIsNewWhenItChanges(t *testing.T) {
@@ -107,8 +68,10 @@ func TestEachChoosesTheItems(t *testing.T) {
 	}
 	r.expect()
 	r.noted("skipped 1 item")
-	s.serve("<quakes><quake id='2'><title>new</title></quake><quake id='1' revised='yes'/></quakes>")
+	s.serve("<quakes><quake id='2'><title>new</title></quake><quake id='1'/></quakes>")
 	r.expect("new")
+	s.serve("<quakes><quake id='1'><title>revised</title></quake></quakes>")
+	r.expect("revised")
 	if r.Each, err = xpath.Compile("/quakes/qauke", nil); err != nil {
 		t.Fatal(err)
 	}
@@ -132,9 +95,9 @@ func TestACrashWhilePublishingLosesAndRepeatsNothing(t *testing.T) {
 			r, s := watchSite(t)
 			publish, crash := r.Publish, errors.New("crash")
 			var taken []Publication
-			r.Publish = func(ctx context.Context, name string, document []byte) (string, error) {
-				id, err := publish(ctx, name, document)
-				if taken = append(taken, Publication{id, name}); len(taken) > 1 {
+			r.Publish = func(ctx context.Context, d peer.Document) (string, error) {
+				id, err := publish(ctx, d)
+				if taken = append(taken, Publication{id, d.Name}); len(taken) > 1 {
 					return "", crash
 				}
 				return id, err
@@ -160,7 +123,7 @@ func TestACrashWhilePublishingLosesAndRepeatsNothing(t *testing.T) {
 func TestEachNetworkHasItsOwnQueueAndMemory(t *testing.T) {
 	r, s := watchSite(t)
 	publish := r.Publish
-	r.Publish = func(context.Context, string, []byte) (string, error) { return "", errors.ErrUnsupported }
+	r.Publish = func(context.Context, peer.Document) (string, error) { return "", errors.ErrUnsupported }
 	s.serve(rss("a"))
 	if err := r.try(); !errors.Is(err, errors.ErrUnsupported) {
 		t.Fatal(err)
@@ -233,7 +196,7 @@ type cannedSource struct {
 }
 
 func (s cannedSource) poll(ctx context.Context, p *poll) error {
-	return p.read(ctx, origin{name: "feed.xml"}, strings.NewReader(s.body))
+	return p.read(ctx, input{origin: origin{name: "feed.xml"}, start: []byte(s.body), rest: http.NoBody})
 }
 
 func TestANewerStoreIsRefused(t *testing.T) {

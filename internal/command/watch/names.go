@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"example.com/pathcast/internal/codec/split"
 )
 
 // Any part of an address but its host may be a key, and a folder's path tells
@@ -52,7 +54,7 @@ func (r *roster) rename(old, wanted string) string {
 }
 
 // assignNames lets sources keep the names of earlier runs, and numbers the rest in order.
-func (w *watcher) assignNames(all []*followed) {
+func (w *Watcher) assignNames(all []*followed) {
 	for _, f := range all {
 		f.state.Label, f.state.Name = w.labels.keep(f.state.Label), w.titles.keep(f.state.Name)
 	}
@@ -66,7 +68,7 @@ func (w *watcher) assignNames(all []*followed) {
 	}
 }
 
-func (w *watcher) entitle(f *followed, title string) {
+func (w *Watcher) entitle(f *followed, title string) {
 	if title != f.state.Title || f.state.Name == "" {
 		f.state.Title, f.state.Name = title, w.titles.rename(f.state.Name, title)
 	}
@@ -75,17 +77,55 @@ func (w *watcher) entitle(f *followed, title string) {
 // publicTitle returns a feed's title on one line, or "" if that repeats a part
 // of its address, as in "Results for KEY".
 func publicTitle(title string, address *url.URL) string {
+	if repeats(title, address, couldBeKey) {
+		return ""
+	}
+	return shortTitle(title)
+}
+
+func shortTitle(title string) string {
+	title = strings.Join(strings.Fields(title), " ")
+	return strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")
+}
+
+// repeats reports whether text has a part of an address that counts.
+func repeats(text string, address *url.URL, counts func(part string) bool) bool {
 	password, _ := address.User.Password()
 	parts := []string{address.User.Username(), password, address.Path, address.RawQuery}
 	query, _ := url.QueryUnescape(address.RawQuery) // if it is malformed, its raw parts still count
-	for _, text := range []string{address.Path, address.EscapedPath(), query, address.RawQuery} {
-		parts = append(parts, strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/.&=;", r) })...)
+	for _, whole := range []string{address.Path, address.EscapedPath(), query, address.RawQuery} {
+		parts = append(parts, strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune("/.&=;", r) })...)
 	}
-	if slices.ContainsFunc(parts, func(part string) bool { return couldBeKey(part) && strings.Contains(title, part) }) {
-		return ""
+	return slices.ContainsFunc(parts, func(part string) bool { return counts(part) && strings.Contains(text, part) })
+}
+
+// concealAddress makes a feed's relative links start from the site that it names, or else from
+// the top of the server that answered. The feed's own address would be right, and may be a key.
+func concealAddress(head *split.Head, given, answered *url.URL) {
+	top := &url.URL{Scheme: answered.Scheme, Host: answered.Host, Path: "/"}
+	head.Conceal = func(base string) string {
+		u, err := top.Parse(strings.TrimSpace(base))
+		if err != nil {
+			return ""
+		}
+		for _, own := range []*url.URL{given, answered} {
+			isOwn := u.Host == own.Host && u.Path == own.Path && u.RawQuery == own.RawQuery && len(own.RequestURI()) > 1
+			if isOwn || u.User != nil || repeats(u.RequestURI(), own, looksRandom) {
+				return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: "/"}).String()
+			}
+		}
+		return base
 	}
-	title = strings.Join(strings.Fields(title), " ")
-	return strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")
+	site, err := top.Parse(head.Conceal(head.Site))
+	if err != nil || site.Host == "" {
+		site = top
+	}
+	head.Site = site.String()
+}
+
+// looksRandom is narrower than couldBeKey: a feed and its site rightly share "/releases/".
+func looksRandom(part string) bool {
+	return len(part) >= 20 || len(part) >= 5 && strings.ContainsFunc(part, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsUpper(r) })
 }
 
 // couldBeKey leaves out what titles and addresses share by chance, such as "2" and "alerts".

@@ -4,27 +4,40 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"example.com/pathcast/peer"
 )
 
 // A queuedDocument has been marked as seen, and is not yet with the publisher.
 type queuedDocument struct {
-	key   string
-	Name  string `json:"publicName"`
-	Bytes []byte `json:"bytes"`
+	slot   string   // its key in the store
+	Name   string   `json:"publicName"`
+	Bytes  []byte   `json:"bytes"`
+	Key    string   `json:"key,omitempty"`
+	Source string   `json:"source,omitempty"`
+	Mended []string `json:"mended,omitempty"`
 	// The first release wrote this in place of Name. See vet.
 	UnvettedName string `json:"name,omitempty"`
 }
 
+func (d queuedDocument) forPeer() peer.Document {
+	document := peer.Document{Name: d.Name, Bytes: d.Bytes, Key: d.Key, Mended: d.Mended}
+	if d.Source != "" {
+		document.Meta = map[string]string{"source": d.Source}
+	}
+	return document
+}
+
 // announce stores changes and documents in one write, then publishes the documents.
-func (w *watcher) announce(ctx context.Context, s store, changes map[string]any, documents []queuedDocument) error {
+func (w *Watcher) announce(ctx context.Context, s store, changes map[string]any, documents []queuedDocument) error {
 	if len(documents) > 0 {
 		w.publishing.Lock()
 		defer w.publishing.Unlock()
 	}
 	for i := range documents {
 		w.queued++
-		documents[i].key = queueKey(w.queued)
-		changes[documents[i].key] = documents[i]
+		documents[i].slot = queueKey(w.queued)
+		changes[documents[i].slot] = documents[i]
 	}
 	if err := s.write(changes); err != nil {
 		return err
@@ -72,7 +85,7 @@ func settle(stores []store, outbox []Publication) ([]leftover, error) {
 	for i, publication := range outbox {
 		doubtful := i == len(outbox)-1 && !noted[handedPrefix+publication.ID]
 		if doubtful && len(l.documents) > 0 && cmp.Or(l.documents[0].UnvettedName, l.documents[0].Name) == publication.Name {
-			l.changes[l.documents[0].key], l.documents = nil, l.documents[1:]
+			l.changes[l.documents[0].slot], l.documents = nil, l.documents[1:]
 		}
 		l.changes[handedPrefix+publication.ID] = true
 	}
@@ -86,8 +99,8 @@ func settle(stores []store, outbox []Publication) ([]leftover, error) {
 }
 
 // publishLeftovers empties the queues, whose numbers can then start again.
-func (w *watcher) publishLeftovers(ctx context.Context, all []*followed) error {
-	leftovers, err := settle(w.stores.inOrder(), w.Outbox)
+func (w *Watcher) publishLeftovers(ctx context.Context) error {
+	leftovers, err := settle(w.stores.inOrder(), w.cfg.Outbox)
 	if err != nil {
 		return err
 	}
@@ -95,16 +108,16 @@ func (w *watcher) publishLeftovers(ctx context.Context, all []*followed) error {
 		vetted := map[string]any{}
 		for i, document := range l.documents {
 			if document.UnvettedName != "" {
-				l.documents[i] = vet(document, all)
-				vetted[document.key] = l.documents[i]
+				l.documents[i] = vet(document, w.all)
+				vetted[document.slot] = l.documents[i]
 			}
 		}
 		if err := l.write(vetted); err != nil {
 			return err
 		}
 	}
-	if w.Join != nil { // not sooner: the outbox may empty meanwhile, and take the evidence along
-		if err := w.Join(ctx); err != nil {
+	if w.cfg.Join != nil { // not sooner: the outbox may empty meanwhile, and take the evidence along
+		if err := w.cfg.Join(ctx); err != nil {
 			return err
 		}
 	}
@@ -120,23 +133,23 @@ func (s store) loadQueue() ([]queuedDocument, error) {
 	entries, err := s.scan(queuePrefix)
 	documents := make([]queuedDocument, len(entries))
 	for i, e := range entries {
-		documents[i].key = e.Key
+		documents[i].slot = e.Key
 		err = cmp.Or(err, s.decode(e, &documents[i]))
 	}
 	return documents, err
 }
 
 // publish goes one document at a time, so that a crash leaves at most one in doubt.
-func (w *watcher) publish(ctx context.Context, s store, documents []queuedDocument) error {
+func (w *Watcher) publish(ctx context.Context, s store, documents []queuedDocument) error {
 	for _, document := range documents {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		id, err := w.Publish(ctx, document.Name, document.Bytes)
+		id, err := w.cfg.Publish(ctx, document.forPeer())
 		if err != nil {
 			return err
 		}
-		changes := map[string]any{document.key: nil}
+		changes := map[string]any{document.slot: nil}
 		if s.dir != "" {
 			changes[handedPrefix+id] = true
 		}

@@ -15,7 +15,8 @@ import (
 //
 //	source/HASH    a sourceState
 //	document/HASH  a documentState, for one URL or file
-//	item/HASH      true: this item, or this update of it, has been seen
+//	mark/HASH/KEY  a memory, for one item of that URL or file
+//	item/HASH      true: the first release has seen this item, or this update of it
 //	queue/NUMBER   a queuedDocument
 //	handed/ID      true: this publication is none of those in the queue
 const (
@@ -25,7 +26,7 @@ const (
 
 func sourceKey(scope string) string         { return "source/" + digest(scope) }
 func documentKey(scope, path string) string { return "document/" + digest(scope, path) }
-func itemKey(identity ...string) string     { return "item/" + digest(identity...) }
+func markPrefix(scope, path string) string  { return "mark/" + digest(scope, path) + "/" }
 func queueKey(number uint64) string         { return fmt.Sprintf("%s%016x", queuePrefix, number) }
 
 func digest(parts ...string) string {

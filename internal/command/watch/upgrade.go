@@ -53,7 +53,7 @@ func (r *Records) inherit(network string) (bool, error) {
 // The queue does not say where it came from, so its name is kept only if a
 // watched file has it.
 func vet(old queuedDocument, all []*followed) queuedDocument {
-	vetted := queuedDocument{key: old.key, Name: "document.xml", Bytes: old.Bytes}
+	vetted := queuedDocument{slot: old.slot, Name: "document.xml", Bytes: old.Bytes}
 	var s status
 	if old.UnvettedName == statusName && xml.Unmarshal(old.Bytes, &s) == nil {
 		label, title := folderLabel, ""

@@ -6,204 +6,210 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
+	"net/http"
+	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"example.com/pathcast/internal/command/terminal"
+	"example.com/pathcast/internal/command/watch/internal/web"
 	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer"
 )
 
 const (
-	maxFetches = 8 // at once
-	// Errors stretch the pause between polls up to this, unless it is longer anyway.
-	maxBackOff = time.Hour
+	// DefaultEvery is the pause between two polls, unless a feed asks for a longer one.
+	DefaultEvery = 5 * time.Minute
+	// maxFetches bounds the URLs that are polled at once, and so the memory.
+	maxFetches = 8
 )
 
 // Config says how sources are watched.
 type Config struct {
-	Every   time.Duration // the pause between two polls of a source
+	Every   time.Duration // the pause between two polls of a source; if 0, see DefaultEvery
+	Once    bool          // poll each source once
 	Timeout time.Duration // bounds one fetch, body included
 	Settle  time.Duration // how long a file must stay unchanged before it is read
 	Each    *xpath.Query  // selects the items; if nil, feeds are split and the rest is not
-	Backlog bool          // publish what a source's first poll finds
-	Updates bool          // publish an item again when its update time changes
+	Backlog bool          // publish all that a source's first poll finds
+	Updates bool          // publish an item again whenever its update time changes
 	Records *Records      // keep what was seen
 	Network string        // names the network that is published to
+
+	Encoding  string      // overrules what documents and their servers say
+	UserAgent string      // if not the usual one
+	Header    http.Header // for the watched addresses' own servers
 
 	// Join, if set, waits until publishing may begin.
 	Join func(context.Context) error
 	// Publish returns the publication's id once a crash can no longer lose it. Calls
 	// never overlap. An error ends the watch, and the document waits for the next.
-	Publish func(ctx context.Context, name string, document []byte) (id string, err error)
+	Publish func(context.Context, peer.Document) (id string, err error)
 	// Outbox is what the publisher still holds from earlier runs, in order.
 	Outbox []Publication
 	// Meter, if set, shows how far a file has been split.
 	Meter func(name string, r io.Reader, size int64) io.ReadCloser
 	// Notef reports progress and trouble.
 	Notef func(format string, args ...any)
+
+	network web.Config // for tests
 }
 
 // A Publication is a document that the publisher has taken.
 type Publication struct{ ID, Name string }
 
-type watcher struct {
-	Config
+// A Report says how a source is doing. It is for the user of this machine: the
+// address and the error may hold a key.
+type Report struct {
+	Source   Source
+	Title    string    // of a feed, once it has been read
+	LastPoll time.Time // zero before this run's first has ended
+	NextPoll time.Time // zero if there will be none
+	Err      error     // of the last poll
+}
+
+// A Watcher polls sources, which may come and go. It is safe for concurrent use.
+type Watcher struct {
+	cfg     Config
+	life    context.Context
+	end     context.CancelCauseFunc
 	stores  stores
+	client  *web.Client
 	fetches chan struct{} // a semaphore
 
 	labels, titles roster
 
 	publishing sync.Mutex
 	queued     uint64 // numbers the documents in the queue
+
+	changing sync.Mutex // is held by Add and Remove, and by Wait before it returns
+	mu       sync.Mutex
+	all      []*followed
 }
 
-// Run watches until ctx ends, whose error it returns, or until it cannot store or publish.
-func Run(ctx context.Context, sources []Source, cfg Config) error {
-	w, all, err := start(ctx, sources, cfg)
-	if err == nil {
-		group, ctx := errgroup.WithContext(ctx)
-		for _, f := range all {
-			group.Go(func() error { return w.follow(ctx, f) })
-		}
-		err = group.Wait()
+// Start goes on from where the last run stopped, and begins to poll. [Watcher.Wait] must follow.
+func Start(ctx context.Context, sources []Source, cfg Config) (*Watcher, error) {
+	w, err := open(ctx, sources, cfg)
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(ctx.Err(), err)
+	for _, f := range w.all {
+		w.launch(f)
+	}
+	return w, nil
 }
 
-// start goes on from where the last run stopped.
-func start(ctx context.Context, sources []Source, cfg Config) (*watcher, []*followed, error) {
+func open(ctx context.Context, sources []Source, cfg Config) (*Watcher, error) {
 	stores, err := cfg.Records.stores(cfg.Network)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	w := &watcher{Config: cfg, stores: stores, fetches: make(chan struct{}, maxFetches)}
-	all := make([]*followed, len(sources))
-	for i, source := range sources {
-		if all[i], err = w.recall(source); err != nil {
-			return nil, nil, err
+	cfg.network.Timeout, cfg.network.UserAgent, cfg.network.Header = cfg.Timeout, cfg.UserAgent, cfg.Header
+	w := &Watcher{cfg: cfg, stores: stores, client: web.NewClient(cfg.network), fetches: make(chan struct{}, maxFetches)}
+	for _, source := range sources {
+		f, err := w.recall(source)
+		if err != nil {
+			return nil, err
 		}
+		w.all = append(w.all, f)
 	}
-	w.assignNames(all)
-	return w, all, w.publishLeftovers(ctx, all)
-}
-
-// A followed source is one that is being watched.
-type followed struct {
-	Source
-	store         store
-	scope         string // under which its state and items are stored
-	state, stored sourceState
-}
-
-// sourceState is what is kept of a source. Its JSON is a stored format.
-type sourceState struct {
-	Polled     bool       `json:"polled"` // at least once with success
-	Title      string     `json:"title,omitempty"`
-	Label      string     `json:"label,omitempty"` // its host or folderLabel, numbered
-	Name       string     `json:"name,omitempty"`  // its title, numbered
-	Validators validators `json:"validators,omitzero"`
-	NotBefore  time.Time  `json:"notBefore,omitzero"` // from Retry-After
-
-	Failures    int       `json:"failures,omitzero"` // in a row
-	FailedSince time.Time `json:"failedSince,omitzero"`
-}
-
-// documentName is what a URL's documents are published as.
-func (s sourceState) documentName() string { return cmp.Or(s.Name, s.Label) }
-
-func scopeOf(source Source, each *xpath.Query) string {
-	if each != nil { // another --each makes other items, so it begins with a first poll again
-		return source.key() + "\x00" + each.String()
+	w.assignNames(w.all)
+	if err := w.publishLeftovers(ctx); err != nil {
+		return nil, err
 	}
-	return source.key()
+	w.life, w.end = context.WithCancelCause(ctx)
+	return w, nil
 }
 
-func (w *watcher) recall(source Source) (*followed, error) {
-	scope := scopeOf(source, w.Each)
-	f := &followed{Source: source, scope: scope, store: w.stores.of(scope)}
-	err := f.store.load(sourceKey(f.scope), &f.stored)
-	f.state = f.stored
-	return f, err
-}
-
-func (w *watcher) follow(ctx context.Context, source *followed) (err error) {
-	pause := min(time.Until(source.state.NotBefore), maxRetryAfter)
-	if pause > 0 {
-		w.Notef("%s: it asked not to be polled for another %v", source, pause.Round(time.Second))
-	}
-	for {
-		if err := sleep(ctx, pause); err != nil {
-			return err
+func (w *Watcher) launch(f *followed) {
+	var ctx context.Context
+	ctx, f.stop = context.WithCancel(w.life)
+	f.stopped = make(chan struct{})
+	w.report(f, Report{NextPoll: time.Now()})
+	go func() {
+		defer close(f.stopped)
+		if err := w.follow(ctx, f); err != nil && !errors.Is(err, context.Canceled) {
+			w.end(err)
 		}
-		if pause, err = w.pollOnce(ctx, source); err != nil {
-			return err
-		}
-	}
+	}()
 }
 
-// pollOnce returns the pause until the next poll.
-func (w *watcher) pollOnce(ctx context.Context, source *followed) (time.Duration, error) {
-	state, before := &source.state, source.stored
-	p := newPoll(w, source)
-	err := source.poll(ctx, p)
-	fault, failed := errors.AsType[sourceError](err)
-	if ctx.Err() != nil {
-		return 0, ctx.Err()
-	} else if err != nil && !failed {
-		return 0, err
+// Wait returns the context's error once that has ended, or why the watcher could not store or
+// publish. With [Config.Once] it returns as soon as every source has been polled.
+func (w *Watcher) Wait() error {
+	if !w.cfg.Once {
+		<-w.life.Done()
 	}
-
-	pause := w.Every
-	if failed {
-		state.Failures++
-		if state.Failures == 1 {
-			state.FailedSince = time.Now()
-		}
-		if fault.retryAfter > 0 {
-			state.NotBefore = time.Now().Add(fault.retryAfter)
-		}
-		pause = max(backOff(w.Every, state.Failures), fault.retryAfter)
-		w.Notef("%s: %v; next try in %v", source, err, pause.Round(time.Millisecond))
-	} else {
-		state.Polled, state.Failures, state.FailedSince, state.NotBefore = true, 0, time.Time{}, time.Time{}
-		if before.Failures > 0 {
-			w.Notef("%s: works again", source)
-		}
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	for _, f := range w.all {
+		<-f.stopped
 	}
-	if status, changed := statusChange(before, *state, fault); changed {
-		p.queue(statusName, status.document())
-	}
-	if *state != before {
-		p.set(sourceKey(source.scope), state)
-		source.stored = *state
-	}
-	if err := p.commit(ctx); err != nil {
-		return 0, err
-	}
-	if p.quiet && !failed {
-		w.Notef("%s: first poll, skipped %s (--backlog publishes what a first poll finds)", source, terminal.Count(p.skipped, "item"))
-	}
-	return pause, nil
+	w.client.Close()
+	defer w.end(nil)
+	return context.Cause(w.life)
 }
 
-func backOff(every time.Duration, failures int) time.Duration {
-	pause := every
-	for ; failures > 1 && pause < maxBackOff; failures-- {
-		pause = min(2*pause, maxBackOff)
+// Add begins to watch a source, unless it is watched already. The watcher's records must be those
+// of one folder. Only what was seen outlasts the run: the list of sources is the caller's to keep.
+func (w *Watcher) Add(source Source) error {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	if err := context.Cause(w.life); err != nil || w.index(source) >= 0 {
+		return err
 	}
-	return pause
+	f, err := w.recall(source)
+	if err != nil {
+		return err
+	}
+	w.assignNames([]*followed{f})
+	w.launch(f)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.all = append(w.all, f)
+	return nil
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+// Remove stops watching a source, and reports whether it was watched. What has been
+// queued of it is published first, and what was seen stays seen.
+func (w *Watcher) Remove(source Source) bool {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	i := w.index(source)
+	if i < 0 {
+		return false
 	}
-	return ctx.Err()
+	f := w.all[i]
+	f.stop()
+	<-f.stopped
+	w.labels.rename(f.state.Label, "")
+	w.titles.rename(f.state.Name, "")
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.all = slices.Delete(w.all, i, i+1)
+	return true
+}
+
+func (w *Watcher) index(source Source) int {
+	return slices.IndexFunc(w.all, func(f *followed) bool { return f.key() == source.key() })
+}
+
+// List reports on the sources, in the order in which they came.
+func (w *Watcher) List() []Report {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	reports := make([]Report, len(w.all))
+	for i, f := range w.all {
+		reports[i] = f.report
+	}
+	return reports
+}
+
+func (w *Watcher) report(f *followed, r Report) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	r.Source, r.Title = f.Source, f.state.Title
+	f.report = r
 }

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"example.com/pathcast/internal/codec/publicip"
 )
 
 // A policy says where packets may be relayed to.
@@ -14,30 +16,11 @@ type policy struct {
 	allow []netip.Prefix
 }
 
-// special are the ranges that netip takes for public, but which lead into the
-// operator's own network or stand for an IPv4 address that might.
-var special = []netip.Prefix{
-	netip.MustParsePrefix("0.0.0.0/8"),
-	netip.MustParsePrefix("100.64.0.0/10"), // carrier-grade NAT, and overlay VPNs
-	netip.MustParsePrefix("192.0.0.0/24"),
-	netip.MustParsePrefix("198.18.0.0/15"),
-	netip.MustParsePrefix("240.0.0.0/4"),
-	netip.MustParsePrefix("::/96"),
-	netip.MustParsePrefix("64:ff9b::/32"), // NAT64
-	netip.MustParsePrefix("2001::/32"),    // Teredo
-	netip.MustParsePrefix("2002::/16"),    // 6to4
-	netip.MustParsePrefix("fec0::/10"),
-}
-
 func (p policy) allows(address netip.Addr) bool {
 	if address.IsLoopback() || address.IsUnspecified() || slices.Contains(p.own, address) {
 		return slices.Contains(p.allow, netip.PrefixFrom(address, address.BitLen()))
 	}
-	return isPublic(address) || within(p.allow, address)
-}
-
-func isPublic(address netip.Addr) bool {
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !within(special, address)
+	return publicip.Is(address) || within(p.allow, address)
 }
 
 func within(prefixes []netip.Prefix, address netip.Addr) bool {
@@ -73,7 +56,7 @@ func bestAddress(bound netip.Addr, own []netip.Addr) netip.Addr {
 		return bound
 	}
 	for _, suits := range []func(netip.Addr) bool{
-		func(a netip.Addr) bool { return a.Is4() && isPublic(a) },
+		func(a netip.Addr) bool { return a.Is4() && publicip.Is(a) },
 		func(a netip.Addr) bool { return a.Is4() && a.IsGlobalUnicast() },
 		netip.Addr.IsGlobalUnicast,
 	} {

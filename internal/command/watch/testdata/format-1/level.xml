@@ -1,0 +1,1 @@
+<level>3</level>
