@@ -1,6 +1,9 @@
 package peer
 
-import "example.com/pathcast/internal/codec/pagelink"
+import (
+	"example.com/pathcast/internal/codec/pagelink"
+	"example.com/pathcast/peer/internal/core/group"
+)
 
 // An address is what a peer needs of its network's link.
 type address struct {
@@ -9,6 +12,7 @@ type address struct {
 	loopback  bool
 	secret    string
 	lookAhead int
+	group     *group.Config // nil outside one
 }
 
 func parseLink(text string) (address, error) {
@@ -16,5 +20,6 @@ func parseLink(text string) (address, error) {
 	if err != nil {
 		return address{}, &Error{Code: CodeLink, Message: err.Error()}
 	}
-	return address{link.Server, link.Signal, link.Loopback, link.Secret, link.LookAhead}, nil
+	config, err := readPass(link)
+	return address{link.Server, link.Signal, link.Loopback, link.Secret, link.LookAhead, config}, err
 }

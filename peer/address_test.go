@@ -7,7 +7,7 @@ import (
 )
 
 func TestAShareLinkNamesItsNetwork(t *testing.T) {
-	want := address{"https://example.test/", "wss://example.test/signal", false, "hush", pagelink.DefaultLookAhead}
+	want := address{"https://example.test/", "wss://example.test/signal", false, "hush", pagelink.DefaultLookAhead, nil}
 	if got, err := parseLink("https://example.test/#hush&xpath=%2Fa"); got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}

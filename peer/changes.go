@@ -14,6 +14,7 @@ const (
 	SubscriptionsChanged
 	InboxChanged
 	OutboxChanged
+	MembersChanged
 
 	allChanged Change = 1<<iota - 1
 )
@@ -40,7 +41,11 @@ func (p *Peer) Changes(ctx context.Context) iter.Seq[Change] {
 			if change != 0 && !yield(change) || left {
 				return
 			}
-			_ = p.wait(ctx, next) // either reason to stop is seen above
+			select { // either reason to stop is seen above
+			case <-next:
+			case <-ctx.Done():
+			case <-p.life.Done():
+			}
 		}
 	}
 }
@@ -73,6 +78,9 @@ func (n *news) add(change Change) {
 
 func (p *Peer) noteStatus() {
 	if s := p.status(); s != p.news.status {
+		if s.Neighbours > p.news.status.Neighbours || s.State != p.news.status.State {
+			p.roaming.wake.raise()
+		}
 		p.news.status = s
 		p.news.add(StatusChanged)
 	}

@@ -41,7 +41,7 @@ func (p *Peer) Receive(ctx context.Context, h Handler) error {
 			p.handling++
 			return true
 		})
-		if errors.Is(err, errLeft) {
+		if err != nil && ctx.Err() == nil || errors.Is(err, errLeft) {
 			return err
 		} else if err == nil {
 			after = item.Index - 1 // a gap may take its place meanwhile

@@ -31,6 +31,9 @@ const (
 	CodeTimeout     Code = "timeout"      // the context ended
 	CodeNotFound    Code = "not-found"    // no such notification, document, subscription or identity
 	CodeNotYours    Code = "not-yours"    // the document is another author's
+	CodeNoKey       Code = "no-key"       // the link names a group, and no person
+	CodeNotAllowed  Code = "not-allowed"  // the member's role does not allow it
+	CodeRemoved     Code = "removed"      // the personal link is no longer good
 	CodePartial     Code = "partial"      // part of the history could not be asked
 	CodeLeft        Code = "left"         // the peer has left
 )
@@ -94,6 +97,9 @@ func documentError(problem job.Problem) error {
 func (p *Peer) refusal(err error) error {
 	if malformed, ok := errors.AsType[*xpath.Error](err); ok {
 		return &Error{Code: CodeQuery, Message: malformed.Cause, Line: malformed.Line, Column: malformed.Column, cause: err}
+	}
+	if refusal := groupError(err); refusal != nil {
+		return refusal
 	}
 	if errors.Is(err, core.ErrStorage) {
 		return storageError(p.place, p.writes.lastFailure)

@@ -34,6 +34,8 @@ func (d *Document) facts() (wire.Facts, error) {
 		f.Meta, size = append(f.Meta, wire.Pair{Name: name, Value: d.Meta[name]}), size+len(name)+len(d.Meta[name])
 	}
 	switch {
+	case d.Key == wire.ProfileKey:
+		return f, &Error{Code: CodeArgument, Message: "that key is reserved"}
 	case len(d.Name) > wire.MaxName:
 		return f, overLimit("the document's name", wire.MaxName, "bytes")
 	case len(d.Key) > wire.MaxKey:

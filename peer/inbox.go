@@ -102,6 +102,9 @@ func (p *Peer) MarkRead(read bool, indexes ...uint64) {
 	p.input(func() {
 		for _, index := range indexes {
 			p.inbox.MarkRead(index, read)
+			if item := p.inbox.Find(index); item != nil && item.Entry.Gap == nil {
+				p.share(p.roaming.Read, item.Entry.Publication.String(), read, "")
+			}
 		}
 		p.inboxChanged()
 	})
@@ -126,6 +129,7 @@ func (p *Peer) restoreInbox() (err error) {
 
 func (p *Peer) arrive(o core.Arrived) {
 	p.inbox.Add(o.Index, o.Entry, o.Document)
+	p.followReadMark(o.Index, &o.Entry)
 	for _, id := range o.Entry.Matched {
 		if s := cmp.Or(p.subscriptions[id], p.retired[id]); s != nil {
 			p.offer(s)

@@ -30,8 +30,12 @@ func (p *Peer) start() {
 	}
 	p.tasks.Go(p.runWrites)
 	p.tasks.Go(p.loop)
+	if p.roaming.on {
+		p.tasks.Go(p.roam)
+	}
 	p.callHub()
 	p.followHost()
+	p.onMembersChanged()
 	p.wake.raise()
 }
 
@@ -132,6 +136,10 @@ func (p *Peer) carryOut(output core.Output) {
 		p.answer(o.Search, o)
 	case core.Catalogued:
 		p.answer(o.Search, o)
+	case core.MembersChanged:
+		p.onMembersChanged()
+	case core.ProfileChanged:
+		p.roaming.wake.raise()
 	case core.Arrived:
 		p.arrive(o)
 	}
@@ -159,12 +167,15 @@ func (p *Peer) wait(ctx context.Context, closed <-chan struct{}) error {
 	case <-closed:
 	case <-ctx.Done():
 	case <-p.life.Done():
+	case <-p.removed:
 	}
 	switch {
 	case isClosed(closed):
 		return nil
 	case p.life.Err() != nil:
 		return errLeft
+	case isClosed(p.removed):
+		return groupError(core.ErrRemoved)
 	default:
 		return &Error{Code: CodeTimeout, Message: "gave up waiting", cause: ctx.Err()}
 	}

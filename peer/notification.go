@@ -21,7 +21,8 @@ type Notification struct {
 	Received  time.Time
 	Size      int // of the document
 
-	Author   string // the id of the person whose device the publisher is
+	Author   string // the id of the person whose device the publisher is or, in a group, their name
+	Named    bool   // it comes from a group, so Author is a name that an admin has given
 	Meta     map[string]string
 	Key      string
 	Expires  time.Time     // zero is never
@@ -99,7 +100,8 @@ func (p *Peer) newNotification(item *inbox.Item) Notification {
 
 func describe(n *Notification, item *inbox.Item, nowMS int64) {
 	e := &item.Entry
-	n.Author, n.Key, n.Expires = cmp.Or(e.Author, e.Publication.Publisher).String(), e.Key, instant(e.ExpiresMS)
+	n.Author, n.Key, n.Expires = cmp.Or(e.AuthorName, cmp.Or(e.Author, e.Publication.Publisher).String()), e.Key, instant(e.ExpiresMS)
+	n.Named = e.AuthorName != ""
 	n.Replaces, n.Meta = convert(e.Replaces, ring.ID.String), make(map[string]string, len(e.Meta))
 	for _, pair := range e.Meta {
 		n.Meta[pair.Name] = pair.Value

@@ -32,7 +32,7 @@ import (
 
 // Config says which network to join, and as whom.
 type Config struct {
-	// Link is the address of the network's page. A #secret names a private
+	// Link is the address of the network's page, or a personal link to a group. A #secret names a private
 	// network, and ?lookahead=N one whose look-ahead is not 2.
 	Link string
 	// Data is where the identity, subscriptions, inbox and outbox are kept between
@@ -47,6 +47,9 @@ type Config struct {
 	// withdraw each other's documents. Without it the tabs of a browser's profile
 	// are one author, and any other peer is its own.
 	Author string
+	// Roam makes a peer in a group share its subscriptions and read marks with the other
+	// devices of its person that roam. Without it, it has its own.
+	Roam bool
 	// Keeper makes the peer hold a copy of all the network's subscriptions, mail and documents.
 	Keeper bool
 	// Guest is for a peer that is only here to publish. Until it has met a member
@@ -76,6 +79,7 @@ type Peer struct {
 	wake    signal         // the core has had input
 	loading sync.Mutex     // held while a document is read from the store
 	leave   sync.Once
+	removed chan struct{} // closed once its personal link is no longer good
 
 	// mu guards the core and all below. Nothing waits for I/O while it holds mu.
 	mu            sync.Mutex
@@ -95,6 +99,7 @@ type Peer struct {
 	publications  map[core.PublicationID]*Publication
 	surveys       map[core.SurveyID]*survey
 	answers       map[core.SearchID]core.Output // nil until the next has come
+	roaming       roaming
 	news          news
 }
 
@@ -141,6 +146,7 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		party:         handshake.New(key, address.secret),
 		hub:           hubclient.New(address.signal, place.Network, key),
 		wake:          newSignal(),
+		removed:       make(chan struct{}),
 		clock:         clock{read: time.Now},
 		links:         map[core.LinkID]*attempt{},
 		writes:        writes{own: map[string][]byte{}, wake: newSignal()},
@@ -153,12 +159,15 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		news:          news{readers: map[*Change]struct{}{}},
 	}
 	err = p.restore(core.Config{
-		Seed: seed, AuthorSeed: author, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
+		Seed: seed, AuthorSeed: author, Group: address.group, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
 		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "", HistoryRoom: historyRoom(cfg),
 	})
-	if err != nil {
+	if err = cmp.Or(err, p.restoreProfile(cfg.Roam)); err != nil {
 		_ = store.Close()
 		return nil, storageError(place, err)
+	}
+	if address.group != nil {
+		p.author = address.person().ID()
 	}
 	format := storage.FormatEntry()
 	p.writes.own[format.Key] = format.Value

@@ -14,6 +14,9 @@ func placeOf(cfg Config, at address) (storage.Place, error) {
 		Data: cfg.Data, Identity: cfg.Identity,
 		Network: hex.EncodeToString(network[:]), Private: at.secret != "", Server: at.server,
 	}
+	if at.group != nil {
+		place.Person = at.person().ID().String()
+	}
 	if cfg.MovedFrom == "" {
 		return place, nil
 	}
@@ -23,6 +26,16 @@ func placeOf(cfg Config, at address) (storage.Place, error) {
 	}
 	place.MovedFrom = former.server
 	return place, nil
+}
+
+// NetworkOf is [Peer.Network] for a link.
+func NetworkOf(link string) (string, error) {
+	at, err := parseLink(link)
+	if err != nil {
+		return "", err
+	}
+	place, err := placeOf(Config{}, at)
+	return place.Network, err
 }
 
 // Network returns the name by which servers know the peer's network: a hash,

@@ -8,6 +8,7 @@ import (
 
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/core"
+	"example.com/pathcast/peer/internal/roster"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -26,6 +27,9 @@ type Document struct {
 	// Meta is up to 16 strings, of 2 KiB in all, that queries read by meta(name).
 	// "source" says where the document came from, in words.
 	Meta map[string]string
+
+	// For names the member for whom a group's host publishes it. No other peer may.
+	For string
 
 	// Iterative makes the publisher send each step of the matching itself.
 	// Otherwise the states' holders send them on, which is quicker.
@@ -90,6 +94,16 @@ func (p *Peer) Enqueue(ctx context.Context, d Document) (*Publication, error) {
 	}
 	if len(d.Bytes) > xmldoc.MaxSize {
 		return nil, overLimit("the document", xmldoc.MaxSize>>20, "MiB")
+	}
+	if d.For != "" {
+		p.input(func() {
+			if g := p.core.Group(); g != nil && g.ByName(d.For) != nil {
+				facts.Person = new(g.ByName(d.For).Person())
+			}
+		})
+		if facts.Person == nil {
+			return nil, groupError(roster.ErrNoSuchName)
+		}
 	}
 	mode := core.Recursive
 	if d.Iterative {

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/inbox"
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -32,7 +34,7 @@ func (p *Peer) Search(ctx context.Context, s Search) iter.Seq2[Notification, err
 	return func(yield func(Notification, error) bool) {
 		asked, err := p.question(s)
 		if err == nil {
-			err = p.search(ctx, asked, func(hit core.Hit) bool {
+			err = p.search(ctx, asked, false, func(hit core.Hit) bool {
 				n := p.newHit(hit)
 				return yield(n, nil)
 			})
@@ -82,11 +84,11 @@ func (p *Peer) newHit(hit core.Hit) Notification {
 	return n
 }
 
-func (p *Peer) search(ctx context.Context, asked wire.Search, each func(core.Hit) bool) error {
+func (p *Peer) search(ctx context.Context, asked wire.Search, here bool, each func(core.Hit) bool) error {
 	var id core.SearchID
 	var err error = errLeft
 	p.input(func() {
-		if id, err = p.core.Search(asked); err != nil {
+		if id, err = p.core.Search(asked, here); err != nil {
 			err = p.refusal(err)
 		} else {
 			p.answers[id] = nil
@@ -156,9 +158,17 @@ func (p *Peer) Catalogue(ctx context.Context) (Catalogue, error) {
 	})
 	defer p.input(func() { delete(p.answers, id) })
 	answer, err := nextAnswer[core.Catalogued](ctx, p, id)
+	names := map[ring.ID]string{}
+	p.input(func() {
+		if g := p.core.Group(); g != nil {
+			for _, m := range g.Members() {
+				names[m.Person().ID()] = m.Name
+			}
+		}
+	})
 	return Catalogue{Partial: answer.Partial, Kinds: convert(answer.Tallies, func(t wire.Tally) Kind {
 		return Kind{
-			Source: t.Kind.Source, Author: t.Kind.Author.String(), Root: t.Kind.Root, Count: t.Count,
+			Source: t.Kind.Source, Author: cmp.Or(names[t.Kind.Author], t.Kind.Author.String()), Root: t.Kind.Root, Count: t.Count,
 			First: instant(t.FirstUS / 1000), Last: instant(t.LastUS / 1000),
 		}
 	})}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/pathcast/internal/codec/hubwire"
@@ -25,6 +26,7 @@ const (
 type Status struct {
 	State State
 	ID    string // 32 hexadecimal digits
+	Me    Member // in a group
 	Alone bool   // it knows no other member
 	// Met says that the link is right: this peer has met a member that is not a
 	// [Config.Guest], also in an earlier run, or is a subscriber itself.
@@ -90,6 +92,9 @@ func (p *Peer) status() Status {
 		s.Inbox, s.Unread = len(items), p.inbox.Unread()
 		s.InboxOldest, s.InboxNewest = items[0].Index, items[len(items)-1].Index
 	}
+	if g := p.core.Group(); g != nil && g.Me() != nil {
+		s.Me = newMember(g.Me())
+	}
 	if p.left {
 		return s
 	}
@@ -110,7 +115,10 @@ func (p *Peer) status() Status {
 
 // trouble picks the gravest of what is wrong.
 func (p *Peer) trouble(c core.Status) (Code, string) {
+	refusal, refused := errors.AsType[hubwire.Refusal](p.hubErr)
 	switch {
+	case p.core.Removed():
+		return CodeRemoved, core.ErrRemoved.Error()
 	case c.Trouble == core.StorageFailed || p.writes.failing:
 		return CodeStorage, storageError(p.place, p.writes.lastFailure).Message
 	case c.Trouble == core.NewerVersion || c.Trouble == core.OlderVersion:
@@ -119,6 +127,8 @@ func (p *Peer) trouble(c core.Status) (Code, string) {
 		return CodeLookAhead, c.Detail
 	case hubclient.OtherVersion(p.hubErr):
 		return CodeVersion, p.hubErr.Error()
+	case refusal.Reason == hubwire.NotServed:
+		return CodeNoKey, "the server at " + p.address.server + " is only for its group: open your personal link, or ask an admin for one"
 	case hubclient.Final(p.hubErr):
 		return CodeInUse, "another peer has joined with this one's identity, perhaps from a copy of its data"
 	case c.Trouble == core.Unreachable:
@@ -126,7 +136,7 @@ func (p *Peer) trouble(c core.Status) (Code, string) {
 	case p.hubErr == nil:
 		return "", ""
 	}
-	if refusal, ok := errors.AsType[hubwire.Refusal](p.hubErr); ok {
+	if refused {
 		return CodeUnreachable, fmt.Sprintf("the server at %s hung up: %q", p.address.server, refusal.Detail)
 	}
 	return CodeUnreachable, fmt.Sprintf("cannot reach the server at %s: %v", p.address.server, p.hubErr)
@@ -151,7 +161,7 @@ func (p *Peer) waitForStatus(ctx context.Context, good func(Status) bool) error 
 	var unanswered bool
 	err := p.await(ctx, func() bool {
 		s, unanswered = p.status(), p.core.Status().Unanswered
-		return good(s) || s.Trouble == CodeVersion || s.Trouble == CodeLookAhead || s.Trouble == CodeInUse
+		return good(s) || slices.Contains([]Code{CodeVersion, CodeLookAhead, CodeInUse, CodeNoKey}, s.Trouble)
 	})
 	switch {
 	case errors.Is(err, errLeft), err == nil && good(s):

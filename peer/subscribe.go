@@ -111,7 +111,7 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 		if q.Label != "" {
 			p.setLabel(s.stored, q.Label)
 		}
-		if h != nil {
+		if p.shareSubscription(s.stored, true); h != nil {
 			s.stored.attached = append(s.stored.attached, s)
 			p.offer(s.stored)
 		}
@@ -169,6 +169,7 @@ func (s *Subscription) SetLabel(label string) error {
 	s.peer.input(func() {
 		if err = errCancelled; s.peer.subscriptions[s.stored.id] != nil {
 			s.peer.setLabel(s.stored, label)
+			s.peer.shareSubscription(s.stored, true)
 			err = nil
 		}
 	})
@@ -278,6 +279,7 @@ func (p *Peer) retire(s *subscription) {
 }
 
 func (p *Peer) unregister(s *subscription, retired bool) {
+	p.shareSubscription(s, false)
 	p.dropping[s.id] = &drop{make(chan struct{}), retired}
 	if !s.confirmed {
 		close(s.settled)

@@ -13,8 +13,13 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
-// Author returns the id of the person whose device this peer is.
-func (p *Peer) Author() string { return p.author.String() }
+// Author returns the id of the person whose device this peer is or, in a group, their name.
+func (p *Peer) Author() string {
+	if p.address.group != nil {
+		return p.address.person().Name
+	}
+	return p.author.String()
+}
 
 // Withdraw ends one of this author's documents, by the id in its receipt. Those
 // who got it are told, and its holders drop it, those who are away when they return.
@@ -43,7 +48,7 @@ func (p *Peer) WithdrawKey(ctx context.Context, key string) (Receipt, error) {
 func (p *Peer) withdraw(ctx context.Context, by string, asked wire.Search, facts wire.Facts) (Receipt, error) {
 	var found *wire.InboxEntry
 	asked.All = true
-	err := p.search(ctx, asked, func(hit core.Hit) bool {
+	err := p.search(ctx, asked, false, func(hit core.Hit) bool {
 		if hit.Entry.Effect != wire.Erase {
 			found = &hit.Entry
 		}
@@ -58,7 +63,7 @@ func (p *Peer) withdraw(ctx context.Context, by string, asked wire.Search, facts
 	case found == nil:
 		err = &Error{Code: CodeNotFound, Message: "no kept document of this author has that " + by}
 	case found.Author != p.author:
-		return Receipt{}, &Error{Code: CodeNotYours, Message: fmt.Sprintf("the document's author is %s, and only its author can withdraw it; this is %s", found.Author, p.author)}
+		return Receipt{}, &Error{Code: CodeNotYours, Message: fmt.Sprintf("the document's author is %s, and only its author can withdraw it; this is %s", cmp.Or(found.AuthorName, found.Author.String()), p.Author())}
 	default:
 		name = found.Name
 	}

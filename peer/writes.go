@@ -16,7 +16,8 @@ type writes struct {
 	core        []core.Entry      // of its one outstanding Write; nil if there is none
 	own         map[string][]byte // nil deletes
 	begun, done uint64            // rounds of writing
-	failing     bool              // own entries could not be written
+	profileDue  bool
+	failing     bool // own entries could not be written
 	lastFailure error
 }
 
@@ -50,6 +51,9 @@ func (p *Peer) writeRound() error {
 	}
 	for _, e := range p.inbox.Changes() {
 		w.own[e.Key] = e.Value
+	}
+	if w.profileDue {
+		w.own[profileKey], w.profileDue = p.roaming.Document(), false
 	}
 	requested, own := w.core, w.own
 	w.core, w.own = nil, map[string][]byte{}

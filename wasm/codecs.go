@@ -25,7 +25,7 @@ func readLink(args []js.Value) (any, error) {
 	}
 	asked := link.Request
 	return object{
-		"secret": link.Secret, "loopback": link.Loopback,
+		"secret": link.Secret, "key": link.Key, "loopback": link.Loopback,
 		"xpath": asked.XPath, "label": asked.Label, "prefixes": asked.Bindings, "identity": asked.Identity,
 		"document": asked.Document, "example": asked.Example,
 	}, nil

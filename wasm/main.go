@@ -27,6 +27,7 @@ func main() {
 	exports.Set("qr", immediate(qrCode))
 	exports.Set("writeRecipe", immediate(writeRecipe))
 	exports.Set("recogniseRecipe", immediate(recogniseRecipe))
+	exports.Set("newGroup", immediate(newGroup))
 	exports.Set("readLink", immediate(readLink))
 	exports.Set("readBindings", immediate(readBindings))
 	exports.Set("readSubscriptions", waiting(readSubscriptions))

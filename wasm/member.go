@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"maps"
 	"syscall/js"
 	"time"
 
@@ -38,7 +39,7 @@ func newNumber() int {
 }
 
 func open(args []js.Value) (any, error) {
-	p, err := peer.Open(peer.Config{Link: args[0].String(), Data: args[1].String(), Identity: args[2].String()})
+	p, err := peer.Open(peer.Config{Link: args[0].String(), Data: args[1].String(), Identity: args[2].String(), Roam: args[3].Bool()})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +68,7 @@ func getter(get func(*member) any) js.Func {
 }
 
 func peerExports() object {
-	return object{
+	exports := object{
 		"watch":      immediate(method((*member).watch)),
 		"connected":  waiting(method((*member).connected)),
 		"status":     getter((*member).status),
@@ -101,6 +102,8 @@ func peerExports() object {
 		"resumed": getter((*member).resumed),
 		"outbox":  getter(func(m *member) any { return list(m.Outbox(), progressValue) }),
 	}
+	maps.Copy(exports, groupExports())
+	return exports
 }
 
 // watch reports every change, until the peer leaves, as an event's type and detail.
@@ -118,6 +121,9 @@ func (m *member) watch(args []js.Value) (any, error) {
 			}
 			if change&peer.SubscriptionsChanged != 0 {
 				report.Invoke("subscriptions")
+			}
+			if change&peer.MembersChanged != 0 {
+				report.Invoke("members")
 			}
 			if change&peer.OutboxChanged != 0 {
 				report.Invoke("outbox")

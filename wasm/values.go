@@ -19,7 +19,7 @@ func (m *member) status() any {
 		reason = failure.StorageReason()
 	}
 	return object{
-		"state": string(s.State), "id": s.ID, "author": m.Author(), "links": s.Links, "neighbours": s.Neighbours,
+		"state": string(s.State), "id": s.ID, "author": m.Author(), "role": string(s.Me.Role), "links": s.Links, "neighbours": s.Neighbours,
 		"alone": s.Alone, "server": s.Server, "trouble": string(s.Trouble), "reason": reason, "detail": s.Detail,
 		"subscriptions": s.Subscriptions, "pending": s.Pending,
 		"inbox": s.Inbox, "unread": s.Unread, "inboxOldest": s.InboxOldest,
@@ -45,7 +45,7 @@ func notificationValue(n peer.Notification) any {
 		"published": timeValue(n.Published), "received": timeValue(n.Received), "size": n.Size,
 		"matched": plainList(n.Matched), "subscriptions": plainList(n.Subscriptions),
 		"overBudget": plainList(n.OverBudget), "read": n.Read, "late": n.Late,
-		"author": n.Author, "meta": bindingsValue(n.Meta), "key": n.Key, "expires": timeValue(n.Expires),
+		"author": n.Author, "named": n.Named, "meta": bindingsValue(n.Meta), "key": n.Key, "expires": timeValue(n.Expires),
 		"state": string(n.State), "replaces": plainList(n.Replaces),
 	}
 	maps.Copy(value, readingValue(n.Reading))

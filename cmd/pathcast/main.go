@@ -29,6 +29,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(newSimCommand())
 	root.AddCommand(newSubscribeCommand(), newPublishCommand(), newWatchCommand(), newPeerCommand(), newAutomatonCommand())
 	root.AddCommand(newSearchCommand(), newCatalogueCommand(), newWithdrawCommand())
+	root.AddCommand(newHostCommand(), newInviteCommand(), newRemoveCommand(), newRoleCommand(), newMembersCommand(), newTokenCommand())
 	return root
 }
 

@@ -159,6 +159,7 @@ func noteTrouble(ctx context.Context, p *peer.Peer, console *terminal.Console) {
 		case last:
 		case "":
 			console.Notef("the trouble is over")
+		case peer.CodeRemoved, peer.CodeNoKey: // the command ends with it
 		default:
 			console.Notef("trouble: %s", status.Detail)
 		}

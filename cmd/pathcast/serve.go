@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -52,13 +51,25 @@ cannot reach each other directly.`,
   pathcast serve --domain alerts.example.org  # the internet, with HTTPS`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o.given = cmd.Flags().Changed
-			if o.https.domain != "" && !o.given("listen") {
-				o.server.Listen = ":443"
+			cfg, err := o.config(cmd)
+			if err != nil {
+				return err
 			}
-			return o.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return o.serve(cmd.Context(), cfg, func(ctx context.Context, _ *server.Server, place servePlace) error {
+				fmt.Fprintln(cmd.OutOrStdout(), place.link())
+				if o.logFormat == "text" {
+					fmt.Fprint(cmd.ErrOrStderr(), place.advice(lanAddresses()))
+				}
+				<-ctx.Done()
+				return nil
+			})
 		},
 	}
+	o.register(cmd)
+	return cmd
+}
+
+func (o *serveOptions) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&o.server.Listen, "listen", "127.0.0.1:8080", "the `address` of the page; :443 with --domain")
@@ -79,14 +90,10 @@ cannot reach each other directly.`,
 	flags.IntVar(&o.server.Limits.Members, "max-members", signaling.DefaultMembers, "the most members of one network")
 	flags.StringVar(&o.logFormat, "log-format", "text", "text or json")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "the `level`: debug, info, warn or error")
-	return cmd
 }
 
-func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error {
-	cfg, err := o.config(stderr)
-	if err != nil {
-		return err
-	}
+// serve runs the server for as long as work does, whose context also ends if the server fails.
+func (o *serveOptions) serve(ctx context.Context, cfg server.Config, work func(context.Context, *server.Server, servePlace) error) (err error) {
 	slow := time.AfterFunc(2*time.Second, func() {
 		cfg.Log.Info("compiling and compressing the page's WebAssembly; this takes a minute or so, once")
 	})
@@ -107,14 +114,11 @@ func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error 
 
 	place := servePlace{address: running.Addr(), secure: cfg.TLS != nil, name: o.https.name, relayPort: running.RelayPort()}
 	cfg.Log.Info("serving", "address", place.address, "turn_port", place.relayPort, "version", version())
-	fmt.Fprintln(stdout, place.link())
-	if o.logFormat == "text" {
-		fmt.Fprint(stderr, place.advice(lanAddresses()))
-	}
-
-	select {
-	case <-ctx.Done():
-	case err = <-running.Failed():
+	serving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() { stop(<-running.Failed()) }()
+	if err = work(serving, running, place); serving.Err() != nil && ctx.Err() == nil {
+		err = context.Cause(serving)
 	}
 	cfg.Log.Info("shutting down")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
@@ -123,8 +127,11 @@ func (o *serveOptions) run(ctx context.Context, stdout, stderr io.Writer) error 
 }
 
 // config checks the flags before anything slow is done.
-func (o *serveOptions) config(logs io.Writer) (server.Config, error) {
-	cfg := o.server
+func (o *serveOptions) config(cmd *cobra.Command) (server.Config, error) {
+	cfg, logs := o.server, cmd.ErrOrStderr()
+	if o.given = cmd.Flags().Changed; o.https.domain != "" && !o.given("listen") {
+		cfg.Listen = ":443"
+	}
 	host, _, err := net.SplitHostPort(cfg.Listen)
 	if err != nil {
 		return cfg, fmt.Errorf("--listen %q is not HOST:PORT, such as 127.0.0.1:8080 or :8080", cfg.Listen)

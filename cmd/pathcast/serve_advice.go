@@ -25,6 +25,14 @@ func (p servePlace) link() string {
 	return p.linkAt(cmp.Or(p.name, host))
 }
 
+// forOthers is the link that most other devices can open.
+func (p servePlace) forOthers(lan []netip.Addr) string {
+	if p.address.Addr().IsUnspecified() && p.name == "" && len(lan) > 0 {
+		return p.linkAt(lan[0].String())
+	}
+	return p.link()
+}
+
 func (p servePlace) linkAt(host string) string {
 	address := net.JoinHostPort(host, strconv.Itoa(int(p.address.Port())))
 	if p.secure {

@@ -54,9 +54,14 @@ func (g gateway) request(method, target string, body io.Reader, wantStatus int, 
 
 func (g gateway) answer(method, target string, body io.Reader, wantStatus int, headers ...string) line {
 	g.Helper()
+	return g.parse(g.text(method, target, body, wantStatus, headers...))
+}
+
+func (g gateway) text(method, target string, body io.Reader, wantStatus int, headers ...string) string {
+	g.Helper()
 	text, err := io.ReadAll(g.request(method, target, body, wantStatus, headers...))
 	g.must(err)
-	return g.parse(string(text))
+	return string(text)
 }
 
 func (g gateway) post(name, document string) line {

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"os/exec"
@@ -148,10 +147,8 @@ func TestTheGatewayHasTheHistory(t *testing.T) {
 	g.post("new.xml&key=k&meta=source=Here&expires=2h&keep=30d", "<a/>")
 	g.post("other.xml", "<b/>")
 	for target, want := range map[string]string{"/search?xpath=/a": "[new.xml]", "/search?xpath=/a&all": "[new.xml old.xml]", "/search?limit=1": "[other.xml]", "/search?xpath=/c": "[]"} {
-		body, err := io.ReadAll(g.request("GET", target, nil, http.StatusOK))
-		g.must(err)
 		var names []string
-		for text := range strings.Lines(string(body)) {
+		for text := range strings.Lines(g.text("GET", target, nil, http.StatusOK)) {
 			names = append(names, g.parse(text).Name)
 		}
 		if fmt.Sprint(names) != want {
@@ -169,4 +166,24 @@ func TestTheGatewayHasTheHistory(t *testing.T) {
 	stream.expect("new.xml")
 	g.post("live.xml", "<a/>")
 	stream.expect("live.xml")
+}
+
+func TestTheGatewaySplitsPublishesOnceAndServesAFeed(t *testing.T) {
+	g := newNetwork(t).gateway("--alone")
+	const feed = `<rss><channel><title>Shop</title><item><title>A &amp; B</title><link>https://example.org/a</link></item><item><title>&lt;C&gt;</title></item></channel></rss>`
+	post := func(body string, status int) string {
+		return g.text("POST", "/publish?each=//item", strings.NewReader(body), status, "Idempotency-Key: 7")
+	}
+	if first := post(feed, http.StatusOK); strings.Count(first, `"delivered"`) != 2 || post(feed, http.StatusOK) != first {
+		t.Errorf("the answers differ, or the first is not two receipts: %s", first)
+	}
+	post("<rss><item/></rss>", http.StatusUnprocessableEntity)
+	g.contains(post("<rss/>", http.StatusBadRequest), "no element")
+
+	const reader = `import feedparser, sys
+first = feedparser.parse(sys.argv[1])
+print(first.bozo, first.version, sorted((e.title, e.get("link", "")[:5], e.author) for e in first.entries), feedparser.parse(sys.argv[1], etag=first.etag).status)`
+	output, err := exec.Command(g.tool("/usr/bin/python3"), "-c", reader, g.url+"/feed?xpath=//item").CombinedOutput()
+	g.contains(fmt.Sprint(string(output), err), `False atom10 [('<C>', 'urn:p', 'Shop'), ('A & B', 'https', 'Shop')] 304`)
+	g.contains(g.text("GET", "/metrics", nil, http.StatusOK), "pathcast_peer_history_documents 2", `pathcast_gateway_requests_total{code="422",method="post"} 1`)
 }

@@ -27,7 +27,7 @@ func startSearch(t *testing.T, n *node, queries []int) *searched {
 	for _, i := range queries {
 		asked.Queries = append(asked.Queries, c.oracle.queries[i])
 	}
-	id, err := s.by.input().Search(asked)
+	id, err := s.by.input().Search(asked, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,6 +64,8 @@ func (s *Server) admit(socket *socket, name string, from signaling.Origin) *hubw
 	switch {
 	case s.stopping.Err() != nil:
 		return &shuttingDown
+	case s.cfg.OnlyNetwork != "" && name != s.cfg.OnlyNetwork:
+		return &hubwire.Refusal{Reason: hubwire.NotServed, Detail: "it is only for its group, which takes a personal link"}
 	case len(s.sockets) >= s.cfg.MaxConnections:
 		return &hubwire.Refusal{Reason: hubwire.ServerFull, Detail: fmt.Sprintf("it is at its limit of %d connections", s.cfg.MaxConnections)}
 	case s.byAddress[from.Address] >= s.cfg.Limits.PerAddress:

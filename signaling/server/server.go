@@ -27,7 +27,10 @@ type Config struct {
 	Listen string       // HOST:PORT; port 0 takes a free one
 	TLS    *tls.Config  // nil for plain HTTP
 	Page   http.Handler // answers every GET that is not the server's own
+	API    http.Handler // if set, answers all under /api/
 	Log    *slog.Logger
+
+	OnlyNetwork string // if set, the name of the one network that may connect
 
 	Limits         signaling.Limits // PerAddress counts over all networks
 	MaxConnections int
@@ -111,6 +114,11 @@ func (s *Server) routes() http.Handler {
 	if s.cfg.Page != nil {
 		mux.Handle("GET /", s.cfg.Page)
 	}
+	for _, method := range []string{"GET", "POST", "DELETE"} {
+		if s.cfg.API != nil {
+			mux.Handle(method+" /api/", s.cfg.API)
+		}
+	}
 	return mux
 }
 
@@ -125,6 +133,21 @@ func (s *Server) serve() {
 // Addr returns the address of the page and the hub.
 func (s *Server) Addr() netip.AddrPort {
 	return s.listener.Addr().(*net.TCPAddr).AddrPort()
+}
+
+// Inside returns a link for a peer in this process. It has a port of its own on
+// loopback, where it needs neither the server's name nor its certificate.
+func (s *Server) Inside() (link string, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	hub := http.NewServeMux()
+	hub.HandleFunc("GET /signal", s.signal)
+	inside := &http.Server{Handler: hub, ReadHeaderTimeout: s.http.ReadTimeout, ErrorLog: s.http.ErrorLog}
+	context.AfterFunc(s.stopping, func() { _ = inside.Close() })
+	s.running.Go(func() { _ = inside.Serve(listener) }) // its peer tells if it cannot connect
+	return "http://" + listener.Addr().String(), nil
 }
 
 // RelayPort returns the UDP and TCP port of STUN and TURN, or 0.

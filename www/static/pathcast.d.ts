@@ -12,6 +12,9 @@ export function open(options?: OpenOptions): Promise<Network>;
  */
 export function recipe(kind: "words" | "county" | "place" | "failures", text?: string): Promise<string>;
 
+/** Makes a group, and returns its owner's personal link. Nothing is sent or stored. Default: the module's server. */
+export function newGroup(owner: string, server?: Link): Promise<string>;
+
 /** The address of a network's page, `#secret` included. A Share link names its network. */
 export type Link = string | URL | Location;
 
@@ -24,6 +27,8 @@ export interface OpenOptions {
   persist?: boolean;
   /** The id of one of `identities()`, to open in place of the usual choice. */
   identity?: string;
+  /** In a group: share subscriptions and read marks with the person's other devices, as the page does. */
+  roam?: boolean;
   /** Called while the WebAssembly program downloads, with a number from 0 to 1. */
   onProgress?: (fraction: number) => void;
 }
@@ -76,6 +81,9 @@ export interface Network extends EventTarget {
   markRead(indexes: number[], read?: boolean): void;
   delete(indexes: number[]): void;
 
+  /** Its calls fail unless the network was joined by a personal link. */
+  readonly group: Group;
+
   status(): Status;
   /** This peer's place in the overlay, and its share of the automaton. */
   view(): View;
@@ -101,6 +109,25 @@ export interface Network extends EventTarget {
   ): void;
 }
 
+export type Role = "reader" | "publisher" | "admin";
+
+/** A change resolves once it is stored and, unless the peer is alone, once another member has it. */
+export interface Group {
+  /** By name, with the host if there is one. Empty outside a group. */
+  members(): { name: string; role: Role | "host"; owner: boolean }[];
+  /** Gives a personal link. For a member it takes the place of the old one. Default: their role, or `"reader"`. */
+  invite(name: string, role?: Role): Promise<string>;
+  setRole(name: string, role: Role): Promise<void>;
+  remove(name: string): Promise<void>;
+  /** This person's tokens for a host's routes under `/api/`. `made` is RFC 3339. */
+  tokens(): Promise<{ name: string; made: string }[]>;
+  /** It cannot be shown again. One that is read-only may stand in an address, as `token=TOKEN`. */
+  newToken(name: string, options?: { readOnly?: boolean }): Promise<string>;
+  revokeToken(name: string): Promise<void>;
+  /** A token for the next ten minutes, which is listed nowhere. */
+  briefToken(): string;
+}
+
 export interface Events {
   /** Something in `status()` other than a counter has changed. */
   status: CustomEvent<Status>;
@@ -109,6 +136,7 @@ export interface Events {
   subscriptions: Event;
   inbox: Event;
   outbox: Event;
+  members: Event;
 }
 
 /** Gets notifications one at a time, in order. If it throws or rejects, the notification is offered again. */
@@ -193,8 +221,9 @@ export interface Entry extends Reading {
   name: string;
   /** The publisher's id: 32 hexadecimal digits. */
   from: string;
-  /** The id of the person whose device the publisher is. */
+  /** The id of the person whose device the publisher is or, if `named`, their name in the group. */
   author: string;
+  named: boolean;
   meta: Record<string, string>;
   key: string;
   /** RFC 3339, or `""` for never. */
@@ -299,8 +328,10 @@ export interface Visit {
 export interface Status {
   state: "joining" | "connected" | "offline";
   id: string;
-  /** The id that this browser's tabs share in the network. */
+  /** The id that this browser's tabs share in the network or, in a group, the person's name. */
   author: string;
+  /** `""` outside a group, and after a removal. */
+  role: Role | "";
   /** Open data channels. */
   links: number;
   /** Peers in the leaf set. */
@@ -309,7 +340,7 @@ export interface Status {
   /** The signaling server is connected. Only newcomers need it. */
   server: boolean;
   /** What is wrong, or `""`; `detail` says it in a sentence. */
-  trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable" | "in-use";
+  trouble: "" | "storage" | "version" | "look-ahead" | "no-link" | "unreachable" | "in-use" | "no-key" | "removed";
   detail: string;
   /** Set if the trouble is `"storage"`. */
   reason: StorageReason | "";
@@ -389,6 +420,9 @@ export interface PathcastError extends Error {
     | "timeout"
     | "not-found"
     | "not-yours"
+    | "not-allowed"
+    | "no-key"
+    | "removed"
     | "partial"
     | "handler"
     | "left"

@@ -15,6 +15,7 @@ const openOptions = {
   profile: kinds.string,
   persist: kinds.boolean,
   identity: kinds.string,
+  roam: kinds.boolean,
   onProgress: kinds.function,
 };
 
@@ -60,14 +61,21 @@ export async function recipe(kind, text = "") {
   return (await writeRecipe(kind, text)).xpath;
 }
 
+/** @type {typeof api.newGroup} */
+export async function newGroup(owner, server = new URL(".", import.meta.url)) {
+  expect("the owner's name", owner, kinds.string);
+  expect("the server", server, kinds.link);
+  return called((await load()).exports.newGroup, String(server), owner);
+}
+
 /** @param {api.OpenOptions} options */
-async function start({ network: link, profile, persist = true, identity = "", onProgress }) {
+async function start({ network: link, profile, persist = true, identity = "", roam = false, onProgress }) {
   if (identity && !persist) throw failure("bad-argument", 'an identity is stored, so it needs "persist"');
   const { exports } = await load(onProgress);
   const peer = new Peer(exports);
   const network = new Network(peer, persist);
   const data = persist ? profile || "default" : "";
-  await peer.open(String(link ?? new URL(".", import.meta.url)), data, identity);
+  await peer.open(String(link ?? new URL(".", import.meta.url)), data, identity, roam);
   return { network, peer };
 }
 
@@ -98,9 +106,10 @@ class Peer {
    * @param {string} link
    * @param {string} data
    * @param {string} identity
+   * @param {boolean} roam
    */
-  async open(link, data, identity) {
-    this.number = await awaited(this.exports.open, link, data, identity);
+  async open(link, data, identity, roam) {
+    this.number = await awaited(this.exports.open, link, data, identity, roam);
     this.call("watch", this.onChange);
   }
 
@@ -148,6 +157,7 @@ class Network extends EventTarget {
   constructor(peer, persist) {
     super();
     this.#peer = peer;
+    this.group = new Group(peer);
     this.#mustAsk = persist;
     // Listeners run in a microtask, so never on Go's stack.
     peer.onChange = (type, detail) => queueMicrotask(() => this.#changed(type, detail));
@@ -406,6 +416,69 @@ class Network extends EventTarget {
       this.dispatchEvent(new CustomEvent("status", { detail: this.status() }));
     });
     return this.#leaving;
+  }
+}
+
+/** @implements {api.Group} */
+class Group {
+  #peer;
+
+  /** @param {Peer} peer */
+  constructor(peer) {
+    this.#peer = peer;
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} name
+   * @param {...unknown} args
+   */
+  async #named(method, name, ...args) {
+    expect("a name", name, kinds.string);
+    return this.#peer.wait(method, name, ...args);
+  }
+
+  /** @type {api.Group["members"]} */
+  members() {
+    return this.#peer.call("members");
+  }
+
+  /** @type {api.Group["invite"]} */
+  async invite(name, role) {
+    if (role !== undefined) expect("a role", role, kinds.string);
+    return this.#named("invite", name, role ?? "");
+  }
+
+  /** @type {api.Group["setRole"]} */
+  async setRole(name, role) {
+    expect("a role", role, kinds.string);
+    return this.#named("setRole", name, role);
+  }
+
+  /** @type {api.Group["remove"]} */
+  remove(name) {
+    return this.#named("remove", name);
+  }
+
+  /** @type {api.Group["tokens"]} */
+  tokens() {
+    return this.#peer.wait("tokens");
+  }
+
+  /** @type {api.Group["newToken"]} */
+  async newToken(name, options = {}) {
+    expectOptions("newToken", options, { readOnly: kinds.boolean });
+    return this.#named("newToken", name, options.readOnly ?? false);
+  }
+
+  /** @type {api.Group["revokeToken"]} */
+  revokeToken(name) {
+    return this.#named("revokeToken", name);
+  }
+
+  /** @type {api.Group["briefToken"]} */
+  briefToken() {
+    return this.#peer.call("briefToken");
   }
 }
 

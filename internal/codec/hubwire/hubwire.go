@@ -112,7 +112,7 @@ func (r Refusal) Error() string { return "the server hung up: " + r.Detail }
 // A Reason says why the hub hangs up.
 type Reason uint8
 
-// After Replaced or OtherVersion, connecting again does not help.
+// After Replaced, OtherVersion or NotServed, connecting again does not help.
 const (
 	Malformed    Reason = iota + 1 // a frame was unreadable, too large or out of turn
 	OtherVersion                   // the two sides speak different protocols
@@ -124,11 +124,12 @@ const (
 	ServerFull                     // the server has too many connections
 	Silent                         // no Hello or Pong came in time
 	ShuttingDown                   // the server is stopping
+	NotServed                      // the server is for another network
 )
 
 var reasonNames = [...]string{
 	"unknown", "malformed", "other_version", "bad_proof", "replaced", "too_fast",
-	"address_full", "network_full", "server_full", "silent", "shutting_down",
+	"address_full", "network_full", "server_full", "silent", "shutting_down", "not_served",
 }
 
 func (r Reason) String() string {

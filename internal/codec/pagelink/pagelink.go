@@ -1,6 +1,7 @@
 // Package pagelink reads a network's link, which is the address of its page:
 //
 //	https://HOST/FOLDER/?lookahead=N#SECRET&xpath=QUERY&name=LABEL&ns=BINDINGS&identity=ID&open=ID&example=MARK
+//	https://HOST/FOLDER/#group.OWNER&key=KEY
 //
 // All after HOST is optional. What follows an & asks the page to do something.
 // It stands in the fragment, like the secret, because no server sees that.
@@ -19,6 +20,9 @@ import (
 // DefaultLookAhead is the look-ahead of a link that names none.
 const DefaultLookAhead = 2
 
+// GroupPrefix begins the secret of a group, and of no other network.
+const GroupPrefix = "group."
+
 const secretAlphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 
 // A Link names a network, and may carry a request.
@@ -27,6 +31,7 @@ type Link struct {
 	Signal    string // the hub's WebSocket
 	Loopback  bool   // the server is on this machine
 	Secret    string // empty for the server's open network
+	Key       string // a person's, in a group
 	LookAhead int
 	Request   Request
 }
@@ -39,6 +44,21 @@ type Request struct {
 	Example                string // the mark of an introduction that another tab has begun
 }
 
+// String returns the link, with its secrets and without its request.
+func (l Link) String() string {
+	text := strings.TrimSuffix(l.Server, "/") + "/"
+	if l.LookAhead != DefaultLookAhead {
+		text += "?lookahead=" + strconv.Itoa(l.LookAhead)
+	}
+	if l.Secret != "" {
+		text += "#" + l.Secret
+	}
+	if l.Key != "" {
+		text += "&key=" + l.Key
+	}
+	return text
+}
+
 // Parse never repeats the link in an error: it may hold the secret.
 func Parse(text string) (Link, error) {
 	address, fragment, hasFragment := strings.Cut(strings.TrimSpace(text), "#")
@@ -47,12 +67,14 @@ func Parse(text string) (Link, error) {
 		return link, err
 	}
 	secret, request, _ := strings.Cut(fragment, "&")
-	if strings.Trim(secret, secretAlphabet) != "" {
+	if strings.Trim(strings.TrimPrefix(secret, GroupPrefix), secretAlphabet) != "" {
 		return Link{}, errors.New("the secret after # in the network's link may have only letters, digits, - and _")
 	}
 	link.Secret = secret
-	if link.Request, err = parseRequest(request); err != nil {
+	if link.Request, link.Key, err = parseRequest(request); err != nil {
 		return Link{}, err
+	} else if link.Key != "" && !strings.HasPrefix(secret, GroupPrefix) {
+		return Link{}, errors.New("the network's link has a key, and names no group")
 	}
 	// An unset variable leaves such a link, and its user does not mean the open network.
 	if secret == "" && link.Request == (Request{}) {
@@ -94,20 +116,20 @@ func isLoopback(host string) bool {
 }
 
 // parseRequest refuses other names, which may be the rest of a secret with an & in it.
-func parseRequest(text string) (Request, error) {
+func parseRequest(text string) (request Request, key string, err error) {
 	values, err := url.ParseQuery(text)
 	take := func(name string) string {
 		defer values.Del(name)
 		return values.Get(name)
 	}
-	request := Request{
+	request, key = Request{
 		XPath: take("xpath"), Label: take("name"), Bindings: take("ns"),
 		Identity: take("identity"), Document: take("open"), Example: take("example"),
-	}
+	}, take("key")
 	if err != nil || len(values) > 0 {
-		return Request{}, errors.New("what follows & in the network's link is not what Share writes, and a secret cannot have an &")
+		return Request{}, "", errors.New("what follows & in the network's link is not what Share writes, and a secret cannot have an &")
 	}
-	return request, nil
+	return request, key, nil
 }
 
 // Site is what the spellings of one server's address have in common.

@@ -34,27 +34,44 @@ type gateway struct {
 	Config
 	peer             *peer.Peer
 	subscriptions    *subscriptions
+	attempts         attempts
 	uploads, streams chan struct{} // semaphores
 }
 
-// Serve answers requests until ctx ends.
-func Serve(ctx context.Context, listener net.Listener, p *peer.Peer, cfg Config) error {
+// Routes answers whoever asks, until ctx ends. Its caller guards them, and calls stop before the peer leaves.
+func Routes(ctx context.Context, p *peer.Peer, cfg Config) (handler http.Handler, stop func(), err error) {
 	subscriptions, err := adoptSubscriptions(p, cfg.Linger)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	defer subscriptions.close()
 	g := &gateway{
 		Config: cfg, peer: p, subscriptions: subscriptions,
 		uploads: make(chan struct{}, maxUploads), streams: make(chan struct{}, maxStreams),
+		attempts: attempts{byKey: map[attemptKey]*attempt{}, weight: map[attemptKey]int{}},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /publish", g.publish)
 	routes.HandleFunc("GET /subscribe", g.subscribe)
 	routes.HandleFunc("GET /search", g.search)
+	routes.HandleFunc("GET /feed", g.feed)
+	measured := g.measure(routes)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
+		measured.ServeHTTP(w, r.WithContext(request))
+	}), subscriptions.close, nil
+}
+
+// Serve answers requests until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, p *peer.Peer, cfg Config) error {
+	routes, stop, err := Routes(ctx, p, cfg)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	server := &http.Server{
 		Handler:           guard(cfg.Token, routes),
-		BaseContext:       func(net.Listener) context.Context { return ctx }, // ends the streams
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    maxHeaderBytes,
@@ -96,6 +113,8 @@ func statusOf(err error, pastLimit int) int {
 		switch e.Code {
 		case peer.CodeDocument, peer.CodeQuery, peer.CodeArgument:
 			return http.StatusBadRequest
+		case peer.CodeNotAllowed:
+			return http.StatusForbidden
 		case peer.CodeLimit:
 			return pastLimit
 		case peer.CodeStorage:

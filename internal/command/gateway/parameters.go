@@ -23,7 +23,7 @@ func parameters(r *http.Request, known ...string) (url.Values, error) {
 		return nil, fmt.Errorf("%w; percent-encode the query, %s", err, howToEncode)
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if !slices.Contains(known, name) {
+		if !slices.Contains(known, name) && (name != "token" || callerOf(r.Context()).token == "") {
 			return nil, fmt.Errorf("%s has no parameter %q; it has %s", r.URL.Path, name, strings.Join(known, ", "))
 		}
 	}

@@ -18,8 +18,8 @@ type searching struct {
 	limit int // 0 is none
 }
 
-func parseSearch(r *http.Request, more ...string) (s searching, err error) {
-	values, err := parameters(r, append([]string{"xpath", "ns", "since", "all", "limit"}, more...)...)
+func parseSearch(r *http.Request) (s searching, err error) {
+	values, err := parameters(r, "xpath", "ns", "since", "all", "limit")
 	if err != nil {
 		return s, err
 	}

@@ -155,8 +155,11 @@ func (s *stream) sendPosition(comment string, at position) error {
 
 func (s *stream) follow(ctx context.Context) error {
 	for change := range s.peer.Changes(ctx) {
-		if change&peer.InboxChanged == 0 {
+		if change&(peer.InboxChanged|peer.MembersChanged) == 0 {
 			continue
+		}
+		if err := s.stillAllowed(context.WithoutCancel(ctx)); err != nil {
+			return err
 		}
 		if err := s.catchUp(); err != nil {
 			return err

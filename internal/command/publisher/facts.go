@@ -36,8 +36,8 @@ func (f Facts) Parse(prefix string) (d peer.Document, err error) {
 	return d, d.Check()
 }
 
-// withFacts gives a document what the user has said, which counts for more than what its source says.
-func withFacts(d, said peer.Document) peer.Document {
+// WithFacts gives a document what the user has said, which counts for more than what its source says.
+func WithFacts(d, said peer.Document) peer.Document {
 	if said.Key != "" {
 		d.Key = said.Key
 	}
@@ -47,6 +47,6 @@ func withFacts(d, said peer.Document) peer.Document {
 	meta := map[string]string{}
 	maps.Copy(meta, d.Meta)
 	maps.Copy(meta, said.Meta)
-	d.Keep, d.Meta = said.Keep, meta
+	d.Keep, d.Meta, d.For = said.Keep, meta, said.For
 	return d
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/folder"
 	"example.com/pathcast/internal/command/terminal"
@@ -117,12 +116,7 @@ func (f Files) publishEach(ctx context.Context, name string, r io.Reader) error 
 }
 
 func (f Files) publishPart(ctx context.Context, name string, part stream.Part) error {
-	d, elements := peer.Document{Name: name, Mended: part.Doc.Mends()}, split.OldestFirst(part.Elements)
-	if source := part.Head.Source(); source != "" {
-		d.Meta = map[string]string{"source": source}
-	}
-	for i, key := range part.Head.Keys(elements) {
-		d.Key, d.Bytes = key, part.Head.Document(elements[i])
+	for d := range Documents(name, part) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

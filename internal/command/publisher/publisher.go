@@ -152,7 +152,7 @@ func (p *Publisher) enqueue(ctx context.Context, d peer.Document) (*peer.Publica
 	if err := p.room.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	d = withFacts(d, p.cfg.Facts)
+	d = WithFacts(d, p.cfg.Facts)
 	d.Iterative = p.cfg.Iterative
 	publication, err := p.peer.Enqueue(ctx, d)
 	if err != nil && !refused(err) {

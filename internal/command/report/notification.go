@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +32,7 @@ type Notification struct {
 	File      string             `json:"file,omitempty"` // where it was saved
 
 	reading peer.Reading
+	named   bool
 }
 
 // NewNotification decodes n's document to text.
@@ -44,7 +44,7 @@ func NewNotification(n peer.Notification) (Notification, error) {
 	notification := Notification{
 		ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: append([]string{}, n.Matched...), Late: n.Late,
 		Author: n.Author, Meta: n.Meta, Key: n.Key, State: n.State, Replaces: n.Replaces,
-		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, reading: n.Reading,
+		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, reading: n.Reading, named: n.Named,
 	}
 	if !n.Expires.IsZero() {
 		notification.Expires = new(n.Expires.UTC())
@@ -55,7 +55,11 @@ func NewNotification(n peer.Notification) (Notification, error) {
 // Heading says what arrived and why, above a document.
 func (n Notification) Heading() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s  %s  from %.8s", n.Published.Format(time.RFC3339), terminal.Line(n.Name), n.From)
+	from := fmt.Sprintf("%.8s", n.From)
+	if n.named {
+		from = terminal.Line(n.Author)
+	}
+	fmt.Fprintf(&out, "%s  %s  from %s", n.Published.Format(time.RFC3339), terminal.Line(n.Name), from)
 	if n.Late {
 		out.WriteString("  (late)")
 	}
@@ -75,8 +79,8 @@ func (n Notification) Heading() string {
 	return out.String()
 }
 
-// Label is what a person must know before reading the title, or nothing.
-func (n Notification) Label() string {
+// label is what a person must know before reading the title, or nothing.
+func (n Notification) label() string {
 	var labels []string
 	if notice := n.reading.Notice; notice != nil && notice.Test {
 		labels = append(labels, "Test")
@@ -95,9 +99,23 @@ func (n Notification) Label() string {
 	return strings.Join(labels, ", ")
 }
 
-// Source says in words where the document came from.
+// Source says in words where the document came from. Anybody can name a source, so in a group only the host's stands alone.
 func (n Notification) Source() string {
-	return cmp.Or(n.Meta["source"], fmt.Sprintf("%s from %.8s", n.Name, n.Author))
+	switch source := n.Meta["source"]; {
+	case n.named && (source == "" || n.Author != string(peer.Host)):
+		return strings.TrimSuffix(n.Author+", citing "+source, ", citing ")
+	case source != "":
+		return source
+	}
+	return fmt.Sprintf("%s from %.8s", n.Name, n.Author)
+}
+
+// Headline is the title with its label.
+func (n Notification) Headline() string {
+	if label := n.label(); label != "" {
+		return "[" + label + "] " + n.Title
+	}
+	return n.Title
 }
 
 // Text is the summary and, of an alert, how severe it is, where, and what to do.
@@ -111,10 +129,6 @@ func (n Notification) Text() string {
 
 // Card is the notification as a person reads it on a terminal.
 func (n Notification) Card() string {
-	title := terminal.Line(n.Title)
-	if label := n.Label(); label != "" {
-		title = "[" + label + "] " + title
-	}
 	const layout = "2 Jan 15:04"
 	about := n.Published.Local().Format(layout) + "  " + terminal.Line(n.Source()) //nolint:gosmopolitan // it is for whoever sits here
 	if n.Expires != nil && n.State == peer.Current {
@@ -123,7 +137,7 @@ func (n Notification) Card() string {
 	if n.Late {
 		about += "  (late)"
 	}
-	lines := slices.Concat([]string{title, about}, strings.Split(terminal.Text(n.Text()), "\n"), []string{terminal.Line(n.Link)})
+	lines := slices.Concat([]string{terminal.Line(n.Headline()), about}, strings.Split(terminal.Text(n.Text()), "\n"), []string{terminal.Line(n.Link)})
 	if n.File != "" {
 		lines = append(lines, "saved as "+terminal.Line(n.File))
 	}

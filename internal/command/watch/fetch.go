@@ -16,7 +16,10 @@ import (
 	"example.com/pathcast/nfa/xmldoc"
 )
 
-type urlSource struct{ address *url.URL }
+type urlSource struct {
+	address    *url.URL
+	onlyPublic bool
+}
 
 func (s *urlSource) String() string { return s.address.Redacted() }
 
@@ -47,6 +50,7 @@ func (s *urlSource) poll(ctx context.Context, p *poll) error {
 	if moved, err := url.Parse(state.Moved.URL); err == nil && moved.Host != "" {
 		address, p.visit.Public = moved, state.Moved.Public
 	}
+	p.visit.Public = p.visit.Public || s.onlyPublic
 	// A page in the place of what was a feed is an error page, whatever it advertises.
 	err := s.pollAt(ctx, p, address, state.Moved, state.Moved == place{} && (!state.Polled || state.IsSite))
 	if fault, failed := errors.AsType[sourceError](err); failed && (fault.lost || state.Failures+1 >= brokenAfter) {

@@ -43,13 +43,20 @@ func Sources(places []string) ([]Source, error) {
 func parseSource(place string) (Source, error) {
 	if strings.Contains(place, "://") {
 		address, err := parseURL(place)
-		return &urlSource{address}, err
+		return &urlSource{address: address}, err
 	}
 	if place == "-" || place == "" {
 		return nil, fmt.Errorf("%q cannot be watched: give a URL or a folder", place)
 	}
 	absolute, err := filepath.Abs(place)
 	return &folderSource{given: place, path: absolute, foreign: map[string]bool{}}, err
+}
+
+// Feed reads an address that somebody other than this machine's user has given.
+// It is never a folder, and unless that is allowed it never reaches a private address.
+func Feed(text string, allowPrivate bool) (Source, error) {
+	address, err := parseURL(text)
+	return &urlSource{address, !allowPrivate}, err
 }
 
 func parseURL(text string) (*url.URL, error) {

@@ -68,6 +68,8 @@ type Report struct {
 	LastPoll time.Time // zero before this run's first has ended
 	NextPoll time.Time // zero if there will be none
 	Err      error     // of the last poll
+
+	Label, Fault string // all that others may learn of Source and Err
 }
 
 // A Watcher polls sources, which may come and go. It is safe for concurrent use.
@@ -210,6 +212,9 @@ func (w *Watcher) List() []Report {
 func (w *Watcher) report(f *followed, r Report) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r.Source, r.Title = f.Source, f.state.Title
+	r.Source, r.Title, r.Label = f.Source, f.state.Title, f.label()
+	if fault, _ := errors.AsType[sourceError](r.Err); r.Err != nil {
+		r.Fault = fault.summary()
+	}
 	f.report = r
 }

@@ -14,6 +14,7 @@
 //	match     the automaton on the ring
 //	replica   records that outlive their holders
 //	overlay   who is in the ring, and which way a key lies
+//	group     which links lead to members, if the network is a group
 //	mesh      links, and relays where there is none
 //	turn      time, numbers, writes and jobs
 package core
@@ -23,6 +24,7 @@ import (
 	"crypto/ed25519"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/group"
 	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/mesh"
@@ -33,6 +35,7 @@ import (
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
 )
 
 const (
@@ -45,27 +48,30 @@ const (
 
 // Config is what a peer is, for as long as it runs.
 type Config struct {
-	Seed        [32]byte // of its Ed25519 key
-	AuthorSeed  [32]byte // of the key that its person's devices share; zero if it is its own author
-	Network     [32]byte // names the network in signatures
-	LookAhead   int      // 0 to 255
-	Geometry    Geometry // nil is Pastry's
-	Keeper      bool     // it holds every record, not only those that it claims
-	Guest       bool     // it is only here to publish, so its presence proves nothing
-	NotAlone    bool     // its publishes wait until it has met a member and has a neighbour
-	Passing     bool     // it has no storage, so its identity ends with this run
-	HistoryRoom int64    // in bytes; 0 is a tab's
-	Random      uint64   // seeds its random choices
+	Seed        [32]byte      // of its Ed25519 key
+	AuthorSeed  [32]byte      // of the key that its person's devices share; zero if it is its own author
+	Network     [32]byte      // names the network in signatures
+	Group       *group.Config // nil outside one; it takes the place of AuthorSeed
+	LookAhead   int           // 0 to 255
+	Geometry    Geometry      // nil is Pastry's
+	Keeper      bool          // it holds every record, not only those that it claims
+	Guest       bool          // it is only here to publish, so its presence proves nothing
+	NotAlone    bool          // its publishes wait until it has met a member and has a neighbour
+	Passing     bool          // it has no storage, so its identity ends with this run
+	HistoryRoom int64         // in bytes; 0 is a tab's
+	Random      uint64        // seeds its random choices
 }
 
 // Core is one peer.
 type Core struct {
 	config   Config
+	author   *wire.Author // nil if it is its own
 	nextTick time.Duration
 	days     [2]int64 // of the last tick: as it seems, and surely
 
 	turn    *turn.Turn
 	mesh    *mesh.Mesh
+	group   *group.Group // nil outside one
 	overlay *overlay.Overlay
 	replica *replica.Replica
 	match   *match.Matcher
@@ -84,6 +90,15 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	c.mesh = mesh.New(c.turn, config.LookAhead)
+	c.turn.Register(c.allows)
+	if config.Group != nil {
+		if c.group, err = group.New(c.turn, c.mesh, *config.Group, publicKey, stored); err != nil {
+			return nil, err
+		}
+		c.author = c.group.Author()
+	} else if config.AuthorSeed != [32]byte{} {
+		c.author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
+	}
 	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
 	if c.replica, err = replica.New(c.turn, c.overlay, config.Keeper, stored); err != nil {
 		return nil, err
@@ -97,9 +112,6 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, NotAlone: config.NotAlone}
-	if config.AuthorSeed != [32]byte{} {
-		publisher.Author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
-	}
 	if c.post, err = post.New(c.turn, c.history, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
@@ -129,7 +141,9 @@ func (c *Core) Advance(now time.Time) {
 // is waiting before it blames anyone for silence. Any input thus drives them,
 // which matters in a hidden tab, whose own timers are throttled.
 func (c *Core) Drain() []Output {
-	c.process()
+	if c.process(); c.Removed() && !c.overlay.Standing().Out {
+		c.inOrder(c.overlay.StepOut)
+	}
 	if now := c.turn.Now(); now >= c.nextTick || c.newDay() {
 		c.nextTick = now + TickInterval*4/5 // a driver's tick may come a little early
 		c.tick()
@@ -144,6 +158,9 @@ func (c *Core) tick() {
 		c.stepOut()
 	}
 	c.inOrder(c.turn.Tick, c.mesh.Tick)
+	if c.group != nil {
+		c.inOrder(c.group.Tick)
+	}
 	if c.overlay.Standing().Out {
 		return
 	}

@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn"
@@ -46,6 +47,9 @@ func (c *Core) dispatch(e turn.Event) {
 		} else {
 			c.overlay.Forward(event.Packet)
 		}
+	case history.Learnt:
+		c.noticeProfile(event)
+		c.post.Handle(e)
 	case overlay.Arrived:
 		c.overlay.Served(event.Packet, c.serve(event.Body))
 	default:
@@ -60,6 +64,10 @@ func (c *Core) dispatch(e turn.Event) {
 // receive takes the messages that go from one holder straight to another, and reports false for the rest.
 func (c *Core) receive(from *mesh.Contact, m wire.Message) bool {
 	switch m := m.(type) {
+	case *wire.Hello, *wire.Roster:
+		if c.group != nil {
+			c.group.Receive(from, m)
+		}
 	case *wire.Compare:
 		c.hear(from, &m.Announce)
 		c.replica.OnCompare(from.ID, m)

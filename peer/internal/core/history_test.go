@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -49,7 +50,7 @@ func (p *rigPeer) wantStates(want string) {
 
 func (p *rigPeer) wantFound(asked wire.Search, want string) {
 	p.rig.Helper()
-	id, err := p.Search(asked)
+	id, err := p.Search(asked, false)
 	if err != nil {
 		p.rig.Fatal(err)
 	}
@@ -131,6 +132,22 @@ func TestReplacementReachesWhoeverGotTheOriginal(t *testing.T) {
 	}
 }
 
+func TestWhatIsOverDoesNotArriveAsCurrent(t *testing.T) {
+	for _, size := range []int{3, 40} {
+		r, peers := newRig(t, size)
+		peers[0].subscribe("//event")
+		peers[0].leave()
+		first := r.device(1)
+		first.publishWith("alert", alert("a", "Alert", ""), wire.Facts{})
+		r.device(1).publishWith("cancel", alert("c", "Cancel", "a"), wire.Facts{})
+		peers[0].start()
+		r.pass(time.Minute)
+		if peers[0].wantInbox("alert", "cancel"); peers[0].arrived[0].Entry.State != wire.Cancel {
+			t.Errorf("among %d it came as %+v", size, peers[0].arrived[0].Entry)
+		}
+	}
+}
+
 func TestNobodyEndsAnotherAuthorsDocument(t *testing.T) {
 	r, peers := newRig(t, 1)
 	subscriber, author, stranger := peers[0], r.device(1), r.device(2)
@@ -147,6 +164,8 @@ func TestNobodyEndsAnotherAuthorsDocument(t *testing.T) {
 		forged := wire.Ending{Label: a.Entry.Label(), Expires: 1 << 15, Certain: true, Proof: &victim}
 		forged.Label.Effect, forged.Label.OrderUS, forged.Label.ID = wire.Erase, 1<<60, 1
 		subscriber.history.OnNotice(&wire.Notice{Endings: []wire.Ending{forged}})
+		forged.Label.Effect, forged.Proof = wire.Cancel, nil
+		subscriber.history.OnNotice(&wire.Notice{Arcs: ring.Whole(), Endings: []wire.Ending{forged}})
 	}
 	r.pass(time.Minute)
 	subscriber.wantStates("alert, cancel withdrawn, keyed, same key")

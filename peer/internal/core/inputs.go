@@ -11,7 +11,7 @@ import (
 // The driver's answers. Each is described where it leads.
 
 func (c *Core) Written(err error) {
-	if err == nil {
+	if err == nil && !c.Removed() {
 		c.overlay.StepIn()
 	}
 	c.turn.Written(err)
@@ -34,7 +34,9 @@ func (c *Core) Described(id LinkID, description []byte) {
 }
 
 func (c *Core) LinkOpened(id LinkID) {
-	c.mesh.LinkOpened(id)
+	if c.mesh.LinkOpened(id); c.group != nil {
+		c.group.Opened(id)
+	}
 	c.process()
 }
 
@@ -44,7 +46,9 @@ func (c *Core) LinkClosed(id LinkID) {
 }
 
 func (c *Core) Received(id LinkID, frame []byte) {
-	c.mesh.Received(id, frame)
+	if c.group == nil || c.group.Admits(id, frame) {
+		c.mesh.Received(id, frame)
+	}
 	c.process()
 }
 
@@ -70,6 +74,9 @@ func (c *Core) Synchronise(earliest, latest time.Time) { c.turn.Synchronise(earl
 func (c *Core) Adopt(entry wire.InboxEntry, packed []byte) uint64 { return c.post.Adopt(entry, packed) }
 
 func (c *Core) Subscribe(query wire.Query, past time.Duration) (SubscriptionID, error) {
+	if c.Removed() {
+		return 0, ErrRemoved
+	}
 	return c.match.Subscribe(query, past)
 }
 
@@ -78,10 +85,16 @@ func (c *Core) Retire(id SubscriptionID) bool      { return c.match.Retire(id) }
 func (c *Core) Survey() SurveyID                   { return c.match.Survey() }
 
 func (c *Core) Publish(name string, document []byte, facts wire.Facts, mode Mode) (PublicationID, error) {
+	if err := c.sign(&facts); err != nil {
+		return PublicationID{}, err
+	}
 	return c.post.Publish(name, document, facts, mode)
 }
 
-func (c *Core) Search(asked wire.Search) (SearchID, error) { return c.history.Search(asked) }
-func (c *Core) More(id SearchID)                           { c.history.More(id) }
-func (c *Core) EndSearch(id SearchID)                      { c.history.EndSearch(id) }
-func (c *Core) Catalogue() SearchID                        { return c.history.Catalogue() }
+func (c *Core) Search(asked wire.Search, here bool) (SearchID, error) {
+	return c.history.Search(asked, here)
+}
+
+func (c *Core) More(id SearchID)      { c.history.More(id) }
+func (c *Core) EndSearch(id SearchID) { c.history.EndSearch(id) }
+func (c *Core) Catalogue() SearchID   { return c.history.Catalogue() }

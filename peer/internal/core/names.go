@@ -1,6 +1,7 @@
 package core
 
 import (
+	"example.com/pathcast/peer/internal/core/group"
 	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/core/mesh"
@@ -27,15 +28,16 @@ type (
 	Signal   = mesh.Signal
 	AskHub   = overlay.AskHub
 
-	Confirmed  = match.Confirmed
-	Cancelled  = match.Cancelled
-	Surveyed   = match.Surveyed
-	Hits       = history.Hits
-	Catalogued = history.Catalogued
-	Accepted   = post.Accepted
-	Refused    = post.Refused
-	Receipt    = post.Receipt
-	Arrived    = post.Arrived
+	Confirmed      = match.Confirmed
+	Cancelled      = match.Cancelled
+	Surveyed       = match.Surveyed
+	Hits           = history.Hits
+	MembersChanged = group.Changed
+	Catalogued     = history.Catalogued
+	Accepted       = post.Accepted
+	Refused        = post.Refused
+	Receipt        = post.Receipt
+	Arrived        = post.Arrived
 
 	Entry          = turn.Entry
 	LinkID         = mesh.LinkID

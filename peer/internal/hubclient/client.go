@@ -115,7 +115,7 @@ func (c *Client) stayConnected(ctx context.Context, to Listener) (err error) {
 // Final reports whether connecting again would not help.
 func Final(err error) bool {
 	refusal, _ := errors.AsType[hubwire.Refusal](err)
-	return refusal.Reason == hubwire.Replaced || OtherVersion(err)
+	return refusal.Reason == hubwire.Replaced || refusal.Reason == hubwire.NotServed || OtherVersion(err)
 }
 
 // OtherVersion reports whether the server speaks another protocol.

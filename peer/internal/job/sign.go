@@ -43,16 +43,21 @@ type adoption struct {
 	author          wire.Author
 }
 
+// Adopted reports whether a device is an author's.
+func (v *Verifier) Adopted(network, device [32]byte, author *wire.Author) bool {
+	if v.adopted[adoption{network, device, *author}] {
+		return true
+	} else if !ed25519.Verify(author.PublicKey[:], devicePart(network, device), author.Signature[:]) {
+		return false
+	}
+	if v.adopted == nil || len(v.adopted) >= maxDevices {
+		v.adopted = map[adoption]bool{}
+	}
+	v.adopted[adoption{network, device, *author}] = true
+	return true
+}
+
 // Genuine reports whether an envelope is from the publisher and the author that it names.
 func (v *Verifier) Genuine(network [32]byte, e *wire.Envelope) bool {
-	if author := e.Facts.Author; author != nil && !v.adopted[adoption{network, e.PublicKey, *author}] {
-		if !ed25519.Verify(author.PublicKey[:], devicePart(network, e.PublicKey), author.Signature[:]) {
-			return false
-		}
-		if v.adopted == nil || len(v.adopted) >= maxDevices {
-			v.adopted = map[adoption]bool{}
-		}
-		v.adopted[adoption{network, e.PublicKey, *author}] = true
-	}
-	return ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
+	return (e.Facts.Author == nil || v.Adopted(network, e.PublicKey, e.Facts.Author)) && ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
 }

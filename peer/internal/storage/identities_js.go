@@ -46,7 +46,7 @@ func readSummary(id string, summary []byte) Identity {
 
 // prefix, followed by an id, names an identity's database and its lock.
 func (p Place) prefix() string {
-	return strings.Join([]string{"pathcast", p.Data, p.Server, p.Network, ""}, "|")
+	return strings.Join([]string{"pathcast", p.Data, p.Server, p.Network + p.Person, ""}, "|")
 }
 
 // Idle lists the identities that no tab has open: first those with

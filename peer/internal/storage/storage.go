@@ -49,6 +49,7 @@ type Place struct {
 	Server    string
 	MovedFrom string // a server whose open network a folder may bring along
 	Identity  string // in a browser
+	Person    string // in a group; a browser keeps their stores apart
 }
 
 // A Seed is the secret from which a peer's key is derived.

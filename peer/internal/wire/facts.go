@@ -27,6 +27,7 @@ const (
 // A document of format 1 has none, and any other has a Root.
 type Facts struct {
 	Author    *Author `msg:"a,omitempty"` // nil if the publisher is its own
+	Person    *Person `msg:"p,omitempty"` // in a group
 	Root      string  `msg:"r,omitempty"` // the root element's local name
 	Meta      []Pair  `msg:"m,omitempty"` // sorted by name
 	ExpiresMS int64   `msg:"x,omitempty"`
@@ -79,12 +80,14 @@ func (f *Facts) Valid() bool {
 	}
 	long := func(key string) bool { return len(key) > MaxKey }
 	return len(f.Meta) <= MaxMeta && size <= MaxMetaBytes && len(f.References) <= MaxReferences && f.Effect <= Erase &&
-		f.KeepMS <= MaxKeep.Milliseconds() && !long(f.Root) && !long(f.Key) && !long(f.Alias) && !slices.ContainsFunc(f.References, long)
+		f.KeepMS <= MaxKeep.Milliseconds() && (f.Person == nil || ValidName(f.Person.Name)) && !long(f.Root) && !long(f.Key) && !long(f.Alias) && !slices.ContainsFunc(f.References, long)
 }
 
 // AuthorID names the author that the envelope claims.
 func (e *Envelope) AuthorID() ring.ID {
-	if e.Facts.Author != nil {
+	if e.Facts.Person != nil {
+		return e.Facts.Person.ID()
+	} else if e.Facts.Author != nil {
 		return ring.Hash(e.Facts.Author.PublicKey[:])
 	}
 	return ring.Hash(e.PublicKey[:])
@@ -92,7 +95,15 @@ func (e *Envelope) AuthorID() ring.ID {
 
 // Meta returns the strings that queries read by meta(name).
 func (e *Envelope) Meta() []Pair {
-	return append(slices.Clip(e.Facts.Meta), Pair{"author", e.AuthorID().String()})
+	return append(slices.Clip(e.Facts.Meta), Pair{"author", cmp.Or(e.Facts.AuthorName(), e.AuthorID().String())})
+}
+
+// AuthorName is empty outside a group.
+func (f *Facts) AuthorName() string {
+	if f.Person == nil {
+		return ""
+	}
+	return f.Person.Name
 }
 
 // A Handle is a hash of an author and of a key or an id. So nobody can name another's document as their own.

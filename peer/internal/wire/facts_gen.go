@@ -81,52 +81,56 @@ func (z Effect) Msgsize() (s int) {
 func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(11)
-	var zb0001Mask uint16 /* 11 bits */
+	zb0001Len := uint32(12)
+	var zb0001Mask uint16 /* 12 bits */
 	_ = zb0001Mask
 	if z.Author == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1
 	}
-	if z.Root == "" {
+	if z.Person == nil {
 		zb0001Len--
 		zb0001Mask |= 0x2
 	}
-	if z.Meta == nil {
+	if z.Root == "" {
 		zb0001Len--
 		zb0001Mask |= 0x4
 	}
-	if z.ExpiresMS == 0 {
+	if z.Meta == nil {
 		zb0001Len--
 		zb0001Mask |= 0x8
 	}
-	if z.KeepMS == 0 {
+	if z.ExpiresMS == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x10
 	}
-	if z.Key == "" {
+	if z.KeepMS == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x20
 	}
-	if z.Alias == "" {
+	if z.Key == "" {
 		zb0001Len--
 		zb0001Mask |= 0x40
 	}
-	if z.OrderUS == 0 {
+	if z.Alias == "" {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.References == nil {
+	if z.OrderUS == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.Target == nil {
+	if z.References == nil {
 		zb0001Len--
 		zb0001Mask |= 0x200
 	}
-	if z.Effect == 0 {
+	if z.Target == nil {
 		zb0001Len--
 		zb0001Mask |= 0x400
+	}
+	if z.Effect == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x800
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -147,11 +151,24 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 			}
 		}
 		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "p"
+			o = append(o, 0xa1, 0x70)
+			if z.Person == nil {
+				o = msgp.AppendNil(o)
+			} else {
+				o, err = z.Person.MarshalMsg(o)
+				if err != nil {
+					err = msgp.WrapError(err, "Person")
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
 			// string "r"
 			o = append(o, 0xa1, 0x72)
 			o = msgp.AppendString(o, z.Root)
 		}
-		if (zb0001Mask & 0x4) == 0 { // if not omitted
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
 			// string "m"
 			o = append(o, 0xa1, 0x6d)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
@@ -162,32 +179,32 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendString(o, z.Meta[za0001].Value)
 			}
 		}
-		if (zb0001Mask & 0x8) == 0 { // if not omitted
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
 			// string "x"
 			o = append(o, 0xa1, 0x78)
 			o = msgp.AppendInt64(o, z.ExpiresMS)
 		}
-		if (zb0001Mask & 0x10) == 0 { // if not omitted
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
 			// string "h"
 			o = append(o, 0xa1, 0x68)
 			o = msgp.AppendInt64(o, z.KeepMS)
 		}
-		if (zb0001Mask & 0x20) == 0 { // if not omitted
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
 			// string "k"
 			o = append(o, 0xa1, 0x6b)
 			o = msgp.AppendString(o, z.Key)
 		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
 			// string "l"
 			o = append(o, 0xa1, 0x6c)
 			o = msgp.AppendString(o, z.Alias)
 		}
-		if (zb0001Mask & 0x80) == 0 { // if not omitted
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "o"
 			o = append(o, 0xa1, 0x6f)
 			o = msgp.AppendInt64(o, z.OrderUS)
 		}
-		if (zb0001Mask & 0x100) == 0 { // if not omitted
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "f"
 			o = append(o, 0xa1, 0x66)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.References)))
@@ -195,7 +212,7 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendString(o, z.References[za0002])
 			}
 		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "t"
 			o = append(o, 0xa1, 0x74)
 			if z.Target == nil {
@@ -208,7 +225,7 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "e"
 			o = append(o, 0xa1, 0x65)
 			o = msgp.AppendUint8(o, uint8(z.Effect))
@@ -249,6 +266,23 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				bts, err = z.Author.UnmarshalMsg(bts)
 				if err != nil {
 					err = msgp.WrapError(err, "Author")
+					return
+				}
+			}
+		case "p":
+			if msgp.IsNil(bts) {
+				bts, err = msgp.ReadNilBytes(bts)
+				if err != nil {
+					return
+				}
+				z.Person = nil
+			} else {
+				if z.Person == nil {
+					z.Person = new(Person)
+				}
+				bts, err = z.Person.UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Person")
 					return
 				}
 			}
@@ -387,6 +421,12 @@ func (z *Facts) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += z.Author.Msgsize()
+	}
+	s += 2
+	if z.Person == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Person.Msgsize()
 	}
 	s += 2 + msgp.StringPrefixSize + len(z.Root) + 2 + msgp.ArrayHeaderSize
 	for za0001 := range z.Meta {

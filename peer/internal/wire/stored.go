@@ -25,15 +25,16 @@ type InboxEntry struct {
 	Gap         *Gap
 
 	// Entries of format 1 have none of these.
-	Author    ring.ID
-	Meta      []Pair           `msg:",omitempty"`
-	Key       string           `msg:",omitempty"`
-	ExpiresMS int64            `msg:",omitempty"`
-	Reading   *reading.Reading `msg:",omitempty"`
-	State     Effect           `msg:",omitempty"` // when it came
-	Replaces  []ring.ID        `msg:",omitempty"` // ids
-	Effect    Effect           `msg:",omitempty"` // that it has on the entries with the indexes in Ends
-	Ends      []uint64         `msg:",omitempty"`
+	Author     ring.ID
+	AuthorName string           `msg:",omitempty"`
+	Meta       []Pair           `msg:",omitempty"`
+	Key        string           `msg:",omitempty"`
+	ExpiresMS  int64            `msg:",omitempty"`
+	Reading    *reading.Reading `msg:",omitempty"`
+	State      Effect           `msg:",omitempty"` // when it came
+	Replaces   []ring.ID        `msg:",omitempty"` // ids
+	Effect     Effect           `msg:",omitempty"` // that it has on the entries with the indexes in Ends
+	Ends       []uint64         `msg:",omitempty"`
 }
 
 // NewInboxEntry has what an envelope says of a document on which others have had some effect.
@@ -45,7 +46,7 @@ func NewInboxEntry(e *Envelope, state Effect) InboxEntry {
 	}
 	return InboxEntry{
 		Publication: e.ID(), Name: e.Name, PublishedMS: e.PublishedMS,
-		Author: e.AuthorID(), Meta: f.Meta, Key: f.Key, ExpiresMS: f.ExpiresMS, State: state, Effect: f.Effect,
+		Author: e.AuthorID(), AuthorName: f.AuthorName(), Meta: f.Meta, Key: f.Key, ExpiresMS: f.ExpiresMS, State: state, Effect: f.Effect,
 	}
 }
 
@@ -146,6 +147,7 @@ type LogEntry struct {
 
 	Kind      *Kind
 	Label     Label
+	Profile   bool      `msg:",omitempty"`
 	Certain   bool      `msg:",omitempty"` // as in an Ending
 	Proof     *Envelope `msg:",omitempty"`
 	ExpiresMS int64     `msg:",omitempty"` // as in Facts

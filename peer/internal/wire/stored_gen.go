@@ -649,32 +649,36 @@ func (z *Gap) Msgsize() (s int) {
 func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(19)
-	var zb0001Mask uint32 /* 19 bits */
+	zb0001Len := uint32(20)
+	var zb0001Mask uint32 /* 20 bits */
 	_ = zb0001Mask
-	if z.Meta == nil {
+	if z.AuthorName == "" {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.Key == "" {
+	if z.Meta == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.ExpiresMS == 0 {
+	if z.Key == "" {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.Reading == nil {
+	if z.ExpiresMS == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
+	if z.Reading == nil {
+		zb0001Len--
+		zb0001Mask |= 0x8000
+	}
 	if z.Replaces == nil {
 		zb0001Len--
-		zb0001Mask |= 0x10000
+		zb0001Mask |= 0x20000
 	}
 	if z.Ends == nil {
 		zb0001Len--
-		zb0001Mask |= 0x40000
+		zb0001Mask |= 0x80000
 	}
 	// variable map header, size zb0001Len
 	o = msgp.AppendMapHeader(o, zb0001Len)
@@ -740,6 +744,11 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 		if (zb0001Mask & 0x800) == 0 { // if not omitted
+			// string "AuthorName"
+			o = append(o, 0xaa, 0x41, 0x75, 0x74, 0x68, 0x6f, 0x72, 0x4e, 0x61, 0x6d, 0x65)
+			o = msgp.AppendString(o, z.AuthorName)
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "Meta"
 			o = append(o, 0xa4, 0x4d, 0x65, 0x74, 0x61)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
@@ -751,17 +760,17 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "Key"
 			o = append(o, 0xa3, 0x4b, 0x65, 0x79)
 			o = msgp.AppendString(o, z.Key)
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "ExpiresMS"
 			o = append(o, 0xa9, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73, 0x4d, 0x53)
 			o = msgp.AppendInt64(o, z.ExpiresMS)
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x8000) == 0 { // if not omitted
 			// string "Reading"
 			o = append(o, 0xa7, 0x52, 0x65, 0x61, 0x64, 0x69, 0x6e, 0x67)
 			if z.Reading == nil {
@@ -781,7 +790,7 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "State")
 			return
 		}
-		if (zb0001Mask & 0x10000) == 0 { // if not omitted
+		if (zb0001Mask & 0x20000) == 0 { // if not omitted
 			// string "Replaces"
 			o = append(o, 0xa8, 0x52, 0x65, 0x70, 0x6c, 0x61, 0x63, 0x65, 0x73)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Replaces)))
@@ -800,7 +809,7 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Effect")
 			return
 		}
-		if (zb0001Mask & 0x40000) == 0 { // if not omitted
+		if (zb0001Mask & 0x80000) == 0 { // if not omitted
 			// string "Ends"
 			o = append(o, 0xa4, 0x45, 0x6e, 0x64, 0x73)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Ends)))
@@ -946,6 +955,12 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Author")
 				return
 			}
+		case "AuthorName":
+			z.AuthorName, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "AuthorName")
+				return
+			}
 		case "Meta":
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
@@ -1068,7 +1083,7 @@ func (z *InboxEntry) Msgsize() (s int) {
 	} else {
 		s += z.Gap.Msgsize()
 	}
-	s += 7 + z.Author.Msgsize() + 5 + msgp.ArrayHeaderSize
+	s += 7 + z.Author.Msgsize() + 11 + msgp.StringPrefixSize + len(z.AuthorName) + 5 + msgp.ArrayHeaderSize
 	for za0004 := range z.Meta {
 		s += z.Meta[za0004].Msgsize()
 	}
@@ -1090,24 +1105,28 @@ func (z *InboxEntry) Msgsize() (s int) {
 func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(14)
-	var zb0001Mask uint16 /* 14 bits */
+	zb0001Len := uint32(15)
+	var zb0001Mask uint16 /* 15 bits */
 	_ = zb0001Mask
-	if z.Certain == false {
+	if z.Profile == false {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.Proof == nil {
+	if z.Certain == false {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.ExpiresMS == 0 {
+	if z.Proof == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.ListedMS == 0 {
+	if z.ExpiresMS == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x2000
+	}
+	if z.ListedMS == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x4000
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -1173,11 +1192,16 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 		if (zb0001Mask & 0x400) == 0 { // if not omitted
+			// string "Profile"
+			o = append(o, 0xa7, 0x50, 0x72, 0x6f, 0x66, 0x69, 0x6c, 0x65)
+			o = msgp.AppendBool(o, z.Profile)
+		}
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "Certain"
 			o = append(o, 0xa7, 0x43, 0x65, 0x72, 0x74, 0x61, 0x69, 0x6e)
 			o = msgp.AppendBool(o, z.Certain)
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "Proof"
 			o = append(o, 0xa5, 0x50, 0x72, 0x6f, 0x6f, 0x66)
 			if z.Proof == nil {
@@ -1190,12 +1214,12 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "ExpiresMS"
 			o = append(o, 0xa9, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73, 0x4d, 0x53)
 			o = msgp.AppendInt64(o, z.ExpiresMS)
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "ListedMS"
 			o = append(o, 0xa8, 0x4c, 0x69, 0x73, 0x74, 0x65, 0x64, 0x4d, 0x53)
 			o = msgp.AppendInt64(o, z.ListedMS)
@@ -1293,6 +1317,12 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Label")
 				return
 			}
+		case "Profile":
+			z.Profile, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Profile")
+				return
+			}
 		case "Certain":
 			z.Certain, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
@@ -1348,7 +1378,7 @@ func (z *LogEntry) Msgsize() (s int) {
 	} else {
 		s += z.Kind.Msgsize()
 	}
-	s += 6 + z.Label.Msgsize() + 8 + msgp.BoolSize + 6
+	s += 6 + z.Label.Msgsize() + 8 + msgp.BoolSize + 8 + msgp.BoolSize + 6
 	if z.Proof == nil {
 		s += msgp.NilSize
 	} else {

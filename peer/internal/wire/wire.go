@@ -50,6 +50,8 @@ var kinds = []Message{
 	new(Step), new(Stepped), new(Decide), new(Decided), new(Delivery), new(DeliveryAck),
 	new(Check), new(Checked), new(Enquiry), new(Whereabouts),
 	new(Keep), new(KeepAck), new(Fetch), new(Fetched), new(Question), new(Reply), new(Notice),
+	// On a link in a group.
+	new(Hello), new(Roster),
 }
 
 var kindOf = func() map[reflect.Type]byte {

@@ -68,13 +68,14 @@ type History struct {
 	subscriber Subscriber
 	config     Config
 
-	log      *log
-	endings  endings
-	verifier job.Verifier
-	coverage wire.Coverage
-	marks    marks
-	requests requests
-	serving  map[ticket]bool // others' requests that are being worked on
+	log           *log
+	hints, proven endings
+	erasing       bool // a withdrawal has come
+	verifier      job.Verifier
+	coverage      wire.Coverage
+	marks         marks
+	requests      requests
+	serving       map[ticket]bool // others' requests that are being worked on
 
 	rounds     rounds
 	catchingUp catchingUp
@@ -93,10 +94,10 @@ func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, confi
 		log: newLog(t, config.Room), marks: marks{t, map[ring.ID]*wire.Marks{}},
 		requests: requests{t: t, byTicket: map[uint64]*request{}}, serving: map[ticket]bool{},
 		catchingUp: catchingUp{visits: map[ring.ID]*visit{}}, searches: map[SearchID]*search{},
-		endings: endings{t: t, byTag: map[wire.Tag]*ending{}, bySlot: map[slot]reach{}},
-		had:     func(wire.Brief) bool { return false },
+		hints: newEndings(t, hintPrefix), proven: newEndings(t, provenPrefix),
+		had: func(wire.Brief) bool { return false },
 	}
-	err := cmp.Or(h.log.restore(stored), h.marks.restore(stored), h.endings.restore(stored),
+	err := cmp.Or(h.log.restore(stored), h.marks.restore(stored), h.hints.restore(stored), h.proven.restore(stored),
 		stored.Each(coverageKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &h.coverage) }))
 	peers.Spread(wire.Rumours{EndedMS: t.Memo().EndedMS})
 	for _, e := range h.log.entries {
@@ -143,6 +144,7 @@ func (h *History) Tick() {
 
 // Advance does the work that has become due.
 func (h *History) Advance() {
+	h.erase()
 	if h.ring.InRing() {
 		h.advanceCatchingUp()
 		h.advanceCopying()
@@ -160,7 +162,8 @@ func (h *History) Advance() {
 // Daily drops the documents that have expired, and the marks of peers that were not met for as long.
 func (h *History) Daily() {
 	h.log.remove(func(e *entry) bool { return e.lapsed(h.t) })
-	h.endings.forgetOld()
+	h.hints.forgetOld()
+	h.proven.forgetOld()
 	h.marks.forgetOld()
 }
 

@@ -67,12 +67,12 @@ func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
 	for i := range documents {
 		k := &documents[i]
 		e := newEntry(k)
-		if e.Label.MayEnd() {
-			if word := e.ending(); !word.Valid() {
-				continue
-			} else if e.Certain {
-				h.learn(h.t.ID(), []wire.Ending{word})
-			}
+		ends := e.Certain || h.log.endedBy(&e.Label)
+		if !h.t.Allows(&k.Envelope, false) || !new(e.ending()).Valid() || ends && !h.genuine(&k.Envelope) {
+			continue
+		}
+		if ends {
+			h.prove(&k.Envelope, k.StampUS, true)
 		}
 		if (e.Proof != nil || h.State(&e.Label) != wire.Erase) && h.log.add(k, e) {
 			h.ring.Spread(wire.Rumours{KeptUntil: k.Expires})
@@ -81,6 +81,7 @@ func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
 			}
 		}
 	}
+	h.erase()
 	h.t.AfterWrite(func() {
 		disks := make([]uint8, len(documents))
 		for i := range documents {
@@ -98,6 +99,10 @@ func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
 func (h *History) OnKeep(m *wire.Keep) {
 	answer, ok := h.serve(m.From, m.Ticket)
 	if !ok {
+		return
+	}
+	if slices.ContainsFunc(m.Documents, func(k wire.Kept) bool { return !h.t.Allows(&k.Envelope, true) }) {
+		answer(&wire.KeepAck{To: m.From, Ticket: m.Ticket})
 		return
 	}
 	ack, owing := &wire.KeepAck{To: m.From, Ticket: m.Ticket, Disks: make([]uint8, len(m.Documents))}, 1

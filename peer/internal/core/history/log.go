@@ -33,11 +33,12 @@ func newEntry(k *wire.Kept) *entry {
 		Expires: k.Expires, Awaited: k.Awaited, ExpiresMS: f.ExpiresMS,
 		Kind: &wire.Kind{Author: envelope.AuthorID(), Source: f.Source(), Root: f.Root}, Label: envelope.Label(),
 	}}
-	e.Certain = len(k.Replaces)+len(e.Label.References) > 0 || f.Effect == wire.Erase
+	e.Profile = f.Key == wire.ProfileKey
+	e.Certain = len(k.Replaces)+len(e.Label.References) > 0 || f.Effect == wire.Erase || e.Profile
 	switch {
 	case f.Effect == wire.Erase:
 		e.Proof, e.ListedMS = envelope.Detached(), -1
-	case f.Root == "" || f.KeepMS < 0: // those of format 1 were published as mail
+	case f.Root == "" || f.KeepMS < 0 || e.Profile: // those of format 1 were published as mail
 		e.ListedMS = -1
 	case f.KeepMS > 0:
 		e.ListedMS = k.StampUS/1000 + f.KeepMS
@@ -72,9 +73,10 @@ type log struct {
 	bytes    int64
 	oldestUS int64
 	// droppedUS is the newest document that went for want of room.
-	droppedUS int64
-	addedAt   time.Duration
-	lapseMS   int64 // when the next that is kept for a short time lapses, or 0
+	droppedUS   int64
+	addedAt     time.Duration
+	newProfiles int
+	lapseMS     int64 // when the next that is kept for a short time lapses, or 0
 
 	keys    map[wire.Handle]int64    // the lowest order of each
 	kinds   map[wire.Kind]*wire.Kind // so that entries share them
@@ -161,6 +163,7 @@ func (l *log) add(k *wire.Kept, fresh *entry) bool {
 	if isNew {
 		l.t.Save(documentKey(e.Tag), wire.Marshal(k))
 		l.t.AfterWrite(func() { e.onDisk = true })
+		l.dropOldProfiles(e)
 		l.makeRoom()
 	}
 	return isNew
@@ -185,6 +188,25 @@ func (l *log) remove(doomed func(*entry) bool) {
 	l.volumes.dropEmpty(l)
 }
 
+// dropOldProfiles keeps only each person's last, now and then.
+func (l *log) dropOldProfiles(added *entry) {
+	const batch = 32
+	if added.Profile {
+		l.newProfiles++
+	}
+	if l.newProfiles < batch {
+		return
+	}
+	last := map[ring.ID]int64{}
+	for _, e := range l.entries {
+		if e.Profile {
+			last[e.Kind.Author] = max(last[e.Kind.Author], e.Label.OrderUS)
+		}
+	}
+	l.newProfiles = 0
+	l.remove(func(e *entry) bool { return e.Profile && e.Label.OrderUS < last[e.Kind.Author] })
+}
+
 // makeRoom drops first what nobody awaits, and within each kind the oldest of
 // the largest publisher. It goes a little below the limits, since it passes over all entries.
 func (l *log) makeRoom() {
@@ -197,7 +219,7 @@ func (l *log) makeRoom() {
 	order := slices.SortedStableFunc(slices.Values(l.entries), func(a, b *entry) int { return cmp.Compare(b.StampUS, a.StampUS) })
 	for _, e := range order {
 		sizes[e.Publisher] += e.bytes()
-		if weights[e] = sizes[e.Publisher]; !e.Awaited {
+		if weights[e] = sizes[e.Publisher]; !e.Awaited && !e.Profile {
 			weights[e] += math.MaxInt64 / 2
 		}
 	}

@@ -46,7 +46,7 @@ type search struct {
 	peers   []ring.ID
 	sources []*source // that may have more
 	seen    map[wire.Tag]bool
-	ready   []fetched // and not yet opened
+	ready   []wire.Kept // and not yet opened
 
 	busy    bool
 	page    Hits
@@ -65,26 +65,26 @@ type candidate struct {
 	sources []ring.ID
 }
 
-type fetched struct {
-	wire.Kept
-	state wire.Effect
-}
-
-// Search starts to look for documents. Hits follows, and again after each More.
-func (h *History) Search(asked wire.Search) (SearchID, error) {
+// Search starts to look for documents, everywhere or only here. Hits follows, and again after each More.
+func (h *History) Search(asked wire.Search, here bool) (SearchID, error) {
 	if len(h.searches) >= maxSearches {
 		return 0, ErrTooManySearches
 	}
 	s := &search{id: SearchID(h.t.NewNumber()), asked: asked, seen: map[wire.Tag]bool{}, busy: true}
 	h.searches[s.id] = s
+	begin := func(peers []ring.ID, _ bool) {
+		for _, id := range peers {
+			s.sources = append(s.sources, &source{id: id, more: true})
+		}
+		s.peers = peers
+		h.advanceSearch(s)
+	}
 	h.whenInRing(func() {
-		h.roll(func(peers []ring.ID, _ bool) {
-			for _, id := range peers {
-				s.sources = append(s.sources, &source{id: id, more: true})
-			}
-			s.peers = peers
-			h.advanceSearch(s)
-		})
+		if here {
+			begin([]ring.ID{h.t.ID()}, true)
+		} else {
+			h.roll(begin)
+		}
 	})
 	return s.id, nil
 }
@@ -218,26 +218,28 @@ func (h *History) traceHits(s *search, documents []wire.Kept) {
 	for _, kept := range documents {
 		label := kept.Envelope.Label()
 		label.References = nil
-		s.ready, trace.Labels = append(s.ready, fetched{Kept: kept}), append(trace.Labels, label)
+		s.ready, trace.Labels = append(s.ready, kept), append(trace.Labels, label)
 		if len(label.Keys) > 0 || h.ring.Rumours().EndedMS > 0 {
 			peers = s.peers
 		}
 	}
 	var answered []ring.ID
+	var words []*ending
 	h.askAll(peers, wire.Question{Trace: trace}, func(reply *wire.Reply) {
 		answered = append(answered, reply.From)
 		for _, e := range reply.Endings {
-			for i := range trace.Labels {
-				if e.Label.Ends(&trace.Labels[i]) {
-					s.ready[i].state = max(s.ready[i].state, e.Label.Effect)
-				}
+			news := func(l wire.Label) bool { return e.Label.Ends(&l) && h.State(&l) < e.Label.Effect }
+			if e.Proof != nil {
+				h.learn(reply.From, []wire.Ending{e})
+			} else if slices.ContainsFunc(trace.Labels, news) && !slices.ContainsFunc(words, func(other *ending) bool { return other.Brief.Tag == e.Brief.Tag }) {
+				words = append(words, &ending{Ending: e, source: reply.From})
 			}
 		}
 	}, func() {
 		if peers != nil {
 			s.peers = answered // so that one that has gone is not waited for at each page
 		}
-		h.advanceSearch(s)
+		h.check(words, func() { h.advanceSearch(s) })
 	})
 }
 
@@ -253,17 +255,18 @@ func (h *History) openHits(s *search, size int) {
 		return
 	}
 	next := s.ready[0]
-	s.ready[0], s.ready = fetched{}, s.ready[1:]
+	s.ready[0], s.ready = wire.Kept{}, s.ready[1:]
 	queries := s.asked.Queries
 	h.t.RunOwn(job.Job{Kind: job.Open, Envelope: next.Envelope, Queries: queries}, func(result job.Result) {
-		entry := wire.NewInboxEntry(&next.Envelope, next.state)
+		state := h.State(new(next.Envelope.Label()))
+		entry := wire.NewInboxEntry(&next.Envelope, state)
 		entry.Size, entry.Reading, entry.Replaces = len(result.Document), result.Reading, next.Replaces
 		for _, i := range result.Matched {
 			entry.Matched, entry.Queries = append(entry.Matched, uint64(i)), append(entry.Queries, queries[i].Text)
 		}
 		s.page.Partial = s.page.Partial || result.Problem != nil || len(result.Matched) == 0 && len(result.OverBudget) > 0
 		matches := len(result.Matched) > 0 || len(queries) == 0 && result.Document != nil
-		if matches && next.state != wire.Erase && (s.asked.All || wire.InForce(entry.State, entry.ExpiresMS, h.t.WallMS()) && entry.State == 0) {
+		if matches && h.t.Allows(&next.Envelope, false) && state != wire.Erase && (s.asked.All || wire.InForce(entry.State, entry.ExpiresMS, h.t.WallMS()) && entry.State == 0) {
 			s.page.Hits, size = append(s.page.Hits, Hit{entry, result.Document}), size+entry.Size
 		}
 		if h.searches[s.id] == s {

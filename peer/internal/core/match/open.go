@@ -11,7 +11,7 @@ import (
 
 // Opened is what this peer's own queries make of a document that was sent to it.
 type Opened struct {
-	Forged     bool // its signature is wrong
+	Forged     bool // its signature is wrong, or its author may not publish it
 	Unreadable bool // its publisher could read it, and this peer cannot
 	Document   []byte
 	// The subscriptions that want it, those that could not be decided, and the texts of both.
@@ -31,7 +31,7 @@ type Opening struct {
 func (m *Matcher) Open(envelope wire.Envelope, how Opening, then func(Opened)) {
 	set, newest, foundMS := m.own.set.Snapshot(), m.own.newest, how.FoundMS
 	m.t.RunOwn(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
-		opened := Opened{Forged: result.Forged, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: newest}
+		opened := Opened{Forged: result.Forged || !m.t.Allows(&envelope, false) || envelope.Facts.Key == wire.ProfileKey, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: newest}
 		named := map[string]bool{}
 		active := func(i int) bool { return m.own.byID[SubscriptionID(set.Changes[i].ID)] != nil }
 		// What no active query wants was sent for a retired one, whatever the two clocks say.

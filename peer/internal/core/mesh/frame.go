@@ -14,9 +14,9 @@ const (
 	banTime = 10 * time.Minute
 )
 
-// sendOn adds a message to the link's next frame. A large message gets a frame
+// SendOn adds a message to the link's next frame. A large message gets a frame
 // of its own, so that the small ones round it can overtake it.
-func (m *Mesh) sendOn(l *Link, message wire.Message) {
+func (m *Mesh) SendOn(l *Link, message wire.Message) {
 	m.counters.MessagesSent++
 	before := len(l.frame)
 	if before == 0 {
@@ -56,8 +56,8 @@ func (m *Mesh) Flush() {
 
 // Received takes a frame from an open link.
 func (m *Mesh) Received(id LinkID, frame []byte) {
-	l := m.links[id]
-	if l == nil || l.Peer.Link != l {
+	l := m.Open(id)
+	if l == nil {
 		return
 	}
 	p, now := l.Peer, m.t.Now()

@@ -70,6 +70,21 @@ func (m *Mesh) LinkClosed(id LinkID) {
 	}
 }
 
+// Open returns a link that can carry frames, or nil.
+func (m *Mesh) Open(id LinkID) *Link {
+	if l := m.links[id]; l != nil && l.Peer.Link == l {
+		return l
+	}
+	return nil
+}
+
+// Expel ends a link to a peer that has no place in the network.
+func (m *Mesh) Expel(l *Link) {
+	m.t.Raise(Banned{l.Peer})
+	m.HangUp(l)
+	l.Peer.DialAfter = m.t.Now() + minDialWait
+}
+
 // HangUp closes a link, after what was sent on it.
 func (m *Mesh) HangUp(l *Link) {
 	m.flushFrame(l)
@@ -97,7 +112,7 @@ func (m *Mesh) forgetLink(l *Link) {
 func (m *Mesh) Release(l *Link) {
 	if now := m.t.Now(); now-l.Since > YoungLink && (l.releasedAt == 0 || now-l.releasedAt > releaseInterval) {
 		l.releasedAt = now
-		m.sendOn(l, &wire.Release{})
+		m.SendOn(l, &wire.Release{})
 	}
 }
 
@@ -128,7 +143,7 @@ func (m *Mesh) LoseTouch(p *Contact) {
 // Ping tests a link, and tells its other end of this peer's presence.
 func (m *Mesh) Ping(l *Link) {
 	l.PingedAt = m.t.Now()
-	m.sendOn(l, &wire.Ping{Joined: m.presence == InRing})
+	m.SendOn(l, &wire.Ping{Joined: m.presence == InRing})
 }
 
 func (m *Mesh) onPing(l *Link, ping *wire.Ping) {
@@ -138,7 +153,7 @@ func (m *Mesh) onPing(l *Link, ping *wire.Ping) {
 	}
 	p.Joined = ping.Joined
 	if !ping.Reply {
-		m.sendOn(l, &wire.Ping{Reply: true, Joined: m.presence == InRing})
+		m.SendOn(l, &wire.Ping{Reply: true, Joined: m.presence == InRing})
 		if l.Doubted && now-l.PingedAt > time.Second {
 			m.Ping(l)
 		}

@@ -10,11 +10,11 @@ import (
 // Send makes one attempt to get a message to a contact.
 func (m *Mesh) Send(p *Contact, message wire.Message) {
 	if p.Direct() {
-		m.sendOn(p.Link, message)
+		m.SendOn(p.Link, message)
 	} else if frame := m.wrap(p.Route, p.ID, message); !m.relay(frame) {
 		m.t.Raise(Stranded{Frame: frame, lastResort: func() {
 			if p.Link != nil {
-				m.sendOn(p.Link, message)
+				m.SendOn(p.Link, message)
 			}
 		}})
 	}
@@ -34,7 +34,7 @@ func (m *Mesh) Reply(s Stranded, message wire.Message) {
 }
 
 // Detour sends a stranded frame on through a contact that has a working link.
-func (m *Mesh) Detour(s Stranded, through *Contact) { m.sendOn(through.Link, s.Frame) }
+func (m *Mesh) Detour(s Stranded, through *Contact) { m.SendOn(through.Link, s.Frame) }
 
 // GiveUp drops a stranded frame, unless a doubted link may still carry it.
 func (m *Mesh) GiveUp(s Stranded) {
@@ -59,7 +59,7 @@ func (m *Mesh) relay(frame *wire.Relay) bool {
 	for i, id := range slices.Backward(way) {
 		if p := m.contacts[id]; p != nil && p.Direct() && id != frame.From {
 			frame.Ahead = way[min(i+1, len(frame.Ahead)):len(frame.Ahead)]
-			m.sendOn(p.Link, frame)
+			m.SendOn(p.Link, frame)
 			return true
 		}
 	}
@@ -71,7 +71,7 @@ func (m *Mesh) relay(frame *wire.Relay) bool {
 		}
 		if first := m.contacts[p.Route[0]]; first != nil && first.Direct() && !slices.Contains(frame.Trail, first.ID) {
 			frame.Ahead = slices.Concat(p.Route[1:], way[i:len(frame.Ahead)])
-			m.sendOn(first.Link, frame)
+			m.SendOn(first.Link, frame)
 			return true
 		}
 	}

@@ -48,6 +48,7 @@ type waiting struct {
 	replaces []ring.ID
 	fetching bool
 	failed   bool
+	resolved bool // what is said to end it has been looked at
 	search   search
 }
 
@@ -195,6 +196,13 @@ func (p *Post) advanceFirst(w *waiting) bool {
 		return false
 	case w.pointer != nil && p.ledger.hole(w.pointer.Publication.Publisher, w.place()) > 0 && !p.searchedInVain(&w.search):
 		return false
+	}
+	if !w.resolved { // so that what is over does not come as current
+		w.resolved, w.fetching = true, true
+		if p.history.Resolve(new(w.envelope.Label()), func() { w.fetching = false; p.t.MarkDue() }) {
+			return false
+		}
+		w.fetching = false
 	}
 	p.open(w)
 	return false

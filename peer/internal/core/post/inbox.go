@@ -108,7 +108,7 @@ func (p *Post) show(t *taking, taken *wire.Taken, late bool, opened match.Opened
 	shown := taken.Shown
 	shown.Indexes = append(shown.Indexes, p.addToInbox(entry, t.Envelope.Body, opened.Document))
 	shown.Subscriptions = slices.Concat(shown.Subscriptions, opened.Matched[:min(len(opened.Matched), maxInherited)], opened.OverBudget[:min(len(opened.OverBudget), 1)])
-	if entry.State != 0 {
+	if len(p.history.Enders(&label)) > 0 {
 		p.pursuit.due[taken.Publication.Tag()] = p.t.ID()
 	}
 	return true

@@ -123,7 +123,6 @@ func (p *Post) Publish(name string, document []byte, facts wire.Facts, mode Mode
 	}
 	u := &publication{size: len(document)}
 	u.Envelope = wire.Envelope{PublicKey: p.config.PublicKey, Number: p.t.NewNumber(), Name: name, PublishedMS: p.t.WallMS(), Facts: facts}
-	u.Envelope.Facts.Author = p.config.Author
 	u.Envelope.Facts.OrderUS = p.nextOrder(&u.Envelope)
 	u.Iterative = mode == Iterative
 	p.outbox.add(u)
@@ -161,7 +160,7 @@ func (p *Post) advanceOutbox() {
 	inOrder, started := true, 0
 	for _, u := range slices.Clone(p.outbox.queue) {
 		if u.phase == prepared && p.readyToMatch() {
-			if u.phase = matching; u.Envelope.Facts.Effect == wire.Erase { // it is for nobody's queries
+			if u.phase = matching; u.Envelope.Facts.Effect == wire.Erase || u.Envelope.Facts.Key == wire.ProfileKey { // it is for nobody's queries
 				p.onMatched(u, match.Result{Alone: p.ring.Alone()})
 			} else {
 				p.matcher.Match(&u.Outgoing, func(result match.Result) { p.onMatched(u, result) })

@@ -52,6 +52,7 @@ type History interface {
 	State(*wire.Label) wire.Effect
 	Enders(*wire.Label) []*wire.Ending
 	Confirm(*wire.Ending)
+	Resolve(l *wire.Label, then func()) (later bool)
 }
 
 // Ring is what this layer needs of [overlay.Overlay].
@@ -66,9 +67,8 @@ type Ring interface {
 // Config is what a peer is as a publisher.
 type Config struct {
 	Seed, PublicKey [32]byte
-	Author          *wire.Author // nil if it is its own
-	NotAlone        bool         // its publishes wait until it has met a member and has a neighbour
-	MaxMail         int          // pieces held for others; 0 for the usual limit
+	NotAlone        bool // its publishes wait until it has met a member and has a neighbour
+	MaxMail         int  // pieces held for others; 0 for the usual limit
 }
 
 // The outputs of this layer, for the user.
@@ -140,7 +140,7 @@ func New(t *turn.Turn, kept History, matcher Matcher, held Records, peers Ring, 
 		stored.EachNumbered(outgoingPrefix, p.restoreOutgoing), stored.EachNumbered(commitmentPrefix, p.restoreCommitment),
 	)
 	for tag, taken := range p.ledger.byTag {
-		if taken.Shown != nil && kept.State(&taken.Shown.Label) > taken.Shown.Ended {
+		if taken.Shown != nil && len(kept.Enders(&taken.Shown.Label)) > 0 {
 			p.pursuit.due[tag] = t.ID()
 		}
 	}

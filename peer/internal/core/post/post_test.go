@@ -61,6 +61,8 @@ func (b *fakeBelow) Subscription(match.SubscriptionID) (match.Subscription, bool
 	return match.Subscription{}, false
 }
 
+func (b *fakeBelow) Resolve(*wire.Label, func()) bool { return false }
+
 func (b *fakeBelow) Put(copies []wire.Record, then func()) {
 	for _, record := range copies {
 		b.sent = append(b.sent, record)

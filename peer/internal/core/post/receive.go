@@ -47,6 +47,9 @@ func (in *receiving) count(a *arrival, sign int) {
 
 func (p *Post) receive(a arrival) {
 	id, in := a.envelope.ID(), &p.receiving
+	if !p.t.Allows(&a.envelope, true) {
+		return
+	}
 	if p.ledger.has(id) {
 		p.passRepeat(id, a.place)
 		p.acknowledge(id, wire.Delivered)

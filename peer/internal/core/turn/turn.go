@@ -41,6 +41,8 @@ type Turn struct {
 	events, messages queue
 	due              bool
 
+	judge func(e *wire.Envelope, fresh bool) bool
+
 	journal  journal
 	jobs     jobs
 	reads    map[uint64]func([][]byte)
@@ -64,6 +66,12 @@ func (t *Turn) ID() ring.ID { return t.id }
 
 // Network names the network in signatures.
 func (t *Turn) Network() [32]byte { return t.network }
+
+// Register takes the function behind Allows, which only reads.
+func (t *Turn) Register(judge func(e *wire.Envelope, fresh bool) bool) { t.judge = judge }
+
+// Allows reports whether the author that a document names may publish it: now if it is fresh, or else when it says that it did.
+func (t *Turn) Allows(e *wire.Envelope, fresh bool) bool { return t.judge == nil || t.judge(e, fresh) }
 
 // Random returns the peer's one source of chance.
 func (t *Turn) Random() *rand.Rand { return t.random }
