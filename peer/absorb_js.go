@@ -20,7 +20,7 @@ const (
 // notifications become those of the new subscriptions.
 func (p *Peer) Absorb(ctx context.Context, other *Peer) error {
 	for {
-		items, queries := other.oldestItems()
+		items := other.oldestItems()
 		if len(items) == 0 {
 			return other.flush()
 		}
@@ -31,7 +31,7 @@ func (p *Peer) Absorb(ctx context.Context, other *Peer) error {
 				return storageError(other.place, fmt.Errorf("entry %d of the inbox: %w", item.Index, err))
 			}
 		}
-		last, read := p.adopt(items, documents, queries)
+		last, read := p.adopt(items, documents)
 		// Only what is safe here goes from there.
 		if err := p.await(ctx, func() bool { return last == 0 || len(p.inbox.After(last-1)) > 0 }); err != nil {
 			return err
@@ -41,8 +41,7 @@ func (p *Peer) Absorb(ctx context.Context, other *Peer) error {
 	}
 }
 
-// oldestItems also returns the peer's queries, by subscription.
-func (p *Peer) oldestItems() (items []inbox.Item, queries map[uint64]string) {
+func (p *Peer) oldestItems() (items []inbox.Item) {
 	p.input(func() {
 		size := 0
 		for _, item := range p.inbox.After(0) {
@@ -50,16 +49,12 @@ func (p *Peer) oldestItems() (items []inbox.Item, queries map[uint64]string) {
 				break
 			}
 		}
-		queries = map[uint64]string{}
-		for id, s := range p.subscriptions {
-			queries[id] = s.query.Key()
-		}
 	})
-	return items, queries
+	return items
 }
 
 // adopt returns the last index that it has given out, and those that are to be marked as read.
-func (p *Peer) adopt(items []inbox.Item, documents [][]byte, queries map[uint64]string) (last uint64, read []uint64) {
+func (p *Peer) adopt(items []inbox.Item, documents [][]byte) (last uint64, read []uint64) {
 	last = ^uint64(0) // which a peer that has left never reaches
 	p.input(func() {
 		had, subscriptions := map[wire.PublicationID]bool{}, map[string]uint64{}
@@ -67,14 +62,15 @@ func (p *Peer) adopt(items []inbox.Item, documents [][]byte, queries map[uint64]
 			had[item.Entry.Publication] = had[item.Entry.Publication] || item.Entry.Gap == nil
 		}
 		for id, s := range p.subscriptions {
-			subscriptions[s.query.Key()] = id
+			subscriptions[s.query.Text] = id
 		}
-		own := func(theirs uint64) uint64 { return subscriptions[queries[theirs]] }
 		last = 0
 		for i, item := range items {
 			if entry := item.Entry; entry.Gap != nil || !had[entry.Publication] {
 				entry.State = item.State
-				entry.Matched, entry.OverBudget = convert(entry.Matched, own), convert(entry.OverBudget, own)
+				own := convert(entry.Queries, func(text string) uint64 { return subscriptions[text] })
+				matched := min(len(entry.Matched), len(own))
+				entry.Matched, entry.OverBudget = own[:matched], own[matched:]
 				if last = p.core.Adopt(entry, documents[i]); item.Read {
 					read = append(read, last)
 				}

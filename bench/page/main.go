@@ -16,6 +16,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"example.com/pathcast/bench/internal/figures"
 	"example.com/pathcast/internal/harness/browsertest"
@@ -24,7 +25,7 @@ import (
 
 var (
 	page          = flag.String("page", "../docs/performance/page.md", "the page to update; empty only prints")
-	notifications = flag.Int("notifications", 10_000, "how many to put in the inbox")
+	notifications = flag.Int("notifications", 20_000, "how many to put in the inbox")
 )
 
 const keyInterval = 40 * time.Millisecond
@@ -80,6 +81,7 @@ func (b *bench) largeDocument() {
 	})
 	b.measure("shows 16 MiB, and goes through 10 matches", func() {
 		b.click(".notification summary")
+		b.click(".card-actions [aria-expanded]")
 		for match := 1; match <= 10; match++ {
 			b.waitText(".viewer-tools", fmt.Sprintf("Match %d of", match))
 			b.click(".viewer-tools button")
@@ -113,12 +115,31 @@ func (b *bench) fullInbox() {
 		b.WaitFor(full)
 		b.waitText(".headline", newest)
 	})
+	b.measure("scrolls through them, by wheel and in leaps", func() {
+		for leap := range 10 {
+			for range 10 {
+				browsertest.Call(b.Tab, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: 300, Y: 700, DeltaY: new(1500.0), DeltaX: new(0.0)})
+				time.Sleep(keyInterval)
+			}
+			b.Run(`(share) => { const list = document.querySelector("#inbox-list"); list.scrollTop = share * list.scrollHeight }`, float64(leap+1)/10)
+		}
+		b.waitText("#notifications", "large.xml")
+	})
+	b.measure("searches them as one types", func() {
+		b.click("#search")
+		for _, key := range "offer 1234" {
+			b.Press(string(key))
+			time.Sleep(2 * keyInterval)
+		}
+		b.waitText(".headline", "Offer 1234")
+		b.Press(kb.Escape)
+		b.waitText(".headline", newest)
+	})
 	b.measure("filters them, opens one and marks all read", func() {
 		b.Run(`document.querySelector("#filter").focus()`)
 		b.Press("/") // the subscription's first character
 		b.click(".notification summary")
-		b.waitText(".source-text", newest)
-		b.click("#more-notifications")
+		b.waitText(".card-actions", "Source")
 		b.click("#mark-read")
 		b.WaitFor(`document.title === "Pathcast"`)
 		time.Sleep(3 * time.Second) // the marks are stored in the background, which counts too
@@ -162,6 +183,7 @@ func (b *bench) measure(what string, work func()) {
 // accessibility tree, which would be measured too.
 
 func (b *bench) click(selector string) {
+	b.WaitFor(fmt.Sprintf("document.querySelector(%q)", selector))
 	middle := browsertest.Eval[[2]float64](b.Tab, `(selector) => {
 		const target = document.querySelector(selector);
 		target.scrollIntoView({ block: "center" });

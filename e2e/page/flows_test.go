@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	bt "example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/internal/harness/netns"
 )
@@ -29,14 +31,17 @@ var flows = []struct {
 	{"first minute", (*visit).firstMinute},
 	{"invitation", (*visit).invitation},
 	{"mistakes", (*visit).mistakes},
+	{"keywords", (*visit).keywords},
 	{"building", (*visit).building},
 	{"words", (*visit).words},
 	{"recipes", (*visit).recipes},
 	{"managing", (*visit).managing},
 	{"editing", (*visit).editing},
+	{"repeats", (*visit).repeats},
 	{"publishing", (*visit).publishing},
 	{"feeds", (*visit).feeds},
 	{"reading", (*visit).reading},
+	{"cards", (*visit).cards},
 	{"hostile text", (*visit).hostileText},
 	{"map", (*visit).mapping},
 	{"system alerts", (*visit).systemAlerts},
@@ -77,21 +82,41 @@ func TestFlows(t *testing.T) {
 func (v *visit) firstMinute() {
 	v.waitPageText("Nobody else is here yet")
 	v.look("empty")
-	for _, names := range [][2]string{{"button", "Subscribe"}, {"textbox", "XPath"}, {"list", "Subscriptions"}, {"list", "Published"}, {"list", "Notifications"}} {
+	for _, names := range [][2]string{
+		{"button", "Subscribe"}, {"textbox", "XPath"}, {"list", "Subscriptions"}, {"list", "Published"}, {"list", "Notifications"},
+		{"textbox", "Keywords"}, {"button", "Follow"}, {"searchbox", "Search"},
+	} {
 		equal(v.t, "the number of "+names[0]+"s named "+names[1], len(v.FindAll(names[0], names[1])), 1)
 	}
 
+	v.push("Send the example")
+	v.waitPageText("Nobody follows the example yet")
+	equal(v.t, "the number of ticked steps", len(v.texts(".steps .done")), 0)
 	v.push("Follow the example")
 	v.push("Send the example")
-	v.list("Notifications").WaitItem("example-alert.xml", "hail and strong wind", "Exampleton']", "this tab")
+	v.list("Notifications").WaitItem("example-alert.xml", "hail and strong wind", "Storms in Exampleton", "this tab")
 	v.list("Published").WaitItem("example-alert.xml", "delivered to 1", "alone")
 	v.waitTexts("head title", "(1) Pathcast")
 	v.look("example")
+	if top := bt.EvalOn[float64](v.list("Notifications"), "e => e.getBoundingClientRect().top + scrollY"); top > float64(v.height)*2/3 {
+		v.t.Errorf("the inbox starts %v px down", top)
+	}
 
-	v.friend.join(bt.EvalOn[string](v.Find("link", "Open a second tab"), "e => e.href"))
-	v.waitStatus("1 other peer")
+	// A stranger has an example of their own.
+	v.friend.join(v.server.URL)
+	v.friend.subscribe("//alert")
+	v.friend.push("Follow the example")
 	v.friend.push("Send the example")
+	v.friend.list("Published").WaitItem("example-alert.xml", "delivered to 1")
+
+	v.friend.Navigate(v.server.URL + "healthz")
+	v.friend.join(bt.EvalOn[string](v.Find("link", "Open a second tab"), "e => e.href"))
+	v.friend.waitPageText("This is the second tab")
+	v.friend.push("Send the example")
+	v.friend.waitPageText("It has arrived in the first tab")
 	v.waitItems("Notifications", 2)
+	v.waitPageText("That one came from the other tab")
+	equal(v.t, "the number of ticked steps", len(v.texts(".steps .done")), 3)
 	v.push("Hide the introduction")
 }
 
@@ -125,6 +150,13 @@ func (v *visit) mapping() {
 	v.waitTexts(".state", "start", "//x", "/y1")
 	v.push("//x")
 	v.waitTexts(".state", "start", "//x+1")
+	v.tabTo(search)
+	v.Press(kb.Escape) // which empties the field
+	v.closeDialog()
+
+	v.cancelAll()
+	v.push("Map")
+	v.waitTexts(".state", "start")
 	v.closeDialog()
 }
 
@@ -140,4 +172,15 @@ func (v *visit) goingPrivate() {
 	v.friend.waitStatus("Connected · alone")
 	v.friend.Run("link => { location.href = link }", link) // only the fragment differs
 	v.waitStatus("1 other peer")
+
+	v.push("Networks")
+	v.look("networks")
+	v.answer(false, func() { v.push("New private link") })
+	v.waitAddress(link)
+	v.activate(v.Find("link", "The open network"))
+	v.waitPageText("Last time you were in a private one")
+	v.look("open-again")
+	v.activate(v.Find("link", "Return to it"))
+	v.WaitFor(`document.querySelector("footer").textContent.includes("A private network")`)
+	v.waitAddress(link)
 }

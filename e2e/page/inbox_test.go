@@ -2,20 +2,33 @@ package page
 
 import (
 	"fmt"
+	"html"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	bt "example.com/pathcast/internal/harness/browsertest"
 )
 
-// read opens a notification, and waits for its document.
-func (u *user) read(texts ...string) {
+// open opens a notification, and waits for its card.
+func (u *user) open(texts ...string) *bt.Element {
 	u.t.Helper()
 	item := u.item("Notifications", texts...)
 	u.activate(item.Find("DisclosureTriangle", ""))
+	item.Find("button", "Source")
+	return item
+}
+
+// read opens a notification, and its source.
+func (u *user) read(texts ...string) {
+	u.t.Helper()
+	item := u.open(texts...)
+	u.push("Source")
 	item.Find("group", "Document").WaitText("<")
 }
 
@@ -33,7 +46,7 @@ func (v *visit) reading() {
 		fmt.Fprintf(&log, `<line level="%s">event %d</line>`, map[bool]string{true: "error", false: "info"}[i%1500 == 1000], i)
 	}
 	v.friend.publish("log.xml", "<log>"+log.String()+"</log>", "delivered to 1")
-	v.friend.publish("board.xml", readFile(v.t, fixture(v.t, "offers.xml")), "delivered to 1")
+	v.friend.publishFeed("board.xml", readFile(v.t, fixture(v.t, "offers.xml")))
 	v.waitTexts("head title", "(3) Pathcast")
 
 	v.read("board.xml", "Paperbacks")
@@ -50,7 +63,7 @@ func (v *visit) reading() {
 	v.activate(document.FindAll("button", "")[1]) // Show more
 	document.WaitText("event 2750<")
 
-	count := len(v.list("Notifications").Items())
+	count := len(slices.DeleteFunc(v.list("Notifications").Items(), func(item string) bool { return strings.Contains(item, "history") }))
 	v.Reload()
 	v.waitItems("Notifications", count)
 	v.list("Subscriptions").WaitItem("Bargains", "Active")
@@ -61,10 +74,64 @@ func (v *visit) reading() {
 	equal(v.t, "the download", readFile(v.t, v.download("Download", "latin1.xml")), latin1)
 	v.push("Delete")
 	v.waitTexts(".headline", "Paperbacks")
+	equal(v.t, "whether the next row has the focus", bt.Eval[bool](v.Tab, `document.activeElement.matches("summary")`), true)
+	v.Do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	v.waitTexts(".headline", "Paperbacks", "Crêpes")
+	v.open("latin1.xml")
+	v.push("Delete")
+	v.Reload()
+	v.waitTexts("#filter :checked", "Bargains")
+	v.waitTexts(".headline", "Paperbacks")
 	v.choose("Show", "Unread")
 	v.waitPageText("Nothing here")
 	v.choose("Show", "Everything")
 	v.waitItems("Notifications", count-1)
+}
+
+// publishFeed sends a feed whole.
+func (u *user) publishFeed(name, content string) {
+	u.t.Helper()
+	u.Drop(writeFile(u.t, u.t.TempDir(), name, content))
+	u.push("Send it whole")
+	u.list("Published").WaitItem(name, "delivered to 1")
+}
+
+func (v *visit) cards() {
+	v.subscribe("//item[category = 'news'] | //testcase[failure] | /alert[sender = 'drills']")
+	v.friend.publishFeed("harbour.xml", `<rss><channel><title>Harbour Times</title>
+		<item><title>Ferry is back</title><link>https://news.example/ferry</link><category>news</category>
+			<description>&lt;p>From Monday the caf&amp;eacute; opens too.&lt;img src="https://news.example/pixel">&lt;/p></description></item>
+		<item><title>Buy now</title></item>
+		<item><title>Bridge shut</title><link>javascript:alert(1)</link><category>news</category></item></channel></rss>`)
+	card := v.open("Ferry is back", "1 of 2")
+	card.WaitText("From Monday the café opens too.")
+	card.WaitText("Bridge shut")
+	equal(v.t, "the link", bt.EvalOn[string](v.Find("link", "Open link"), "e => e.href"), "https://news.example/ferry")
+	equal(v.t, "the number of links and pictures", len(v.texts("#notifications :is(a, img)")), 1)
+	equal(v.t, "whether XML shows unasked", strings.Contains(card.Text(), "<"), false)
+	v.look("card-feed")
+
+	v.friend.publish("report.xml", "<testsuite><testcase name='adds'><failure message='want 4'>at sum\n    line 7</failure></testcase></testsuite>", "delivered to 1")
+	v.open("report.xml", "adds").WaitText("want 4\nat sum\n    line 7")
+	v.look("card-report")
+
+	v.friend.publish("drill.xml", `<alert><sender>drills</sender><status>Test</status><info><severity>Extreme</severity>
+		<headline>Tsunami</headline><instruction>Go uphill.</instruction><expires>2099-01-02T12:00:00+00:00</expires>
+		<area><areaDesc>The bay</areaDesc></area></info></alert>`, "delivered to 1")
+	card = v.open("drill.xml", "Test Tsunami")
+	for _, text := range []string{"Extreme", "The bay", "Go uphill.", "2099"} {
+		card.WaitText(text)
+	}
+	v.look("card-alert")
+
+	search := v.Find("searchbox", "Search")
+	v.tabTo(search)
+	search.Fill("CAFE mond")
+	v.waitPageText("1 found. The network’s history has been searched too.")
+	v.waitTexts(".headline", "Ferry is back (1 of 2 matches)")
+	v.look("search")
+	v.Press(kb.Escape)
+	v.list("Notifications").WaitItem("drill.xml")
 }
 
 func (v *visit) hostileText() {
@@ -72,7 +139,7 @@ func (v *visit) hostileText() {
 	v.fill("Name (optional)", markup)
 	v.subscribe(`/svg[not(. = '` + markup + `')]`)
 	v.friend.publish(markup+".svg", `<svg xmlns="http://www.w3.org/2000/svg" onload="window.ran=1">
-		<title><![CDATA[`+markup+`]]></title><script>window.ran=1</script></svg>`, "delivered to 1")
+		<title><![CDATA[`+html.EscapeString(markup)+`]]></title><script>window.ran=1</script></svg>`, "delivered to 1")
 	v.read(markup + ".svg")
 	v.Find("group", "Document").WaitText("<script>window.ran=1</script>")
 	equal(v.t, "the headline", v.texts(".headline")[0], markup)
@@ -83,12 +150,17 @@ func (v *visit) hostileText() {
 // shown is a script for the system notifications on display.
 const shown = `navigator.serviceWorker.ready.then(worker => worker.getNotifications())`
 
-func (u *user) turnAlertsOn() {
+func (u *user) allow(permission string) {
 	u.t.Helper()
 	_, err := chromedp.CallBrowser(u.Context(), browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted",
+		Permission: &browser.PermissionDescriptor{Name: permission}, Setting: "granted",
 	})
 	must(u.t, err)
+}
+
+func (u *user) turnAlertsOn() {
+	u.t.Helper()
+	u.allow("notifications")
 	u.push("Alert me")
 	u.Find("button", "Stop alerts")
 }
@@ -121,16 +193,27 @@ func (v *visit) systemAlerts() {
 	v.WaitFor(shown + `.then(all => all.some(({ title }) => title === "Second"))`)
 	equal(v.t, "the number of alerts", bt.Eval[int](v.Tab, shown+".then(all => all.length)"), 1)
 
-	// The closed tab's subscription is pointed out, its mail is kept, and a click opens it.
+	// What a closed tab holds is pointed out, and a click moves it here with the mail that waited.
+	sibling.fill("Name (optional)", "Siblings")
+	sibling.subscribe("/sibling")
+	v.friend.publish("unread.xml", "<sibling/>", "delivered to 1")
+	sibling.list("Notifications").WaitItem("unread.xml")
 	sibling.Close()
-	v.waitPageText("A closed tab has 1 subscription")
-	v.friend.publish("third.xml", "<news/>", "delivered to 1, kept for 1 who is away")
-	v.look("idle-identity")
-	reopened := newUser(v.t, v.browser, v.setting).join(bt.Eval[string](v.Tab, `document.querySelector("#notices a").href`))
-	reopened.list("Notifications").WaitItem("third.xml")
-	reopened.push("Cancel")
-	reopened.waitItems("Subscriptions", 0)
-	reopened.Close()
+	v.waitPageText("A closed tab has 2 subscriptions, 3 unread. It follows “Siblings”, “/news”")
+	v.friend.publish("third.xml", "<sibling/>", "kept for 1 who is away")
+	v.look("closed-tab")
+	peer := v.texts("#about")[0]
+	v.push("Move it here")
+	v.list("Subscriptions").WaitItem("Siblings", "Active")
+	v.list("Notifications").WaitItem("unread.xml", "Siblings")
+	v.list("Notifications").WaitItem("third.xml", "Siblings")
+	v.waitTexts("#toast", "The closed tab’s subscriptions and inbox are here now.")
+	v.friend.publish("fourth.xml", "<sibling/>", "delivered to 1")
+	v.Reload()
+	v.waitTexts("#about", peer)
+	v.list("Notifications").WaitItem("fourth.xml")
+	equal(v.t, "the copies of what both tabs had", strings.Count(strings.Join(v.list("Notifications").Items(), ""), "first.xml"), 1)
+	equal(v.t, "whether the closed tab is still pointed out", strings.Contains(v.Find("main", "").Text(), "A closed tab has"), false)
 }
 
 func TestComingBack(t *testing.T) {
@@ -158,10 +241,6 @@ func TestComingBack(t *testing.T) {
 		}
 		return nil
 	})
-
-	// A document whose headline cannot be read is announced by its name.
-	u.Run(`import("./page/alerts.js").then(({ announce }) => announce({ id: "unreadable", name: "unreadable.xml", bytes: new Uint8Array([60]) }, []))`)
-	u.WaitFor(shown + `.then(all => all.some(n => (n.title + n.body).includes("unreadable.xml")))`)
 
 	// The tab stays open overnight. The peer's clock is left alone.
 	dated := bt.Eval[string](u.Tab, `new Date(document.querySelector("time").dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })`)
@@ -197,6 +276,18 @@ func TestLongLists(t *testing.T) {
 	u.Drop(folder)
 	u.waitTexts("head title", "(230) Pathcast")
 	u.waitItems("Notifications", 200)
-	u.push("Show older (30)")
-	u.waitItems("Notifications", 230)
+	u.Run(`document.getElementById("inbox-list").scrollTop = 1e6`)
+	u.list("Notifications").WaitItem("· 0.xml")
+
+	t.Log("arrivals leave what is being read where it is")
+	card := u.open("· 7.xml")
+	const top = "e => Math.round(e.getBoundingClientRect().top - e.closest('section').getBoundingClientRect().top)"
+	before := bt.EvalOn[int](card, top)
+	u.Drop(filepath.Join(folder, "1.xml"), filepath.Join(folder, "2.xml"))
+	u.Find("button", "2 new above")
+	if after := bt.EvalOn[int](card, top); after < before-2 || after > before+2 {
+		t.Errorf("the open card has moved from %d to %d", before, after)
+	}
+	u.push("2 new above")
+	u.WaitFor(`document.querySelector(".origin").textContent.endsWith("· 2.xml")`)
 }

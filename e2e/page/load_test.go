@@ -39,7 +39,7 @@ func (c meteredConn) Write(data []byte) (int, error) {
 
 // Browsers take Brotli over HTTPS and from localhost, as here.
 func TestWeightOnTheWire(t *testing.T) {
-	const budget = 1_600_000
+	const budget = 1_900_000
 	t.Setenv("PATHCAST_QUICK_BUILD", "")
 	browser := bt.Launch(t)
 	target, err := url.Parse(bt.Serve(t).URL)
@@ -58,6 +58,7 @@ func TestWeightOnTheWire(t *testing.T) {
 	t.Cleanup(front.Close)
 
 	u := newUser(t, browser, laptop).join(front.URL)
+	u.WaitFor("navigator.serviceWorker.ready") // which has then kept every file
 	first := wire.sent.Load()
 	t.Logf("the first load is %d bytes, headers included", first)
 	if first > budget {

@@ -3,7 +3,9 @@ package page
 import (
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 
 	bt "example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/internal/harness/netns"
@@ -94,4 +96,40 @@ func TestTheOnlyOtherMemberFallsSilent(t *testing.T) {
 	u.waitNotices()
 	friend.WaitFor(`document.getElementById("notifications").textContent.includes("a.xml")`)
 	equal(t, "the red notice", bt.Eval[string](u.Tab, `window.alarm ?? ""`), "")
+}
+
+func TestOpeningWithNoServer(t *testing.T) {
+	t.Parallel()
+	server := bt.Serve(t)
+	browser := bt.Launch(t)
+	u := newUser(t, browser, laptop).join(server.URL + "#home")
+	u.subscribe("/note")
+	u.publish("note.xml", "<note><title>Boil the water</title><text>Until Friday.</text></note>", "delivered to 1")
+	u.WaitFor(`navigator.serviceWorker.ready`)
+	for _, obstacle := range bt.Call(u.Tab, page.GetInstallabilityErrors, cdp.Empty{}).InstallabilityErrors {
+		t.Errorf("the page cannot be installed: %s", obstacle.ErrorID)
+	}
+	u.WaitFor(`Object.values(localStorage).join().includes("Boil the water")`)
+	server.Kill()
+
+	u.OnLoad(`{
+		const released = new Promise((resolve) => { window.release = resolve }), { compileStreaming } = WebAssembly;
+		WebAssembly.compileStreaming = (response) => released.then(() => compileStreaming(response));
+	}`)
+	u.Reload()
+	u.list("Notifications").WaitItem("Boil the water", "Until Friday.")
+	u.waitStatus("Loading")
+	u.look("before-the-program")
+	u.Run("release()")
+	u.waitNotices("The server is unreachable.")
+	u.read("Boil the water")
+	u.list("Subscriptions").WaitItem("/note")
+
+	t.Log("the installed page starts in the network that it was last in")
+	u.Close()
+	app := newUser(t, browser, laptop)
+	app.OnLoad(`window.matchMedia = (query) => ({ matches: query.includes("standalone") })`)
+	app.Navigate(server.URL)
+	app.waitAddress(server.URL + "#home")
+	app.list("Subscriptions").WaitItem("/note")
 }

@@ -1,15 +1,18 @@
 package page
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
+
+	bt "example.com/pathcast/internal/harness/browsertest"
 )
 
 func (v *visit) publishing() {
 	v.friend.subscribe("/note")
-	v.push("Clear finished")
 	folder := v.t.TempDir()
 	good := writeFile(v.t, folder, "good.xml", "<note>good</note>")
 	broken := writeFile(v.t, folder, "broken.xml", "<note>\n  <a></b>\n</note>")
@@ -21,14 +24,20 @@ func (v *visit) publishing() {
 	published.WaitItem("huge.xml", "16 MiB")
 	published.WaitItem("good.xml", "delivered to 1")
 	published.WaitItem("unwanted.xml", "nobody is subscribed to this")
+	v.waitTexts("#batch-words", "4 documents: 1 sent to subscribers, 1 with no subscriber, 2 failed.")
+	v.waitTexts("#published > :nth-child(-n+2) .row-title", "huge.xml", "broken.xml")
+	v.waitPageText("Anyone who opens this page can read what you publish. It is kept for 7 days.")
 	v.look("published")
 
 	nested := v.t.TempDir()
 	for _, name := range []string{"10.xml", "2.xml", "sub/3.xml", ".hidden.xml", ".git/4.xml"} {
 		writeFile(v.t, nested, name, "<note>"+filepath.Base(name)+"</note>")
 	}
+	v.friend.choose("Show", "/note")
+	v.Run("scrollTo(0, 0)")
 	v.Drop(nested)
-	v.friend.waitItems("Notifications", 4)
+	published.WaitItem("note: 3.xml", "/sub/3.xml", "delivered to 1")
+	equal(v.t, "whether the result is in sight", bt.EvalOn[bool](published, "e => e.getBoundingClientRect().top < innerHeight - 100"), true)
 	v.pick("Choose a folder", nested)
 	v.friend.waitTexts(".headline", "note: 3.xml", "note: 10.xml", "note: 2.xml", "note: 3.xml", "note: 10.xml", "note: 2.xml", "note: good")
 
@@ -38,8 +47,9 @@ func (v *visit) publishing() {
 	v.Find("dialog", "Paste a document").WaitText("column")
 	v.look("paste")
 	v.fill("XML", `<?xml version="1.0" encoding="ISO-8859-1"?><note>Grüße €</note>`)
+	v.fill("File name", "greeting.xml")
 	v.push("Publish")
-	v.friend.list("Notifications").WaitItem("pasted.xml", "Grüße €")
+	v.friend.list("Notifications").WaitItem("greeting.xml", "Grüße €")
 
 	v.push("Paste XML")
 	v.Run(`{
@@ -47,8 +57,8 @@ func (v *visit) publishing() {
 		clipboardData.setData("text/plain", "<note><title>Long</title>" + "<p/>".repeat(50_000) + "</note>");
 		document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
 	}`)
-	v.push("Publish")
-	v.friend.list("Notifications").WaitItem("pasted.xml", "Long", "200\u00a0kB")
+	v.Press("\r")
+	v.friend.list("Notifications").WaitItem("pasted.xml", "Long")
 }
 
 func (v *visit) feeds() {
@@ -56,9 +66,10 @@ func (v *visit) feeds() {
 	v.push("Clear finished")
 	v.Drop(fixture(v.t, "offers.xml"))
 	v.push("Send its 3 items one by one")
-	v.list("Published").WaitItem("item 1 of 3", "delivered to 1")
+	v.list("Published").WaitItem("Garden chairs", "item 1 of 3", "delivered to 1")
 	v.list("Published").WaitItem("item 2 of 3", "nobody is subscribed to this")
 	v.friend.list("Notifications").WaitItem("offers.xml", "Paperbacks")
+	v.waitItems("Published", 3) // and not the whole feed too
 
 	v.push("Clear finished")
 	const split = "Send RSS and Atom feeds item by item"
@@ -70,4 +81,56 @@ func (v *visit) feeds() {
 		v.t.Errorf("the feed was not sent as five items: %q", items)
 	}
 	v.activate(v.Find("checkbox", split))
+}
+
+func TestReloadingInTheMiddle(t *testing.T) {
+	t.Parallel()
+	browser, server := bt.Launch(t), bt.Serve(t)
+	u := newUser(t, browser, laptop)
+	u.OnLoad(`Object.defineProperty(window, "onbeforeunload", { set() {} })`)
+	u.join(server.URL)
+	u.subscribe("//title")
+
+	const files, items = 20, 25
+	folder := t.TempDir()
+	writeFile(t, folder, "0-broken.xml", "<a>")
+	var want []string
+	feed := ""
+	for i := range items {
+		want = append(want, fmt.Sprint("Item ", i))
+		feed += fmt.Sprintf("<item><title>Item %d</title></item>", i)
+	}
+	writeFile(t, folder, "1-feed.xml", "<rss><channel>"+feed+"</channel></rss>")
+	for i := range files {
+		want = append(want, fmt.Sprint("File ", i))
+		writeFile(t, folder, fmt.Sprintf("%d.xml", i+2), fmt.Sprintf("<a><title>File %d</title></a>", i))
+	}
+	reloadAt := func(text string) {
+		u.Run(`text => new Promise((resolve) => new MutationObserver(() => {
+			if (document.getElementById("published").textContent.includes(text)) resolve();
+		}).observe(document.body, { subtree: true, childList: true }))`, text)
+		u.Reload()
+	}
+	u.Drop(folder)
+	u.Find("button", "Send its 25 items one by one")
+	u.Run(`setTimeout(() => document.querySelector(".question button").click())`)
+	reloadAt("Item 9")
+	reloadAt("File 5")
+	slices.Reverse(want)
+	u.waitTexts(".headline", want...)
+	u.list("Published").WaitItem("0-broken.xml", "not published")
+	u.waitPageText("1 failed")
+
+	t.Log("during an edit")
+	u.Run(`import("./page/subscriptions.js").then(({ Subscriptions: { prototype } }) => {
+		const { subscribe } = prototype;
+		prototype.subscribe = function (draft) { return subscribe.call(this, draft).then(() => new Promise(() => {})) };
+	})`)
+	u.push("Edit")
+	u.fill("XPath", "/edited")
+	u.push("Save")
+	u.list("Subscriptions").WaitItem("/edited", "Active")
+	u.waitItems("Subscriptions", 2)
+	u.Reload()
+	u.waitTexts("#subscriptions code", "/edited")
 }

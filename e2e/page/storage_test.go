@@ -20,7 +20,7 @@ const interruptions = `{
 	IDBFactory.prototype.open = function (...args) {
 		if (window.unavailable) throw lost();
 		const request = open.apply(this, args);
-		request.addEventListener("success", () => connections.push(request.result));
+		if (args[0] !== "pathcast-page") request.addEventListener("success", () => connections.push(request.result));
 		return request;
 	};
 	const remove = IDBFactory.prototype.deleteDatabase;
@@ -37,7 +37,7 @@ const interruptions = `{
 	window.openConnections = () => connections.length;
 	IDBDatabase.prototype.transaction = function (...args) {
 		const begun = transaction.apply(this, args);
-		if (window.cutNextWrite && args[1] === "readwrite") {
+		if (window.cutNextWrite && args[1] === "readwrite" && this.name !== "pathcast-page") {
 			window.cutNextWrite = false;
 			begun.commit = () => { begun.abort(); closeConnections(true) };
 		}
@@ -130,7 +130,7 @@ func TestStorage(t *testing.T) {
 		if saved := readFile(t, u.download("Export subscriptions", "subscriptions.json")); !strings.Contains(saved, `"/a"`) {
 			t.Errorf("the export is %s", saved)
 		}
-		equal(t, "the number of databases", bt.Eval[int](u.Tab, "indexedDB.databases().then((all) => all.length)"), 0)
+		equal(t, "the number of the peer's databases", bt.Eval[int](u.Tab, `indexedDB.databases().then((all) => all.filter(({ name }) => name.includes("|")).length)`), 0)
 		u.Reload()
 		u.subscribe("/b")
 	})

@@ -69,6 +69,13 @@ func TestTrouble(t *testing.T) {
 				constructor(...given) { super(...(given.length ? given : [Real.now() + later])) }
 				static now() { return Real.now() + later }
 			};
+			window.WebSocket = class extends WebSocket {
+				constructor(url) {
+					super(url);
+					const postdate = ({ data }) => new DataView(data).setBigUint64(data.byteLength - 8, BigInt(Date.now()));
+					this.addEventListener("message", postdate, { once: true }); // the greeting ends in the server's time
+				}
+			};
 		}`)
 		u.Reload()
 		u.list("Notifications").WaitItem("Gap", "closed for more than 7 days")

@@ -221,7 +221,7 @@ func (u *user) subscribe(xpath string) {
 func (u *user) cancelAll() {
 	u.t.Helper()
 	for left := len(u.list("Subscriptions").Items()); left > 0; left-- {
-		u.push("Cancel")
+		u.activate(u.list("Subscriptions").Find("button", "Cancel"))
 		u.waitItems("Subscriptions", left-1)
 	}
 }

@@ -193,7 +193,7 @@ window.checks = {
 
   async "a retired subscription loses nothing"(join, pathcast, link) {
     const stored = { persist: true, profile: "retiring" };
-    const [writer, first] = [await join(), await join(stored)];
+    const [writer, first] = [await join({ persist: true, profile: "writing" }), await join(stored)];
     await first.subscribe("/old");
     await first.leave();
     same((await writer.publish("<old/>", { name: "mail.xml" })).stored, 1);

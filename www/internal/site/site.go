@@ -85,7 +85,35 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 	// The version in the address lets browsers keep the largest file without asking.
 	s.add("build.js", bundle.Compress(fmt.Appendf(nil, "export const wasm = { url: \"%s?v=%s\", size: %d };\n",
 		wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), smallFiles))
+	s.add("files.js", bundle.Compress(s.listForOffline(), smallFiles))
 	return s, err
+}
+
+// onDemand are the files that a page which opens offline can do without.
+var onDemand = []string{
+	"counties.tsv", "icons/512.png", "home-screen.webmanifest", "pathcast.d.ts",
+	"service-worker.js", "offline.js", "files.js", // the browser keeps these itself
+}
+
+// listForOffline returns the script that tells the service worker what to keep. It changes with
+// any of those files, which makes browsers install the worker anew.
+func (s *Site) listForOffline() []byte {
+	var names []string
+	versions := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(s.files)) {
+		version := s.files[name].version
+		switch {
+		case slices.Contains(onDemand, name):
+			continue
+		case name == "index.html":
+			name = "./"
+		case name == wasmName:
+			name += "?v=" + version
+		}
+		names = append(names, strconv.Quote(name))
+		versions.Write([]byte(version))
+	}
+	return fmt.Appendf(nil, "self.pageFiles = { version: \"%x\", names: [%s] };\n", versions.Sum(nil)[:8], strings.Join(names, ", "))
 }
 
 func (s *Site) add(name string, content bundle.Encodings) {

@@ -79,3 +79,17 @@ func TestOnlyTheCurrentBuildIsKeptForGood(t *testing.T) {
 		}
 	}
 }
+
+func TestTheListForOfflineFollowsTheFiles(t *testing.T) {
+	s := newSite(t, "current")
+	list := get(s, "/files.js").Body.String()
+	for name, want := range map[string]bool{`"./"`: true, `"page/a.js"`: true, "wasm?v=" + s.files[wasmName].version: true, "counties": false} {
+		if strings.Contains(list, name) != want {
+			t.Errorf("whether it lists %s should be %v: %s", name, want, list)
+		}
+	}
+	version := regexp.MustCompile(`version: "\w+"`)
+	if old := get(newSite(t, "old"), "/files.js").Body.String(); version.FindString(old) == version.FindString(list) {
+		t.Errorf("two builds have one %s", version.FindString(list))
+	}
+}

@@ -45,7 +45,7 @@ export function followAddress(onLink, leave) {
   /** What a link asks for comes out of the address, so that a reload does not ask again. */
   const take = (/** @type {Link} */ link) => {
     agreed = linkTo(link.secret);
-    history.replaceState(null, "", agreed);
+    history.replaceState(history.state, "", agreed);
     onLink(link);
   };
   const follow = async () => {

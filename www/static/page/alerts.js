@@ -1,17 +1,18 @@
 // System notifications. They go through a service worker, which phones require,
 // and which shows a document once however many tabs received it.
 
-/** @import { Notification as Arrival } from "../pathcast.js" */
-/** @import { Query } from "./inspector.js" */
-import { byId, onClick, preferences, toast } from "./dom.js";
-import { Inspected } from "./inspector.js";
+/** @import { Notification as Arrival, Network } from "../pathcast.js" */
+/** @import { Inbox } from "./inbox.js" */
+import { attempt, byId, onClick, toast } from "./dom.js";
+import { registerWorker } from "./install.js";
 import { link } from "./link.js";
+import { preferences } from "./memory.js";
 import { setNotice } from "./notices.js";
+import { bareTitle, isBareEnd, standing } from "./threads.js";
 
 const supported = "Notification" in window && "serviceWorker" in navigator;
 // Asking for the permission is slow, so it comes last.
 const isOn = () => supported && preferences.get("alerts") && Notification.permission === "granted";
-const register = () => navigator.serviceWorker.register("service-worker.js");
 
 function label() {
   byId("system-alerts").textContent = isOn() ? "Stop alerts" : "Alert me";
@@ -45,13 +46,24 @@ async function toggle() {
     setNotice("alerts", { tone: "warn", title: reason[0], text: reason[1] });
     return byId("notices").scrollIntoView({ block: "nearest" });
   }
-  await register();
+  await registerWorker();
   preferences.set("alerts", true);
   label();
   toast("You will be alerted while this tab is open.");
 }
 
-export function startAlerts() {
+/**
+ * @param {Promise<Network>} opening
+ * @param {(id: string) => unknown} reveal opens the notification whose system alert was clicked
+ */
+export function startAlerts(opening, reveal) {
+  navigator.serviceWorker?.addEventListener("message", ({ data: { id, tab }, ports: [answer] }) =>
+    attempt(async () => {
+      const isMine = (await opening).status().id === tab;
+      answer.postMessage(isMine);
+      if (isMine) await reveal(id);
+    }),
+  );
   onClick("system-alerts", toggle);
   addEventListener("storage", label); // another tab has changed its mind
   addEventListener("focus", () => {
@@ -63,14 +75,20 @@ export function startAlerts() {
 }
 
 /**
- * @param {Arrival} arrival its bytes are given away
- * @param {(Query & {label: string})[]} queries
+ * @param {Arrival} arrival
+ * @param {Inbox} inbox
+ * @param {string} tab this peer's id
  */
-export async function announce({ id, name, bytes }, queries) {
-  if (!isOn()) return;
-  if (!(await navigator.serviceWorker.getRegistration())) await register();
-  const headline = await Inspected.with(bytes, (document) => document.headline(queries)).catch(() => ""); // the name will do
-  const body = [name, ...queries.map(({ label, xpath }) => label || xpath)].join(" · ").slice(0, 200);
-  const announcement = { id, title: headline || name, body, link: await link() };
+export async function announce(arrival, inbox, tab) {
+  if (!isOn() || arrival.read) return;
+  if (!(await navigator.serviceWorker.getRegistration())) await registerWorker();
+  const [{ id, replaces }, ended] = [arrival, standing(arrival)];
+  const face = (isBareEnd(arrival) && inbox.endedBy(arrival)) || arrival;
+  const title = [ended, face.notice?.test && "Test", bareTitle(face)].filter(Boolean).join(": ");
+  const labels = inbox.queries(face).map(({ label }) => label);
+  const origin = [face.meta.source || face.name, ...labels].filter(Boolean).join(" · ");
+  const text = ended ? "" : face.notice?.instruction || face.summary;
+  const body = `${origin.slice(0, 100)}\n${text.slice(0, 240)}`.trim();
+  const announcement = { id, replaces, ended, title, body, tab, link: await link({ identity: tab, open: id }) };
   (await navigator.serviceWorker.ready).active?.postMessage(announcement);
 }

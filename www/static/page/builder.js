@@ -3,10 +3,10 @@
 /** @import { Comparison, Condition, Place } from "./compose.js" */
 /** @import { Draft } from "./subscriptions.js" */
 import { toSource } from "../loader.js";
-import { comparisons, compose, dateOf, suggest, test } from "./compose.js";
+import { ancestors, comparisons, compose, dateOf, inWords, spread, suggest, test } from "./compose.js";
 import { button, byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
+import { exampleAlert } from "./examples.js";
 import { Inspected } from "./inspector.js";
-import { exampleAlert } from "./intro.js";
 import { QueryField } from "./query-field.js";
 import { Tree } from "./tree.js";
 
@@ -14,8 +14,11 @@ export class Builder {
   #box = dialog("builder");
   #field = new QueryField("built");
   #tree = new Tree(byId("tree"), (place) => this.#add(place));
-  /** @type {Condition[]} */
-  #conditions = [];
+  /** Each with the element that says where it is. @type {Map<Condition, HTMLElement>} */
+  #conditions = new Map();
+  #together = byId("together", HTMLInputElement);
+  /** The user has typed in the query, which the conditions must then leave alone. */
+  #handEdited = false;
   #form;
 
   /**
@@ -25,6 +28,14 @@ export class Builder {
   constructor(form, use) {
     this.#form = form;
     this.#field.namespaces = () => form.namespaces();
+    this.#field.explainMiss = () => this.#explainMiss();
+    byId("built").addEventListener("input", () => this.#setHandEdited(this.#field.text.trim() !== ""));
+    onClick("use-conditions", () => {
+      this.#setHandEdited(false);
+      this.#rewrite();
+      this.#field.focus();
+    });
+    this.#together.addEventListener("change", () => this.#rewrite());
     form.previewAction = button("Stop the preview", "link", () => {
       form.sample = undefined;
       form.review();
@@ -45,7 +56,7 @@ export class Builder {
     });
     divertLongPastes(pasted, readText);
     onSubmit("builder-form", async () => {
-      if (byId("conditions").querySelector('[aria-invalid="true"]'))
+      if (!this.#handEdited && byId("conditions").querySelector('[aria-invalid="true"]'))
         throw new Error("mend or remove the marked condition first");
       const query = await this.#field.validated();
       if (!query) return;
@@ -77,10 +88,10 @@ export class Builder {
     show(byId("sample-feedback"));
     this.#field.sample?.document.close();
     this.#field.sample = this.#form.sample = { name, document };
-    this.#conditions = [];
+    this.#conditions.clear();
     show(byId("conditions"));
     this.#rewrite();
-    this.#field.text = this.#form.text;
+    if (!this.#handEdited) this.#field.text = this.#form.text;
     this.#form.review();
     byId("sample-name").textContent = name;
     this.#showWork(true);
@@ -101,12 +112,12 @@ export class Builder {
     const value = el("input", { "aria-label": `Value for ${place.name}`, autocomplete: "off" });
     const problem = el("p", { class: "bad", role: "alert" });
     const remove = button("", { class: "close", "aria-label": `Remove the condition on ${place.name}` }, () => {
-      this.#conditions = this.#conditions.filter((other) => other !== condition);
+      this.#conditions.delete(condition);
       row.remove();
       this.#rewrite();
       this.#field.focus();
     });
-    const path = el("code", {}, pathTo(place.parent), el("b", {}, place.name));
+    const path = el("code");
     const row = el("li", {}, path, comparison, value, remove, problem);
 
     const update = () => {
@@ -128,21 +139,56 @@ export class Builder {
     value.addEventListener("input", update);
     comparison.value = condition.comparison;
     value.value = condition.value;
-    this.#conditions.push(condition);
+    this.#conditions.set(condition, path);
     byId("conditions").append(row);
     adapt();
     row.scrollIntoView({ block: "nearest" });
   }
 
+  /** @param {boolean} edited */
+  #setHandEdited(edited) {
+    this.#handEdited = edited;
+    byId("hand-edited").hidden = !edited || this.#conditions.size === 0;
+  }
+
+  #sound() {
+    return [...this.#conditions.keys()].filter((condition) => !complaint(condition));
+  }
+
   #rewrite() {
-    byId("no-conditions").hidden = this.#conditions.length > 0;
-    this.#tree.markPicked(this.#conditions.map(({ place }) => place.node));
-    this.#field.text = compose(this.#conditions.filter((condition) => !complaint(condition)));
+    const conditions = [...this.#conditions.keys()];
+    const kinds = spread(conditions);
+    const apart = this.#together.checked ? [] : kinds;
+    for (const [{ place }, path] of this.#conditions) {
+      const steps = ancestors(place).map(({ name, node }) => {
+        const rank = Math.max(-1, ...apart.map((like) => like.findIndex((other) => other.node === node)));
+        return rank < 0 ? `${name} › ` : `${rank === 0 ? "one" : "another"} ${name} › `;
+      });
+      show(path, ...steps, el("b", {}, place.name));
+    }
+    byId("spread").hidden = kinds.length === 0;
+    for (const blank of byId("spread").querySelectorAll("code")) blank.textContent = kinds[0]?.[0].name ?? "";
+    byId("no-conditions").hidden = conditions.length > 0;
+    this.#tree.markPicked(conditions.map(({ place }) => place.node));
+    this.#setHandEdited(this.#handEdited);
+    if (this.#handEdited) this.#field.review();
+    else this.#field.text = compose(this.#sound(), this.#together.checked);
+  }
+
+  /** Tries the conditions one by one, to name the one that fails, or else the element that fails them together. */
+  async #explainMiss() {
+    const [conditions, sample] = [this.#sound(), this.#field.sample?.document];
+    if (!sample || this.#field.text !== compose(conditions, this.#together.checked)) return "";
+    for (const condition of conditions) {
+      const { matched } = await sample.preview({ xpath: compose([condition]), namespaces: {} });
+      if (!matched) return `no ${inWords(condition)}`;
+    }
+    const lines = conditions.map(({ place }) => ancestors(place));
+    const shared = lines[0]?.findLast(({ step }, depth) => lines.every((line) => line[depth]?.step === step));
+    const together = conditions.map(inWords).join(" and ");
+    return `each condition holds somewhere, but in no one ${shared?.name ?? "place"} is it so that ${together}`;
   }
 }
-
-/** @type {(place: Place | undefined) => string} */
-const pathTo = (place) => (place ? `${pathTo(place.parent)}${place.name} › ` : "");
 
 /** @param {Condition} condition */
 function complaint(condition) {

@@ -8,10 +8,13 @@
 
 export const comparisons = {
   equals: "equals",
+  exactly: "is exactly the text",
   word: "contains the word or code",
   text: "contains the text",
   greater: "is greater than",
+  least: "is at least",
   less: "is less than",
+  most: "is at most",
   after: "is after the date",
   exists: "is there",
 };
@@ -19,6 +22,14 @@ export const comparisons = {
 /** What may touch a word: in prose, and in the HTML that feeds carry as text. */
 const PUNCTUATION = `.,;:!?()[]"'/<>&*-–—…“”„‘’«»\u00a0`;
 const NUMBER = /^-?(\d+\.?\d*|\.\d+)$/;
+/** @type {Partial<Record<Comparison, string>>} */
+const OPERATORS = { greater: ">", least: ">=", less: "<", most: "<=" };
+
+/**
+ * Digits with a zero in front are a code, and so are more of them than a number can hold.
+ * @param {string} text
+ */
+const isAmount = (text) => NUMBER.test(text) && !/^-?0\d|\d{16}/.test(text);
 
 /**
  * XPath 1.0 has no escapes, so text with both kinds of quote is put together from pieces.
@@ -31,7 +42,7 @@ export function literal(text) {
 }
 
 /** @param {string} text */
-export const tidy = (text) => text.replace(/[ \t\r\n]+/g, " ").trim();
+const tidy = (text) => text.replace(/[ \t\r\n]+/g, " ").trim();
 
 /**
  * As XPath's lower-case does it, each character alone and to one character. toLowerCase differs on İ and Σ.
@@ -43,24 +54,19 @@ const lowerCase = (text) => [...text].map((character) => [...character.toLowerCa
  * A test that the context node has some text, in any case and across line breaks.
  * @param {string} text
  */
-export function containsText(text) {
+function containsText(text) {
   return `contains(lower-case(normalize-space(.)), ${literal(lowerCase(tidy(text)))})`;
 }
 
 /**
- * A test for a whole word, which prose may capitalise or follow with a comma.
+ * A test for whole words in prose, or for one code of a list.
  * @param {string} word
  * @param {string} sample a value like those that will be tested
  */
 function containsWord(word, sample) {
-  if (word.includes(" ")) return containsText(word);
-  const separators = [...PUNCTUATION].filter((mark) => !word.includes(mark)).join("");
-  const listOfCodes = sample
-    .split(" ")
-    .every((code) => /\d/.test(code) && ![...separators].some((mark) => code.includes(mark)));
-  if (listOfCodes && word === word.toUpperCase()) return `contains-token(., ${literal(word)})`;
-  const words = `translate(lower-case(.), ${literal(separators)}, '${" ".repeat(separators.length)}')`;
-  return `contains-token(${words}, ${literal(lowerCase(word))})`;
+  const listOfCodes = sample.split(" ").every((code) => /^[A-Z]*\d+$/.test(code));
+  const isCode = listOfCodes && !word.includes(" ") && word === word.toUpperCase();
+  return `${isCode ? "contains-token" : "mentions"}(., ${literal(word)})`;
 }
 
 /**
@@ -71,14 +77,17 @@ function containsWord(word, sample) {
 export function test({ place, comparison, value: typed }) {
   const value = tidy(typed);
   if (comparison === "exists") return "";
-  if (comparison === "equals") return `${place.padded ? "normalize-space(.)" : "."} = ${literal(value)}`;
+  if (comparison === "equals" && isAmount(value)) return `. = ${value}`;
+  if (comparison === "equals" || comparison === "exactly") {
+    return `${place.padded ? "normalize-space(.)" : "."} = ${literal(value)}`;
+  }
   if (comparison === "after") {
     if (!/^\d{4}-\d\d-\d\d$/.test(value)) throw new Error("choose a date");
     return `seconds(.) > seconds('${value}T23:59:59Z')`;
   }
-  if (comparison === "greater" || comparison === "less") {
+  if (OPERATORS[comparison]) {
     if (!NUMBER.test(value)) throw new Error("write a number, such as 10 or 4.5, with no commas or units");
-    return `. ${comparison === "greater" ? ">" : "<"} ${value}`;
+    return `. ${OPERATORS[comparison]} ${value}`;
   }
   if (value === "") throw new Error("write what it should contain");
   return comparison === "word" ? containsWord(value, place.value) : containsText(value);
@@ -119,22 +128,24 @@ export function dateOf(value) {
     .slice(0, 10);
 }
 
-/** @typedef {{step: string, tests: string[], wanted: boolean, children: Map<number, Branch>}} Branch */
+/** @typedef {{step: string, tests: string[], wanted: boolean, children: Map<number | string, Branch>}} Branch */
 
 /**
  * Joins conditions into one query. Those under one element of the sample must hold under one
  * element of a document: a title and a price are then the same item's.
  * @param {Condition[]} conditions
+ * @param {boolean} [together] treat like elements of the sample, such as two items, as one
  */
-export function compose(conditions) {
+export function compose(conditions, together = false) {
   /** @type {Branch} */
   const top = { step: "", tests: [], wanted: false, children: new Map() };
-  /** @type {(place: Place | undefined) => Branch} */
-  const branchOf = (place) => {
+  /** @type {(place: Place | undefined, above?: boolean) => Branch} */
+  const branchOf = (place, above) => {
     if (!place) return top;
-    const { children } = branchOf(place.parent);
-    const branch = children.get(place.node) ?? { step: place.step, tests: [], wanted: false, children: new Map() };
-    children.set(place.node, branch);
+    const { children } = branchOf(place.parent, true);
+    const key = together && above ? place.step : place.node;
+    const branch = children.get(key) ?? { step: place.step, tests: [], wanted: false, children: new Map() };
+    children.set(key, branch);
     return branch;
   };
   for (const condition of conditions) {
@@ -171,4 +182,30 @@ function predicate(branch) {
   if (!only && branch.tests.length === 1 && branch.tests[0].startsWith(". "))
     return branch.step + branch.tests[0].slice(1);
   return path(branch);
+}
+
+/**
+ * The elements above a place, outermost first.
+ * @type {(place: Place) => Place[]}
+ */
+export const ancestors = ({ parent }) => (parent ? [...ancestors(parent), parent] : []);
+
+/**
+ * Finds like elements, such as two items, over which conditions are spread.
+ * @param {Condition[]} conditions
+ * @returns {Place[][]} each kind's elements, in the order of their conditions
+ */
+export function spread(conditions) {
+  /** @type {Map<string, Map<number, Place>>} */
+  const kinds = new Map();
+  for (const above of conditions.flatMap(({ place }) => ancestors(place))) {
+    const kind = `${above.parent?.node} ${above.step}`;
+    kinds.set(kind, (kinds.get(kind) ?? new Map()).set(above.node, above));
+  }
+  return [...kinds.values()].filter(({ size }) => size > 1).map((places) => [...places.values()]);
+}
+
+/** @param {Condition} condition */
+export function inWords({ place, comparison, value }) {
+  return `${place.name} ${comparisons[comparison]}${comparison === "exists" ? "" : ` “${tidy(value)}”`}`;
 }

@@ -172,20 +172,36 @@ export function coalesce(work, restMs = 0) {
 /** Redrawing a list more often than this only takes time from the peer. */
 export const REDRAW_MS = 100;
 
-let toastTimer = 0;
+/** Takes the present toast away, and tells its caller. @type {(taken: boolean) => void} */
+let endToast = () => {};
 
 /**
  * @param {string} text
  * @param {HTMLButtonElement} [action]
+ * @returns {Promise<boolean>} when the toast has gone: whether its action was taken
  */
 export function toast(text, action) {
+  endToast(false);
   const box = byId("toast");
   (document.querySelector("dialog[open]") ?? document.body).append(box); // else a dialog would cover it
   show(box, el("span", {}, text), action);
-  action?.addEventListener("click", () => show(box));
-  clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => show(box), action ? 12_000 : 6000);
+  return new Promise((resolve) => {
+    const timer = setInterval(() => box.matches(":hover, :focus-within") || endToast(false), action ? 12_000 : 6000);
+    endToast = (taken) => {
+      clearInterval(timer);
+      show(box);
+      resolve(taken);
+    };
+    action?.addEventListener("click", () => endToast(true), { capture: true }); // first, since the action may bring a toast
+  });
 }
+
+// The toast is at the end of the page, a long way by Tab.
+addEventListener("keydown", (event) => {
+  const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+  const undo = byId("toast").querySelector("button");
+  if (isUndo && undo?.textContent === "Undo" && !document.activeElement?.matches("input, textarea")) undo.click();
+});
 
 /** @param {string} id */
 export function dialog(id) {
@@ -236,23 +252,17 @@ export function download(name, content) {
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-/** A yes or no that this browser remembers, where it may. */
-export const preferences = {
-  /** @param {string} name */
-  get(name) {
-    try {
-      return localStorage.getItem(`pathcast.page.${name}`) === "yes";
-    } catch {
-      return false;
+/** The first click of a double click may put another button under the pointer, which the second must not press. */
+export function ignoreStrayClicks() {
+  /** @type {Element | null} */
+  let pressed = null;
+  const check = (/** @type {MouseEvent} */ event) => {
+    const target = event.target instanceof Element ? event.target.closest("button") : null;
+    if (event.detail <= 1) pressed = target;
+    else if (target && target !== pressed) {
+      event.preventDefault();
+      event.stopPropagation();
     }
-  },
-  /**
-   * @param {string} name
-   * @param {boolean} value
-   */
-  set(name, value) {
-    try {
-      localStorage.setItem(`pathcast.page.${name}`, value ? "yes" : "no");
-    } catch {} // refused storage has a notice of its own
-  },
-};
+  };
+  addEventListener("click", check, { capture: true });
+}

@@ -1,5 +1,6 @@
 // Files and folders dropped anywhere on the page.
 
+/** @import { Chosen } from "./sender.js" */
 import { attempt, byId } from "./dom.js";
 
 const natural = new Intl.Collator("en", { numeric: true }).compare;
@@ -12,16 +13,20 @@ const isHidden = (/** @type {string} */ name) => name.startsWith(".") || /^(thum
 export function folderFiles(files) {
   return files
     .filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isHidden))
-    .sort((a, b) => natural(a.webkitRelativePath, b.webkitRelativePath));
+    .sort((a, b) => natural(a.webkitRelativePath, b.webkitRelativePath))
+    .map((file) => ({ file, path: file.webkitRelativePath }));
 }
 
 /**
  * @param {FileSystemEntry} entry
- * @returns {Promise<File[]>}
+ * @returns {Promise<Chosen[]>}
  */
 async function filesUnder(entry) {
   if (entry.isFile) {
-    return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
+    const file = await new Promise((resolve, reject) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+    );
+    return [{ file, path: entry.fullPath.slice(1) }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const entries = [];
@@ -36,7 +41,7 @@ async function filesUnder(entry) {
 }
 
 /**
- * @param {(files: File[]) => unknown} onDrop
+ * @param {(files: Chosen[]) => unknown} onDrop
  */
 export function watchDrops(onDrop) {
   const veil = byId("drop-veil");
@@ -58,7 +63,9 @@ export function watchDrops(onDrop) {
       // The items can be read only during the event.
       const dropped = [...(event.dataTransfer?.items ?? [])].map((item) => {
         const entry = item.webkitGetAsEntry();
-        return entry?.isDirectory ? filesUnder(entry) : (item.getAsFile() ?? []);
+        if (entry?.isDirectory) return filesUnder(entry);
+        const file = item.getAsFile();
+        return file ? [{ file, path: file.name }] : [];
       });
       attempt(async () => onDrop((await Promise.all(dropped)).flat()));
     },

@@ -23,6 +23,9 @@ const FIRST_TWIGS = 6;
  * @property {Map<string, State>} next
  */
 
+/** @param {string} name of a state */
+export const stepsOf = (name) => (name === "/" ? [] : (name.match(/\/\/?[^/]*/g) ?? []));
+
 /**
  * A state's name is its path, so the names alone give the tree.
  * @param {Visit[]} visits
@@ -46,7 +49,7 @@ export function growTree(visits, visited, filter) {
   for (const { state: name, holder, subscriptions } of visits) {
     let at = start;
     let path = "";
-    for (const step of name === "/" ? [] : (name.match(/\/\/?[^/]*/g) ?? [])) {
+    for (const step of stepsOf(name)) {
       path += step;
       if (!at.next.has(step)) at.next.set(step, state(step, path));
       at = /** @type {State} */ (at.next.get(step));

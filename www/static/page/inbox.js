@@ -1,292 +1,375 @@
-// The list of notifications. All entries are in memory; only the newest are in the DOM.
+// The inbox: its entries, its filter and search, and what the user does to them.
 
-/** @import { Entry, Network } from "../pathcast.js" */
+/** @import { Network } from "../pathcast.js" */
+/** @import { Labels } from "./inbox-notes.js" */
 /** @import { Subscriptions } from "./subscriptions.js" */
-import { arrange, button, byId, coalesce, download, el, onClick, pause, REDRAW_MS, setText, show } from "./dom.js";
+/** @import { Item, Thread } from "./threads.js" */
+import { Card } from "./card.js";
+import { attempt, button, byId, coalesce, el, onClick, pause, REDRAW_MS, setText, show, toast } from "./dom.js";
+import { Finder } from "./finder.js";
+import { Lookups } from "./history.js";
+import { glimpseOf, inboxNotes } from "./inbox-notes.js";
 import { Inspected } from "./inspector.js";
-import { Viewer } from "./viewer.js";
-import { count, gapWords, number, peerTag, size, time } from "./words.js";
+import { Scroller } from "./scroller.js";
+import { nameOf } from "./subscriptions.js";
+import { itemsOf, threadsOf } from "./threads.js";
+import { showUnread } from "./unread.js";
+import { count, number } from "./words.js";
 
-const PAGE_ROWS = 200;
-/** Laying out a whole page of new rows in one go would hold up input. */
-const ROWS_AT_ONCE = 60;
 /** When more than this arrive between two redraws, nobody is reading them one by one. */
 const FLOOD = 10;
 const WRITES_AT_ONCE = 300;
-const HEADLINES_AT_ONCE = 10;
-const LARGE_BYTES = 200_000;
-const MINUTE_MS = 60_000;
+const LISTED_FILTERS = 500;
+/** Alerts expire, and today becomes yesterday, while the page is open. */
+const AGEING_MS = 5000;
 
 /**
  * Each changed entry is a write to storage, on the page's thread, so thousands go a slice at a time.
- * @param {Entry[]} entries
- * @param {(indexes: number[]) => void} change
+ * @template T
+ * @param {T[]} all
+ * @param {(some: T[]) => unknown} change
  */
-async function inSlices(entries, change) {
-  for (let first = 0; first < entries.length; first += WRITES_AT_ONCE) {
-    change(entries.slice(first, first + WRITES_AT_ONCE).map(({ index }) => index));
-    await pause(REDRAW_MS / 2);
+async function inSlices(all, change) {
+  for (let first = 0; first < all.length; first += WRITES_AT_ONCE) {
+    if (first > 0) await pause(REDRAW_MS / 2);
+    change(all.slice(first, first + WRITES_AT_ONCE));
   }
 }
 
 export class Inbox {
-  #network;
   #subscriptions;
-  #useAsSample;
-  #self;
+  #lookups;
   #filter = byId("filter", HTMLSelectElement);
-  /** Oldest first. @type {Entry[]} */
+  #search = byId("search", HTMLInputElement);
+  /** @type {Scroller<Thread, Card>} */
+  #scroller;
+  /** The id of the peer whose inbox is shown, which is a guess until the program has loaded. */
+  #tab = "";
+  /** Settles when the entries are the peer's own. @type {Promise<Network>} */
+  #ready;
+  #started = false;
+  #finder;
+  /** @type {Labels} */
+  #glimpsedLabels = {};
+  /** Oldest first. @type {Item[]} */
   #entries = [];
   #newest = 0;
-  #shown = PAGE_ROWS;
-  /** The day on which the rows' times were written. */
-  #today = "";
-  /** @type {Map<Entry, HTMLElement>} */
-  #rows = new Map();
-  /** @type {WeakMap<Entry, string>} */
-  #headlines = new WeakMap();
-  /** One document is open at a time: a large one takes much memory. @type {{entry: Entry, details: HTMLDetailsElement, viewer: Viewer} | undefined} */
+  /** The rows that the filter and the search let through. @type {Thread[]} */
+  #listed = [];
+  /** One is open at a time: a large document takes much memory. @type {Card | undefined} */
   #open;
+  /** How many have arrived above what is in sight. */
+  #above = 0;
 
   /**
-   * @param {Network} network
+   * @param {Promise<Network>} opening
    * @param {Subscriptions} subscriptions
    * @param {(bytes: Uint8Array, name: string) => unknown} useAsSample
+   * @param {(item: Item) => HTMLElement[]} moreActions
    */
-  constructor(network, subscriptions, useAsSample) {
-    this.#network = network;
+  constructor(opening, subscriptions, useAsSample, moreActions) {
     this.#subscriptions = subscriptions;
-    this.#useAsSample = useAsSample;
-    this.#self = network.status().id;
+    this.#lookups = new Lookups(opening, this.#renderSoon);
+    this.#finder = new Finder((item) => this.#complete(item), this.#renderSoon);
+    /** @type {import("./card.js").Owner} */
+    const owner = {
+      self: () => this.#tab,
+      queries: (item) => this.queries(item),
+      bytes: async ({ bytes, index }) => bytes?.slice() ?? (await (await this.#ready).load(index)).bytes,
+      opened: (card) => this.#opened(card),
+      actions: ({ head }) =>
+        this.#started ? [...moreActions(head), button("Delete", "link", () => this.#deleteOpen())] : [],
+      useAsSample,
+    };
+    this.#scroller = new Scroller(byId("notifications"), (thread) => new Card(thread, owner));
+    this.#scroller.onDraw = () => this.#started && this.#completeRows();
+    this.#ready = opening.then((network) => this.#start(network));
+    this.#ready.catch(() => {}); // the page reports it
+    this.#listen();
+  }
 
-    const fetchNew = coalesce(async () => {
-      const fresh = await network.entries(this.#newest);
-      const { inboxOldest } = network.status();
-      this.#newest = fresh.at(-1)?.index ?? this.#newest;
-      this.#entries = this.#entries.concat(fresh).filter(({ index }) => index >= inboxOldest);
-      this.#render();
-      if (fresh.length > FLOOD) await pause(4 * REDRAW_MS);
-    }, REDRAW_MS);
-    network.addEventListener("inbox", fetchNew);
-    subscriptions.addEventListener("change", () => this.#listFilters());
-    this.#filter.addEventListener("change", () => {
-      this.#shown = PAGE_ROWS;
-      this.#render();
+  #listen() {
+    this.#subscriptions.addEventListener("change", () => this.#listFilters());
+    this.#subscriptions.addEventListener("added", (event) => {
+      const { subscription, hits } = /** @type {CustomEvent} */ (event).detail;
+      if (hits.length > 0 && this.#search.value !== "") this.#narrow(this.#filter.value, "");
+      this.#lookups.addLately(subscription, hits, this.#newest);
     });
-    onClick("more-notifications", () => {
-      this.#shown += PAGE_ROWS;
-      this.#render();
+    this.#filter.addEventListener("change", () => this.#narrow(this.#filter.value, this.#search.value));
+    this.#search.addEventListener("input", () => this.#narrow(this.#filter.value, this.#search.value));
+    byId("inbox-list").addEventListener("scroll", () => this.#countAbove(0), { passive: true });
+    onClick("newer", () => {
+      this.#scroller.goTo();
+      [...this.#scroller.rows.values()][0]?.focus();
     });
-    onClick("mark-read", () => this.#markRead(this.#filtered()));
+    onClick("mark-read", () => this.#markRead(this.#listed.flatMap(itemsOf)));
     onClick("clear-inbox", () => {
-      const read = this.#filtered().filter((entry) => entry.read);
+      const read = this.#listed.filter(({ head }) => head.read);
       if (read.length === 0) throw new Error("nothing here has been read yet");
-      if (confirm(`Delete ${count(read.length, "read notification")} from this device?`)) this.#delete(read);
+      return this.#delete(read);
     });
-    setInterval(() => this.#redate(), MINUTE_MS);
-    addEventListener("focus", () => this.#redate());
-    this.#listFilters();
-    fetchNew();
+    const age = () => {
+      for (const card of this.#scroller.rows.values()) card.update(card.thread);
+    };
+    setInterval(age, AGEING_MS);
+    addEventListener("focus", age);
   }
 
   /**
-   * The queries that matched, with the prefixes that their subscriptions bind.
-   * @param {Entry} entry
+   * Shows what an inbox had when it was last open, unless the real one has come first.
+   * @param {string} tab
+   */
+  glimpse(tab) {
+    if (this.#tab !== "" || tab === "") return;
+    this.#tab = tab;
+    ({ items: this.#entries, labels: this.#glimpsedLabels } = inboxNotes(tab).glimpse.get());
+    this.#render();
+  }
+
+  /** @param {Network} network */
+  async #start(network) {
+    const tab = network.status().id;
+    const notes = inboxNotes(tab);
+    const [trash, entries] = [new Set(notes.trash.get()), await network.entries()];
+    if (tab !== this.#tab) {
+      this.#entries = [];
+      this.#scroller.show([]); // its rows have the same keys
+    }
+    [this.#tab, this.#started, this.#glimpsedLabels] = [tab, true, {}];
+    this.#newest = entries.at(-1)?.index ?? 0;
+    this.#entries = entries.filter(({ index }) => !trash.has(index));
+    const trashed = entries.filter(({ index }) => trash.has(index));
+    attempt(() => this.#destroy(trashed));
+
+    const fetchNew = coalesce(() => this.#fetchNew(network), REDRAW_MS);
+    network.addEventListener("inbox", fetchNew);
+    this.#listFilters();
+    fetchNew();
+    return network;
+  }
+
+  /** @param {Network} network */
+  async #fetchNew(network) {
+    const fresh = await network.entries(this.#newest);
+    const { inboxOldest } = network.status();
+    this.#newest = fresh.at(-1)?.index ?? this.#newest;
+    if (fresh.length === 0) return;
+    this.#entries = this.#entries.concat(fresh).filter(({ index }) => index >= inboxOldest);
+    const before = this.#listed.length;
+    this.#render();
+    this.#countAbove(this.#listed.length - before);
+    if (fresh.length > FLOOD) await pause(4 * REDRAW_MS);
+  }
+
+  /**
+   * The queries that matched, with the prefixes and the names that their subscriptions have now.
+   * @param {Item} item
    */
   queries({ matched, subscriptions: ids }) {
     return matched.map((xpath, place) => {
-      const { namespaces = {}, label = "" } = this.#subscriptions.byId.get(ids[place]) ?? {};
-      return { xpath, namespaces, label };
+      const id = ids[place];
+      const label = this.#subscriptions.labelOf(id) ?? this.#glimpsedLabels[id] ?? "";
+      return { xpath, namespaces: this.#subscriptions.heirOf(id)?.namespaces ?? {}, label };
     });
   }
 
+  /**
+   * Opens a notification, whatever the filter hides.
+   * @param {string} id
+   * @returns {Promise<boolean>} whether the inbox has it
+   */
+  async reveal(id) {
+    const network = await this.#ready;
+    const has = () => this.#entries.some((item) => item.id === id);
+    if (!has()) await pause(5 * REDRAW_MS + (network.status().state === "connected" ? 0 : 2000)); // it may be on its way
+    if (!has()) return false;
+    this.#narrow("all", "");
+    const key = this.#listed.find((thread) => itemsOf(thread).some((item) => item.id === id))?.key ?? "";
+    this.#scroller.goTo(key);
+    this.#scroller.rows.get(key)?.open();
+    this.#scroller.rows.get(key)?.focus();
+    return true;
+  }
+
+  /**
+   * Reads a document that the first release stored, which kept no reading of it.
+   * @param {Item} item
+   */
+  #complete(item) {
+    if (item.gap || item.matches > 0 || item.title !== item.name) return undefined;
+    item.matches = 1; // one try is enough: Source will say what is wrong
+    return this.#ready
+      .then((network) => network.load(item.index))
+      .then(({ bytes }) => Inspected.with(bytes, (document) => document.read(this.queries(item))))
+      .then((reading) => Object.assign(item, reading))
+      .then(
+        () => void this.#renderSoon(),
+        () => {},
+      );
+  }
+
+  #completeRows = coalesce(async () => {
+    for (const { thread } of this.#scroller.rows.values()) await this.#complete(thread.head);
+  });
+
+  /** @param {Item} end @returns {Item | undefined} the latest of what it ends */
+  endedBy({ replaces }) {
+    return this.#entries.findLast(({ id }) => replaces.includes(id));
+  }
+
   #listFilters() {
-    const chosen = this.#filter.value;
-    const listed = [...this.#subscriptions.byId.values()].slice(-500);
-    const options = listed.map(({ id, label, xpath }) => el("option", { value: id }, (label || xpath).slice(0, 80)));
+    if (!this.#started) return;
+    const listed = [...this.#subscriptions.byId.values()].slice(-LISTED_FILTERS);
     show(
       this.#filter,
       el("option", { value: "all" }, "Everything"),
       el("option", { value: "unread" }, "Unread"),
-      ...options,
+      ...listed.map((subscription) => el("option", { value: subscription.id }, nameOf(subscription).slice(0, 80))),
     );
-    this.#filter.value = chosen;
+    const chosen = inboxNotes(this.#tab).filter.get();
+    this.#filter.value = String(this.#subscriptions.heirOf(Number(chosen))?.id ?? chosen);
     if (this.#filter.value === "") this.#filter.value = "all";
-    for (const [entry, row] of this.#rows) {
-      const reasons = row.querySelector(".reasons");
-      if (reasons) show(reasons, ...this.#reasons(entry));
-    }
     this.#render();
-  }
-
-  #filtered() {
-    const { value } = this.#filter;
-    if (value === "all") return this.#entries;
-    if (value === "unread") return this.#entries.filter((entry) => !entry.read || entry === this.#open?.entry);
-    const id = Number(value);
-    return this.#entries.filter((entry) => entry.gap || entry.subscriptions.includes(id)); // a gap may hide any
-  }
-
-  #render() {
-    const filtered = this.#filtered();
-    const newest = filtered.slice(-this.#shown).reverse();
-    // The open document stays while newer ones pour in.
-    if (this.#open && !newest.includes(this.#open.entry)) {
-      if (filtered.includes(this.#open.entry)) newest.push(this.#open.entry);
-      else this.#close();
-    }
-    const later = new Set(newest.filter((entry) => !this.#rows.has(entry)).slice(ROWS_AT_ONCE));
-    if (later.size > 0) this.#renderRest();
-    const now = newest.filter((entry) => !later.has(entry));
-    this.#rows = new Map(now.map((entry) => [entry, this.#rows.get(entry) ?? this.#row(entry)]));
-    for (const [entry, row] of this.#rows) row.classList.toggle("unread", !entry.read);
-    arrange(byId("notifications"), [...this.#rows.values()]);
-
-    const older = filtered.length - newest.length;
-    Object.assign(byId("more-notifications"), { hidden: older === 0, textContent: `Show older (${number(older)})` });
-    byId("inbox-tools").hidden = this.#entries.length === 0;
-    byId("no-notifications").hidden = filtered.length > 0;
-    const [title, text] = this.#emptyWords();
-    setText(byId("empty-title"), title);
-    setText(byId("empty-text"), text);
-
-    const unread = this.#entries.reduce((sum, entry) => sum + (entry.read ? 0 : 1), 0);
-    document.title = unread > 0 ? `(${unread}) Pathcast` : "Pathcast";
-    for (const id of ["unread", "nav-unread"])
-      Object.assign(byId(id), { hidden: unread === 0, textContent: number(unread) });
-    this.#findHeadlines();
-  }
-
-  #renderRest = coalesce(async () => {
-    await pause(REDRAW_MS / 2);
-    this.#render();
-  });
-
-  /** Today's times have no date, and in a tab left open overnight they would still pass for today's. */
-  #redate() {
-    const today = new Date().toDateString();
-    if (today === this.#today) return;
-    this.#today = today;
-    for (const [entry, row] of this.#rows) {
-      if (entry.gap) row.lastChild?.replaceWith(gapWords(entry.gap)[1]);
-      else row.querySelector("time")?.replaceChildren(time(entry.published));
-    }
-  }
-
-  #emptyWords() {
-    if (this.#entries.length > 0) return ["Nothing here", "Choose “Everything” above to see the rest of the inbox."];
-    return this.#subscriptions.byId.size > 0
-      ? ["Listening", "Matching documents that are published from now on arrive here."]
-      : ["Nothing yet", "Documents that match your subscriptions arrive here."];
-  }
-
-  /** @param {Entry} entry */
-  #row(entry) {
-    if (entry.gap) {
-      const [title, text] = gapWords(entry.gap);
-      return el("li", "gap", el("strong", {}, title), text);
-    }
-    const summary = el(
-      "summary",
-      {},
-      !entry.read && el("span", "unseen", "Unread: "),
-      el("span", "headline", this.#headlines.get(entry) ?? "\u00a0"),
-      el("time", { datetime: entry.published, title: new Date(entry.published).toString() }, time(entry.published)),
-      el(
-        "span",
-        "origin",
-        `${entry.name} · ${size(entry.size)} · from `,
-        peerTag(entry.from, this.#self),
-        entry.matched.length > 3 && ` · ${number(entry.matched.length)} queries matched`,
-      ),
-      el("span", "reasons", ...this.#reasons(entry)),
-    );
-    const details = el("details", {}, summary);
-    details.addEventListener("toggle", () => {
-      if (details.open) this.#show(entry, details);
-      else if (this.#open?.details === details) this.#close();
-    });
-    return el("li", "notification", details);
-  }
-
-  /** @param {Entry} entry */
-  #reasons(entry) {
-    return [
-      ...this.queries(entry).map(({ label, xpath }) =>
-        el("span", "reason", label && el("b", {}, label), " ", el("code", {}, xpath)),
-      ),
-      ...entry.overBudget.map((xpath) =>
-        el("span", "reason", el("b", "warn", "Too slow to decide"), " ", el("code", {}, xpath)),
-      ),
-    ];
-  }
-
-  /** Reads the listed documents a few at a time, always the newest that have no headline yet. */
-  #findHeadlines = coalesce(async () => {
-    const batch = [...this.#rows.keys()]
-      .filter((entry) => !entry.gap && !this.#headlines.has(entry))
-      .slice(0, HEADLINES_AT_ONCE);
-    const large = batch.findIndex((entry) => entry.size > LARGE_BYTES);
-    if (large >= 0) batch.length = Math.max(1, large); // that one goes alone
-    if (batch.length === 0) return;
-    const headlines = await Promise.all(batch.map((entry) => this.#headline(entry)));
-    for (const [place, entry] of batch.entries()) {
-      this.#headlines.set(entry, headlines[place]);
-      this.#rows.get(entry)?.querySelector(".headline")?.replaceChildren(headlines[place]);
-    }
-    this.#findHeadlines();
-  }, REDRAW_MS);
-
-  /** @param {Entry} entry */
-  async #headline(entry) {
-    const found = await this.#network
-      .load(entry.index)
-      .then(({ bytes }) => Inspected.with(bytes, (document) => document.headline(this.queries(entry))))
-      .catch(() => ""); // opening it will say why
-    return found || entry.name || "Untitled";
   }
 
   /**
-   * @param {Entry} entry
-   * @param {HTMLDetailsElement} details
+   * @param {string} filter
+   * @param {string} search
    */
-  #show(entry, details) {
-    if (this.#open?.details === details) return;
-    this.#close();
-    const bytes = async () => (await this.#network.load(entry.index)).bytes;
-    const viewer = new Viewer([
-      button("Download", "link", async () => download(entry.name, await bytes())),
-      button("Use as a sample", "link", async () => this.#useAsSample(await bytes(), entry.name)),
-      button("Delete", "link", () => this.#delete([entry])),
-    ]);
-    this.#open = { entry, details, viewer };
-    details.append(viewer.element);
-    details.scrollIntoView({ block: "nearest" });
-    this.#markRead([entry]);
-    viewer.show(bytes().then(Inspected.open), this.queries(entry));
+  #narrow(filter, search) {
+    this.#filter.value = filter;
+    if (this.#search.value !== search) this.#search.value = search;
+    if (this.#started) inboxNotes(this.#tab).filter.set(filter);
+    this.#lookups.search(search.trim());
+    this.#open?.close();
+    this.#choose();
+    this.#scroller.reset(this.#listed);
+    this.#describe();
   }
 
-  #close() {
-    if (!this.#open) return;
-    this.#open.viewer.close();
-    this.#open.details.open = false;
-    this.#open = undefined;
+  /** @returns {(item: Item) => boolean} */
+  #filterTest() {
+    const { value } = this.#filter;
+    if (value === "all" || value === "") return () => true;
+    if (value === "unread") return (item) => !item.read || (item === this.#open?.thread.head && this.#open.isOpen);
+    const isChosen = (/** @type {number} */ id) => this.#subscriptions.heirOf(id)?.id === Number(value);
+    return (item) => item.gap !== undefined || item.subscriptions.some(isChosen); // a gap may hide any
   }
 
-  /** @param {Entry[]} entries */
-  #markRead(entries) {
-    const unread = entries.filter((entry) => !entry.read);
-    inSlices(unread, (indexes) => this.#network.markRead(indexes));
-    for (const entry of unread) entry.read = true;
+  #choose() {
+    const search = this.#search.value.trim();
+    const [passes, hasWords] = [this.#filterTest(), this.#finder.test(search, this.#entries)];
+    const isSought = (/** @type {Item} */ item) => hasWords(item) || this.#lookups.found.has(item.id);
+    const isFollowed = (/** @type {Item} */ item) => item.subscriptions.some((id) => this.#subscriptions.heirOf(id));
+    const threads = threadsOf(this.#lookups.mixInto(this.#entries, isFollowed));
+    const anyOf = (/** @type {Thread} */ { head, earlier, repeats }, /** @type {typeof passes} */ test) =>
+      test(head) || earlier.some(test) || repeats.some(test);
+    this.#listed = threads.filter((thread) => anyOf(thread, passes) && (search === "" || anyOf(thread, isSought)));
+    showUnread(threads.reduce((sum, { head }) => sum + (head.read ? 0 : 1), 0));
+  }
+
+  #render() {
+    const reading = this.#open?.isOpen ? this.#open.thread.head : undefined;
+    this.#choose();
+    this.#scroller.show(this.#listed);
+    // What is being read may no longer be true.
+    const update = reading && this.#listed.find(({ earlier }) => earlier.includes(reading));
+    if (update) {
+      this.#scroller.goTo(update.key);
+      this.#scroller.rows.get(update.key)?.open();
+    }
+    this.#describe();
+    this.#saveGlimpse();
+  }
+
+  #renderSoon = coalesce(() => this.#render(), 2 * REDRAW_MS);
+
+  #saveGlimpse = coalesce(() => {
+    if (!this.#started) return;
+    inboxNotes(this.#tab).glimpse.set(glimpseOf(this.#entries, this.#subscriptions));
+  }, 3 * REDRAW_MS);
+
+  #describe() {
+    const searching = this.#search.value.trim() !== "";
+    const unseen = this.#finder.lacking ? ` Still reading ${count(this.#finder.lacking, "document")}.` : "";
+    const results = `${number(this.#listed.length)} found.${unseen} ${this.#lookups.words}`;
+    setText(byId("search-words"), searching ? results : "");
+    byId("inbox-tools").hidden = !this.#started || (this.#entries.length === 0 && this.#filter.value === "all");
+    byId("no-notifications").hidden = this.#listed.length > 0 || searching;
+    let words = ["Nothing yet", "Follow a few keywords, and what mentions them arrives here."];
+    if (this.#subscriptions.byId.size > 0)
+      words = ["Listening", "Documents that match your subscriptions arrive here."];
+    if (this.#entries.length > 0) words = ["Nothing here", "Choose “Everything” above to see the rest of the inbox."];
+    setText(byId("empty-title"), words[0]);
+    setText(byId("empty-text"), words[1]);
+  }
+
+  /** @param {number} arrived */
+  #countAbove(arrived) {
+    this.#above = this.#scroller.atTop ? 0 : Math.max(0, this.#above + arrived);
+    byId("newer").hidden = this.#above === 0;
+    setText(byId("newer"), `${number(this.#above)} new above`);
+  }
+
+  /** @param {Card} card */
+  #opened(card) {
+    if (this.#open !== card) this.#open?.close();
+    this.#open = card;
+    attempt(async () => {
+      await this.#ready;
+      if (card.isOpen && !document.hidden) await this.#markRead(itemsOf(card.thread));
+    });
+  }
+
+  /** @param {Item[]} items */
+  async #markRead(items) {
+    const network = await this.#ready;
+    const unread = items.filter((item) => !item.read);
+    for (const item of unread) item.read = true;
     this.#render();
+    await inSlices(unread, (some) => network.markRead(some.map(({ index }) => index)));
   }
 
-  /** @param {Entry[]} entries */
-  #delete(entries) {
-    const gone = new Set(entries);
-    inSlices(entries, (indexes) => this.#network.delete(indexes));
-    this.#entries = this.#entries.filter((entry) => !gone.has(entry));
-    byId("inbox-heading").focus({ preventScroll: true });
+  #deleteOpen() {
+    const place = this.#listed.findIndex(({ key }) => key === this.#open?.thread.key);
+    const neighbour = this.#listed[place + 1] ?? this.#listed[place - 1];
+    const next = neighbour?.head.gap ? undefined : this.#scroller.rows.get(neighbour?.key);
+    if (next) next.focus();
+    else byId("inbox-heading").focus();
+    return this.#delete(this.#listed.slice(place, place + 1));
+  }
+
+  /**
+   * The entries stay in storage for as long as Undo is offered.
+   * @param {Thread[]} threads
+   */
+  async #delete(threads) {
+    const gone = new Set(threads.flatMap(itemsOf));
+    const stored = [...gone].filter((item) => !item.bytes);
+    const restoreHits = this.#lookups.hide(gone);
+    inboxNotes(this.#tab).trash.update((trash) => [...trash, ...stored.map(({ index }) => index)]);
+    this.#entries = this.#entries.filter((item) => !gone.has(item));
     this.#render();
+
+    const undo = button("Undo", "", () => {});
+    if (!(await toast(`Deleted ${count(threads.length, "notification")}.`, undo))) return this.#destroy(stored);
+    this.#takeFromTrash(stored);
+    restoreHits();
+    this.#entries = [...this.#entries, ...stored].sort((a, b) => a.index - b.index);
+    this.#render();
+    this.#scroller.rows.get(threads[0].key)?.focus();
+  }
+
+  /** @param {Item[]} items */
+  async #destroy(items) {
+    const network = await this.#ready;
+    await inSlices(items, (some) => network.delete(some.map(({ index }) => index)));
+    this.#takeFromTrash(items);
+  }
+
+  /** @param {Item[]} items */
+  #takeFromTrash(items) {
+    const taken = new Set(items.map(({ index }) => index));
+    inboxNotes(this.#tab).trash.update((trash) => trash.filter((index) => !taken.has(index)));
   }
 }

@@ -1,11 +1,12 @@
-// Reads documents for the page: trees, previews, headlines and pretty-printing.
+// Reads documents for the page: trees, previews, readings and pretty-printing.
 // The work is Go's, in a Worker, so that no document can make the page slow.
 
+/** @import { Reading } from "../pathcast.js" */
 import { called, failure, load, startWorker } from "../loader.js";
 
 /** @typedef {{xpath: string, namespaces: Record<string, string>}} Query */
 /** A remark on a query, about the text from start to end. @typedef {{message: string, start: number, end: number}} Remark */
-/** @typedef {{problem?: Remark, warnings: Remark[]}} Verdict */
+/** @typedef {{problem?: Remark, warnings: Remark[], constant?: boolean}} Verdict */
 /** @typedef {Verdict & {matched: boolean, count: number, examples: string[], deadEnd?: Remark}} Preview */
 /**
  * An element or attribute of a sample.
@@ -83,7 +84,8 @@ export class Inspected {
    * Parses a document, works with it, and closes it.
    * @template T
    * @param {Blob | Uint8Array} source
-   * @param {(document: Inspected) => T} work
+   * @param {(document: Inspected) => T | Promise<T>} work
+   * @returns {Promise<T>}
    */
   static async with(source, work) {
     const document = await Inspected.open(source);
@@ -107,11 +109,11 @@ export class Inspected {
   }
 
   /**
-   * @param {Query[]} queries
-   * @returns {Promise<string>}
+   * @param {Query[]} queries they choose the item of a feed, the language of an alert and the tests of a report
+   * @returns {Promise<Reading>}
    */
-  headline(queries) {
-    return call("read", this.#handle, queries.map(plain)).then(({ title }) => title);
+  read(queries) {
+    return call("read", this.#handle, queries.map(plain));
   }
 
   /**

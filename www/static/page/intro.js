@@ -1,83 +1,78 @@
-// The first minute: an example that subscribes and publishes in two clicks.
+// The first minute: an example that subscribes and publishes in two clicks, and then from a second tab.
 
-import { byId, onClick, preferences } from "./dom.js";
-import { firstAddress, link } from "./link.js";
+/** @import { Notification, Receipt } from "../pathcast.js" */
+/** @import { Draft } from "./subscriptions.js" */
+import { byId, onClick, setText } from "./dom.js";
+import { exampleQuery, exampleStorm } from "./examples.js";
+import { firstAddress, here, link } from "./link.js";
+import { Note, preferences } from "./memory.js";
 
-const exampleQuery = {
-  xpath: "/alert/info[severity = 'Severe'][area/areaDesc = 'Exampleton']",
-  namespaces: {},
-  label: "Severe weather in Exampleton",
-};
+const MARK = /^[0-9a-f]{8}$/;
 
-/** An alert in the Common Alerting Protocol. Its status keeps it from those who follow real ones. */
-export function exampleAlert() {
-  const now = new Date();
-  const text = `<?xml version="1.0" encoding="UTF-8"?>
-<alert xmlns="urn:oasis:names:tc:emergency:cap:1.2">
-  <identifier>example-${now.getTime()}</identifier>
-  <sender>weather@example.org</sender>
-  <sent>${now.toISOString().slice(0, 19)}-00:00</sent>
-  <status>Exercise</status>
-  <msgType>Alert</msgType>
-  <scope>Public</scope>
-  <info>
-    <category>Met</category>
-    <event>Thunderstorm Warning</event>
-    <urgency>Immediate</urgency>
-    <severity>Severe</severity>
-    <certainty>Observed</certainty>
-    <headline>Example: hail and strong wind are heading for Exampleton</headline>
-    <area>
-      <areaDesc>Exampleton</areaDesc>
-      <geocode>
-        <valueName>SAME</valueName>
-        <value>099001 099003</value>
-      </geocode>
-    </area>
-  </info>
-</alert>
-`;
-  return new File([text], "example-alert.xml");
+function ownMark() {
+  const note = new Note("example", "");
+  const mark = note.get() || crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
+  note.set(mark);
+  return mark;
 }
 
 /**
- * @param {(query: typeof exampleQuery) => Promise<unknown>} subscribe
- * @param {(files: File[]) => unknown} publish
+ * @param {(query: Draft) => Promise<unknown>} subscribe
+ * @param {(file: File) => Promise<Receipt | undefined>} publish gives no receipt if it has failed
+ * @returns {(arrival: Notification, self: string) => void} takes each arrival, which may be the last step
  */
 export function startIntro(subscribe, publish) {
   const controls = ["example-follow", "example-send", "second-tab"].map((id) => byId(id));
+  const guide = (/** @type {string} */ text) => setText(byId("intro-guide"), text);
   const finish = (/** @type {number} */ step) => {
     controls[step].parentElement?.classList.add("done");
     const next = controls.find((control) => !control.parentElement?.classList.contains("done"));
     for (const control of controls) control.classList.toggle("primary", control === next);
   };
-  /** A quick second click must not overtake the first. @type {Promise<unknown> | undefined} */
-  let following;
-  onClick(controls[0], async () => {
-    following = subscribe(exampleQuery);
-    finish(0);
-    await following;
-  });
-  onClick(controls[1], async () => {
-    finish(1);
-    await following?.catch(() => {});
-    publish([exampleAlert()]);
-  });
-  onClick(controls[2], () => finish(2));
-  // This address is of the same network, but may ask for more than that.
-  const second = Object.assign(byId("second-tab", HTMLAnchorElement), { href: firstAddress });
-  link().then(
-    (href) => Object.assign(second, { href }),
-    () => {},
-  );
-
   const hide = (/** @type {boolean} */ hidden) => {
     byId("intro").hidden = hidden;
     byId("show-intro").hidden = !hidden;
   };
   hide(preferences.get("hide-intro"));
+
+  let [mark, isSecond] = [ownMark(), false];
+  // This address is of the same network, but may ask for more than that.
+  const second = Object.assign(byId("second-tab", HTMLAnchorElement), { href: firstAddress });
+  const ready = here.then(async ({ example }) => {
+    if (MARK.test(example)) {
+      [mark, isSecond] = [example, true];
+      hide(false);
+      byId("intro").classList.add("second");
+      controls[1].classList.add("primary");
+      guide("This is the second tab, a member of its own. Send the example, and it goes straight to the first.");
+    }
+    second.href = await link({ example: mark });
+  });
+  ready.catch(() => {}); // the page reports it
+
+  /** A quick second click must not overtake the first. @type {Promise<unknown> | undefined} */
+  let following;
+  onClick(controls[0], async () => {
+    following = ready.then(() => subscribe(exampleQuery(mark)));
+    await following;
+    finish(0);
+    guide("");
+  });
+  onClick(controls[1], async () => {
+    await Promise.allSettled([ready, following]);
+    const receipt = await publish(exampleStorm(mark));
+    if (!receipt) return guide("The example could not be sent. The list under Publish says why.");
+    if (receipt.matched === 0) {
+      return guide(
+        `Nobody follows the example yet. Follow it${isSecond ? " in the first tab" : ""}, and send it again.`,
+      );
+    }
+    finish(1);
+    guide(isSecond ? "It has arrived in the first tab’s inbox. You can close this tab." : "It is in the inbox.");
+  });
+
   for (const [id, hidden, focus] of /** @type {const} */ ([
-    ["hide-intro", true, "open-recipes"],
+    ["hide-intro", true, "inbox-heading"],
     ["show-intro", false, "example-follow"],
   ])) {
     onClick(id, () => {
@@ -86,4 +81,9 @@ export function startIntro(subscribe, publish) {
       byId(focus).focus();
     });
   }
+  return ({ matched, from }, self) => {
+    if (from === self || !matched.includes(exampleQuery(mark).xpath)) return;
+    finish(2);
+    guide("That one came from the other tab. Now follow some keywords of your own.");
+  };
 }

@@ -2,6 +2,7 @@
 // known once the program has loaded; internal/codec/pagelink has the grammar.
 
 import { called, load } from "../loader.js";
+import "./visits.js"; // which may first complete the address
 
 /**
  * @typedef {object} Link
@@ -11,6 +12,8 @@ import { called, load } from "../loader.js";
  * @property {string} label of that subscription
  * @property {string} prefixes of that subscription, one a line
  * @property {string} identity that it asks to open, or ""
+ * @property {string} document the id of a notification that it asks to show, or ""
+ * @property {string} example the mark of an introduction that another tab has begun, or ""
  */
 
 /** Unlike location.href, it has no # left over from a secret that the user has deleted. */

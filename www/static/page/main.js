@@ -6,20 +6,28 @@ import { open } from "../pathcast.js";
 import { followAddress } from "./address.js";
 import { announce, startAlerts } from "./alerts.js";
 import { Builder } from "./builder.js";
-import { attempt, byId, toast } from "./dom.js";
+import { startCatalogue } from "./catalogue.js";
+import { watchClosedTabs } from "./closed-tabs.js";
+import { attempt, byId, ignoreStrayClicks, toast } from "./dom.js";
 import { watchDrops } from "./drop.js";
 import { Inbox } from "./inbox.js";
+import { keepForOffline, startInstalling } from "./install.js";
 import { startIntro } from "./intro.js";
 import { invite, startInvitations } from "./invite.js";
 import { here, link } from "./link.js";
 import { startMap } from "./map.js";
+import { startNetworks } from "./networks.js";
 import { startPasting } from "./paste.js";
 import { Publisher } from "./publisher.js";
 import { startRecipes } from "./recipes.js";
 import { showFailure, showLoading, showMoved, showStopped, watchStatus } from "./status.js";
+import { SubscribeForm } from "./subscribe-form.js";
+import { SubscriptionList } from "./subscription-list.js";
 import { Subscriptions } from "./subscriptions.js";
 import { readPrefixes } from "./transfer.js";
 import { showUnstored } from "./trouble.js";
+import { likelyTab, noteTab } from "./visits.js";
+import { Withdrawals } from "./withdraw.js";
 
 /**
  * Opens the peer, and settles for less where the browser will not give all that was asked.
@@ -35,7 +43,7 @@ async function openPeer(options) {
       return openPeer({ persist: false });
     }
     if (!options.identity) throw error;
-    toast("That tab is open already, so this is a new one.");
+    if (error.code === "in-use") toast("That tab is open already, so this is a new one.");
     return openPeer({});
   }
 }
@@ -43,51 +51,80 @@ async function openPeer(options) {
 const opening = Promise.all([here, load(showLoading)]).then(([{ identity }]) => openPeer({ identity }));
 
 const subscriptions = new Subscriptions(opening);
-const publisher = new Publisher(opening);
-const builder = new Builder(subscriptions.field, (draft) => subscriptions.propose(draft));
-
-startRecipes((draft) => subscriptions.propose(draft));
-startIntro(
-  (query) => subscriptions.subscribe(query),
-  (files) => publisher.publish(files),
+const form = new SubscribeForm(subscriptions);
+const builder = new Builder(form.field, (draft) => form.propose(draft));
+const withdrawals = new Withdrawals(opening);
+const publisher = new Publisher(opening, (id) => withdrawals.button(id));
+const inbox = new Inbox(
+  opening,
+  subscriptions,
+  (bytes, name) => builder.read(bytes, name),
+  (item) => withdrawals.buttonsFor(item),
 );
-startPasting((files) => publisher.publish(files));
+likelyTab().then((tab) => inbox.glimpse(tab));
+
+new SubscriptionList(subscriptions, (subscription) => form.edit(subscription));
+startRecipes((draft) => form.propose(draft));
+startCatalogue(opening, subscriptions);
+const tellIntro = startIntro(
+  (query) => subscriptions.subscribe(query),
+  (file) => publisher.publishNow(file, { keep: 0 }),
+);
+startPasting((file) => publisher.publish([{ file, path: file.name }]));
 startInvitations();
-startAlerts();
+startAlerts(opening, reveal);
+startInstalling();
 startMap(opening, () => publisher.lastReceipt);
+ignoreStrayClicks();
 
 watchDrops((files) => {
   if (files.length === 0) return toast("There are no files in that.");
-  if (builder.isOpen) return builder.read(files[0], files[0].name);
-  publisher.publish(files);
-  return byId("published-heading").scrollIntoView({ block: "nearest" });
+  return builder.isOpen ? builder.read(files[0].file, files[0].file.name) : publisher.publish(files);
 });
 
-byId("to-inbox").addEventListener("click", () => {
-  byId("inbox-heading").scrollIntoView();
-  byId("inbox-heading").focus();
-});
+for (const jump of byId("jumps").querySelectorAll("button")) {
+  jump.addEventListener("click", () => {
+    const heading = byId(jump.dataset.to ?? "");
+    heading.closest("section")?.scrollIntoView();
+    heading.focus({ preventScroll: true });
+  });
+}
+
+/** @param {string} id of a notification */
+async function reveal(id) {
+  for (const box of document.querySelectorAll("dialog")) box.close();
+  if (!(await inbox.reveal(id))) toast("That notification is no longer in this inbox.");
+}
 
 /** @param {import("./link.js").Link} opened */
-async function offerShared({ xpath, label, prefixes }) {
-  if (xpath === "") return;
-  const draft = { xpath, label, namespaces: await readPrefixes(prefixes) };
-  subscriptions.propose(draft, "Someone has shared this subscription with you. Subscribe to follow it.");
+async function obey({ xpath, label, prefixes, document: id }) {
+  if (xpath !== "") form.offerShared({ xpath, label, namespaces: await readPrefixes(prefixes) });
+  if (id !== "") await reveal(id);
 }
 
 function leave() {
+  publisher.halt();
   opening.then((network) => network.leave()).catch(() => {}); // the next start finds any fault again
   showMoved();
 }
 
-followAddress((opened) => attempt(() => offerShared(opened)), leave);
+followAddress((opened) => attempt(() => obey(opened)), leave);
 
 opening.then(async (network) => {
-  watchStatus(network, (await here).secret !== "", invite);
+  const { id } = network.status();
   subscriptions.watch(network);
-  publisher.watch(network);
-  const inbox = new Inbox(network, subscriptions, (bytes, name) => builder.read(bytes, name));
-  attempt(() => network.receive((arrival) => attempt(() => announce(arrival, inbox.queries(arrival)))));
+  const { secret } = await here;
+  noteTab(id);
+  watchStatus(network, secret !== "", invite);
+  startNetworks(secret, id);
+  watchClosedTabs(network, subscriptions, publisher);
+  keepForOffline();
+  attempt(() =>
+    network.receive((arrival) => {
+      tellIntro(arrival, id);
+      return attempt(() => announce(arrival, inbox, id));
+    }),
+  );
   await (await load()).stopped;
   showStopped("Pathcast has stopped.", "The tab may have run out of memory. What was stored is safe: reload to go on.");
 }, showFailure);

@@ -3,7 +3,7 @@
 /** @import { Network, Receipt, Status, View, Visit } from "../pathcast.js" */
 /** @import { Child } from "./dom.js" */
 import { button, byId, coalesce, dialog, el, explain, onClick, show } from "./dom.js";
-import { drawGraph, growTree } from "./graph.js";
+import { drawGraph, growTree, stepsOf } from "./graph.js";
 import { drawRing } from "./ring.js";
 import { count, number, peerTag, size } from "./words.js";
 
@@ -25,7 +25,10 @@ export function startMap(opening, lastReceipt) {
     const network = await opening;
     const [status, view] = [network.status(), network.view()];
     show(byId("figures"), ...figures(status));
-    show(byId("ring"), drawRing(status.id, view, new Set(lastReceipt()?.trace.map(({ holder }) => holder))));
+    const present = new Set([status, ...view.leaves, ...view.table].map(({ id }) => id));
+    for (const { holder } of states) present.add(holder);
+    const visited = lastReceipt()?.trace.flatMap(({ holder }) => (present.has(holder) ? [holder] : []));
+    show(byId("ring"), drawRing(status.id, view, new Set(visited)));
   });
 
   const drawAutomaton = coalesce(async () => {
@@ -45,16 +48,18 @@ export function startMap(opening, lastReceipt) {
   });
 
   const refresh = coalesce(async () => {
+    if (!box.open) return;
     const network = await opening;
     const { id } = network.status();
     const view = network.view();
     drawOverlay();
     show(byId("routing"), ...contacts(view, id));
-    show(byId("fragments"), fragments(view));
     show(byId("trace"), ...trace(lastReceipt(), id));
     byId("graph-words").textContent = "Asking the holders…";
     try {
-      states = await network.survey();
+      states = inUse(await network.survey());
+      show(byId("fragments"), fragments(view, new Set(states.map(({ state }) => state))));
+      drawOverlay();
       await drawAutomaton();
     } catch (error) {
       byId("graph-words").textContent = `The holders did not answer. ${explain(error)}`;
@@ -68,9 +73,33 @@ export function startMap(opening, lastReceipt) {
   onClick("map-refresh", refresh);
   filter.addEventListener("input", drawAutomaton);
   opening.then(
-    (network) => network.addEventListener("status", drawOverlay),
+    (network) => {
+      let neighbours = 0;
+      network.addEventListener("subscriptions", refresh);
+      network.addEventListener("status", ({ detail }) => {
+        (detail.neighbours === neighbours ? drawOverlay : refresh)();
+        neighbours = detail.neighbours;
+      });
+    },
     () => {}, // the page reports it
   );
+}
+
+/**
+ * The way to a cancelled subscription stays in the network for a while, since another may share it.
+ * @param {Visit[]} states
+ * @returns {Visit[]} those that have a subscription, or lead to one
+ */
+function inUse(states) {
+  const needed = new Set(["/"]);
+  for (const { state } of states.filter(({ subscriptions }) => subscriptions > 0)) {
+    let path = "";
+    for (const step of stepsOf(state)) {
+      path += step;
+      needed.add(path);
+    }
+  }
+  return states.filter(({ state }) => needed.has(state));
 }
 
 /** @param {Status} status */
@@ -115,8 +144,12 @@ function contacts({ leaves, table: slots }, self) {
   ];
 }
 
-/** @param {View} view */
-function fragments({ fragments: held }) {
+/**
+ * @param {View} view
+ * @param {Set<string>} used
+ */
+function fragments(view, used) {
+  const held = view.fragments.filter(({ state }) => used.has(state));
   if (held.length === 0) return el("p", "help", "None: no state’s key lies near this tab’s id.");
   return table(["State", "Leads to", "Subscriptions"], held, ({ state, next, subscriptions }) => [
     el("code", {}, state),
@@ -133,8 +166,11 @@ function trace(receipt, self) {
   if (!receipt?.trace.length)
     return [el("p", "help", "Publish a document to see which states it visits, and who answers.")];
   const { name, trace: visits, matched } = receipt;
+  const way = visits.some(({ crowded }) => crowded)
+    ? "led to too many states to visit one by one, so their holders each ran their whole automaton on it. It"
+    : `visited ${count(visits.length, "state")}, and`;
   return [
-    el("p", "help", `${name} visited ${count(visits.length, "state")}, and matched ${count(matched, "peer")}.`),
+    el("p", "help", `${name} ${way} matched ${count(matched, "peer")}.`),
     table(["State", "Answered by", "Subscriptions"], visits, ({ state, holder, subscriptions }) => [
       el("code", {}, state),
       peerTag(holder, self),

@@ -5,13 +5,13 @@ import { byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, show } 
 import { Inspected } from "./inspector.js";
 import { count } from "./words.js";
 
-/** @param {(files: File[]) => void} publish */
+/** @param {(file: File) => void} publish */
 export function startPasting(publish) {
   const box = dialog("paste");
   const field = byId("paste-text", HTMLTextAreaElement);
   const name = byId("paste-name", HTMLInputElement);
   const feedback = byId("paste-feedback");
-  /** Stands in for the field's text, until something is typed there. */
+  /** Stands in for the field's text, until other text is put there. */
   let longPaste = "";
 
   onClick("open-paste", () => box.showModal());
@@ -23,7 +23,13 @@ export function startPasting(publish) {
       el("p", "good", `${count(text.length, "character")} pasted: too many to show, and ready to publish.`),
     );
   });
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !longPaste) return;
+    event.preventDefault();
+    field.form?.requestSubmit();
+  });
   field.addEventListener("input", () => {
+    if (longPaste && field.value.trim() === "") return; // a stray space is no other text
     longPaste = "";
     show(feedback);
   });
@@ -37,8 +43,8 @@ export function startPasting(publish) {
     }
     if (!box.open) return; // a double click
     show(feedback);
-    field.value = longPaste = "";
+    field.value = name.value = longPaste = "";
     box.close();
-    publish([file]);
+    publish(file);
   });
 }

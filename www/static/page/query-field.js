@@ -1,8 +1,10 @@
 // A text field for XPath that marks mistakes as they are typed, and tries the query on a sample.
 
 /** @import { Inspected, Preview, Query, Remark, Verdict } from "./inspector.js" */
-import { byId, coalesce, el, explain, show } from "./dom.js";
+/** @import { Draft } from "./subscriptions.js" */
+import { button, byId, coalesce, el, explain, show } from "./dom.js";
 import { check } from "./inspector.js";
+import { secondGuess } from "./meant.js";
 import { count, number } from "./words.js";
 
 /** Nearly every query is wrong halfway through a word, so the verdict waits for a pause. */
@@ -17,6 +19,12 @@ export class QueryField {
   namespaces = async () => ({});
   /** @type {(verdict: Verdict) => void} */
   onVerdict = () => {};
+  /** Takes the query that the user has chosen in place of text that was no XPath. @type {(draft: Draft) => unknown} */
+  onMeant = ({ xpath }) => {
+    this.text = xpath;
+  };
+  /** Says in plain words why the sample does not match, if it can. @type {() => Promise<string>} */
+  explainMiss = async () => "";
   /** @type {{name: string, document: Inspected} | undefined} */
   sample;
   /** Shown after the preview's verdict. @type {HTMLElement | undefined} */
@@ -65,7 +73,11 @@ export class QueryField {
     try {
       const query = { xpath, namespaces: await this.namespaces() };
       const verdict = await (this.sample?.document.preview(query) ?? check(query));
-      if (xpath === this.text) this.#report(verdict);
+      const miss = "matched" in verdict && !verdict.matched ? await this.explainMiss() : "";
+      const guess = await secondGuess(xpath, verdict);
+      if (xpath !== this.text) return;
+      if (guess) this.#offer(guess);
+      else this.#report(verdict, miss);
     } catch (error) {
       this.refuse(error);
     }
@@ -81,8 +93,10 @@ export class QueryField {
       const query = { xpath: this.text, namespaces: await this.namespaces() };
       if (query.xpath.trim() === "") throw new Error("the query is empty");
       const verdict = await check(query);
-      if (!verdict.problem) return { ...query, xpath: query.xpath.trim() };
-      this.#report(verdict);
+      const guess = await secondGuess(query.xpath, verdict);
+      if (guess) this.#offer(guess);
+      else if (verdict.problem) this.#report(verdict);
+      else return { ...query, xpath: query.xpath.trim() };
     } catch (error) {
       this.refuse(error);
     }
@@ -95,8 +109,15 @@ export class QueryField {
     show(this.#feedback, el("p", "bad", explain(error)));
   }
 
+  /** @param {NonNullable<Awaited<ReturnType<typeof secondGuess>>>} guess */
+  #offer({ refusal, offers }) {
+    const buttons = offers.map(({ text, draft }) => button(text, "", () => this.onMeant(draft)));
+    this.#input.setAttribute("aria-invalid", "true");
+    show(this.#feedback, el("p", "bad", refusal), buttons.length > 0 && el("div", "offers", ...buttons));
+  }
+
   /** @param {Verdict | Preview} verdict */
-  #report(verdict) {
+  #report(verdict, miss = "") {
     const { problem, warnings } = verdict;
     const preview = "matched" in verdict && !problem ? verdict : undefined;
     this.#input.setAttribute("aria-invalid", String(Boolean(problem)));
@@ -105,17 +126,20 @@ export class QueryField {
       this.#feedback,
       problem && el("p", "bad", explain(problem.message)),
       ...warnings.map(({ message }) => el("p", "warn", explain(message))),
-      ...(preview ? this.#describe(preview) : []),
+      ...(preview ? this.#describe(preview, miss) : []),
     );
     this.onVerdict(verdict);
   }
 
-  /** @param {Preview} preview */
-  #describe({ matched, count: selected, examples, deadEnd }) {
+  /**
+   * @param {Preview} preview
+   * @param {string} miss
+   */
+  #describe({ matched, count: selected, examples, deadEnd }, miss) {
     const name = this.sample?.name;
     if (!matched) {
       const step = deadEnd ? `: nothing is left at “${this.text.slice(deadEnd.start, deadEnd.end)}”` : "";
-      return [el("p", "warn", `No match in ${name}${step}.`, this.previewAction)];
+      return [el("p", "warn", `No match in ${name}${miss ? `: ${miss}` : step}.`, this.previewAction)];
     }
     const rest = selected - examples.length;
     const found = [...examples, ...(rest > 0 ? [`and ${number(rest)} more`] : [])];

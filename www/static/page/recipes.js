@@ -1,100 +1,83 @@
-// Ready-made queries, with one blank to fill in.
+// The dialog of ready-made queries, each with one blank to fill in. Go writes them.
 
 /** @import { Draft } from "./subscriptions.js" */
-import { containsText, literal, tidy } from "./compose.js";
-import { byId, dialog, el, explain, onClick, onSubmit, show } from "./dom.js";
+import { writeRecipe } from "../loader.js";
+import { byId, coalesce, dialog, el, explain, onClick, onSubmit, show } from "./dom.js";
 
-/**
- * @typedef {object} Recipe
- * @property {string} title
- * @property {string} about
- * @property {string} ask the label of the blank
- * @property {string} example
- * @property {string} help
- * @property {(value: string) => {xpath: string, label: string}} write throws if the value does not suit
- */
-
-/** @type {Recipe[]} */
 const recipes = [
   {
-    title: "Keywords in a feed",
-    about: "RSS and Atom items that mention something",
-    ask: "Keywords",
-    example: "solar, heat pump",
-    help: "Separate them with commas. Any one will do, in capitals or not, in an item’s title or text.",
-    write(value) {
-      const keywords = value.split(",").map(tidy).filter(Boolean);
-      if (keywords.length === 0) throw new Error("write at least one keyword");
-      const mentions = keywords.map(containsText).join(" or ");
-      return {
-        xpath: `//item[(title | description | content:encoded)[${mentions}]] | //entry[(title | summary | content)[${mentions}]]`,
-        label: `Feeds: ${keywords.join(", ")}`,
-      };
-    },
+    kind: "county",
+    title: "A county’s severe alerts",
+    about: "Real severe or extreme alerts in the United States",
+    ask: "County",
+    example: "San Diego, CA",
+    help: "A name with its state, or a SAME, FIPS or UGC code such as 006073. Add your location to get the alerts that have only a polygon too.",
+    located: true,
   },
   {
-    title: "One county’s severe alerts",
-    about: "Real severe or extreme alerts, as CAP files or feed entries",
-    ask: "County code",
-    example: "006073",
-    help: "A SAME or FIPS code, as on a weather radio: San Diego County is 006073. UGC codes such as CAC073 work too. Tests and exercises are left out.",
-    write(value) {
-      if (!/^([A-Za-z]{3}\d{3}|\d{5,})$/.test(value))
-        throw new Error("write one code, such as 006073, 06073 or CAC073");
-      const code = value.toUpperCase().padStart(6, "0"); // SAME is FIPS behind one more digit
-      const severe = "[severity = 'Severe' or severity = 'Extreme']";
-      const county = `geocode/value[contains-token(., ${literal(code)})]`;
-      return {
-        xpath: `//alert[status = 'Actual']/info${severe}[area/${county}] | /feed/entry[status = 'Actual']${severe}[${county}]`,
-        label: `Severe alerts for ${code}`,
-      };
-    },
+    kind: "place",
+    title: "Alerts for a place",
+    about: "Real alerts whose area holds a point, anywhere on earth",
+    ask: "Latitude and longitude",
+    example: "-33.87, 151.21",
+    help: "Degrees north and east. Alerts of any severity count; tests and exercises do not.",
+    located: true,
   },
   {
+    kind: "words",
+    title: "Keywords",
+    about: "Feed items and alerts that mention something",
+    ask: "Words and phrases",
+    example: 'AI, "heat pump", -sponsored',
+    help: "Any one of them will do, as whole words. A minus leaves out the items that have that word.",
+  },
+  {
+    kind: "failures",
     title: "Failed tests",
     about: "JUnit reports with a failure or an error",
     ask: "Part of a test’s or a class’s name (optional)",
     example: "checkout",
     help: "Leave it empty to hear of every failure.",
-    write(value) {
-      const named = value && `[(@name | @classname)[${containsText(value)}]]`;
-      return {
-        xpath: `//testcase[failure or error]${named}`,
-        label: value ? `Failed tests: ${value}` : "Failed tests",
-      };
-    },
   },
 ];
+
+/** Two decimals are about a kilometre: enough for a warning, and not a front door. */
+async function whereAmI() {
+  if (!isSecureContext) throw new Error("browsers tell a location only over HTTPS, so please type it");
+  /** @type {GeolocationPosition} */
+  const { coords } = await new Promise((resolve, reject) => {
+    const refuse = (/** @type {GeolocationPositionError} */ { code, PERMISSION_DENIED }) => {
+      const cause = code === PERMISSION_DENIED ? "this site may not know your location" : "no location was found";
+      reject(new Error(`${cause}, so please type it`));
+    };
+    navigator.geolocation.getCurrentPosition(resolve, refuse, { timeout: 20_000, maximumAge: 60_000 });
+  });
+  return `${coords.latitude.toFixed(2)}, ${coords.longitude.toFixed(2)}`;
+}
 
 /** @param {(draft: Draft) => void} use */
 export function startRecipes(use) {
   const box = dialog("recipes");
   const blank = byId("recipe-value", HTMLInputElement);
   let recipe = recipes[0];
+  const say = (/** @type {string} */ tone, /** @type {string} */ text) =>
+    show(byId("recipe-feedback"), text && el("p", tone, text));
 
-  /** @param {boolean} complain */
-  const write = (complain) => {
-    show(byId("recipe-feedback"));
-    byId("recipe-query").hidden = true;
-    try {
-      const written = recipe.write(tidy(blank.value));
-      byId("recipe-query").textContent = written.xpath;
-      byId("recipe-query").hidden = false;
-      return written;
-    } catch (error) {
-      if (complain) show(byId("recipe-feedback"), el("p", "bad", explain(error)));
-      return undefined;
-    }
-  };
+  /** Says how the text is understood. Mistakes wait for the button: nearly all text is one halfway. */
+  const review = coalesce(async () => {
+    const written = blank.value && (await writeRecipe(recipe.kind, blank.value).catch(() => undefined));
+    if (written) say("good", written.label);
+  });
 
-  /** @param {Recipe} chosen */
+  /** @param {typeof recipe} chosen */
   const choose = (chosen) => {
     recipe = chosen;
     byId("recipe-label").textContent = recipe.ask;
     byId("recipe-help").textContent = recipe.help;
+    byId("locate").hidden = byId("recipe-privacy").hidden = !recipe.located;
     blank.placeholder = `e.g. ${recipe.example}`;
     blank.value = "";
-    write(false);
+    say("", "");
   };
 
   for (const each of recipes) {
@@ -104,12 +87,32 @@ export function startRecipes(use) {
     byId("recipe-choices").append(el("label", {}, radio, el("span", {}, each.title, el("span", "aside", each.about))));
   }
   choose(recipe);
-  blank.addEventListener("input", () => write(false));
+  blank.addEventListener("input", () => {
+    say("", "");
+    review();
+  });
   onClick("open-recipes", () => box.showModal());
-  onSubmit("recipe-form", () => {
-    const written = write(true);
-    if (!written) return blank.focus();
-    box.close();
-    use({ ...written, namespaces: {} });
+  onClick("locate", async () => {
+    const asked = recipe;
+    say("aside", "Asking the browser…");
+    try {
+      const point = await whereAmI();
+      if (recipe !== asked) return;
+      const county = recipe.kind === "county" ? blank.value.replace(/-?\d+\.\d+, *-?\d+\.\d+\s*$/, "").trim() : "";
+      blank.value = `${county} ${point}`.trim();
+      say("good", (await writeRecipe(recipe.kind, blank.value)).label);
+    } catch (error) {
+      say("bad", explain(error));
+    }
+  });
+  onSubmit("recipe-form", async () => {
+    try {
+      const written = await writeRecipe(recipe.kind, blank.value);
+      box.close();
+      use({ ...written, namespaces: {} });
+    } catch (error) {
+      say("bad", explain(error));
+      blank.focus();
+    }
   });
 }

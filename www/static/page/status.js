@@ -1,8 +1,7 @@
 // The connection's state in the header and the footer, and the notices that follow it.
 
 /** @import { Network, Status } from "../pathcast.js" */
-import { button, byId, coalesce, el, explain, REDRAW_MS, setText, show } from "./dom.js";
-import { link } from "./link.js";
+import { button, byId, coalesce, explain, REDRAW_MS, setText, show } from "./dom.js";
 import { reloadButton, setNotice } from "./notices.js";
 import { troubleNotice } from "./trouble.js";
 import { count } from "./words.js";
@@ -63,6 +62,7 @@ export function watchStatus(network, isPrivate, invite) {
     byId("status").dataset.state = status.state;
     setText(byId("status"), statusWords(status));
     byId("loading").hidden = status.state !== "joining";
+    byId("evictable").hidden = !status.evictable || status.subscriptions === 0;
     setNotice("trouble", troubleNotice(status));
     const alone = status.state === "connected" && status.alone && !status.trouble;
     setNotice(
@@ -81,8 +81,8 @@ export function watchStatus(network, isPrivate, invite) {
   network.addEventListener("status", update);
   update();
 
-  byId("private").hidden = !isPrivate;
-  if (isPrivate) setText(byId("go-private"), "New private link");
+  const readers = isPrivate ? "Whoever has this network’s link" : "Anyone who opens this page";
+  setText(byId("audience"), `${readers} can read what you publish. It is kept for 7 days.`);
   show(
     byId("about"),
     isPrivate
@@ -91,38 +91,4 @@ export function watchStatus(network, isPrivate, invite) {
     `This tab is peer ${network.status().id.slice(0, 6)}.`,
     !isSecureContext && " System notifications need HTTPS; all else works at this address.",
   );
-  watchIdentities(network);
-}
-
-/**
- * Points out subscriptions that a closed tab left behind.
- * @param {Network} network
- */
-function watchIdentities(network) {
-  const update = coalesce(async () => {
-    const idle = await network.identities().catch(() => []); // refused storage has a notice of its own
-    const subscriptions = idle.reduce((sum, identity) => sum + identity.subscriptions, 0);
-    const actions = [];
-    for (const { id } of idle.slice(0, 3)) {
-      const attributes = { class: "button", href: await link({ identity: id }), target: "_blank", rel: "noopener" };
-      actions.push(el("a", attributes, `Open ${id.slice(0, 6)}`));
-    }
-    setNotice(
-      "identities",
-      idle.length > 0 && {
-        tone: "",
-        title: `${idle.length === 1 ? "A closed tab has" : `${idle.length} closed tabs have`} ${count(subscriptions, "subscription")}.`,
-        text: "Documents for a closed tab wait until it is opened again, for 7 days.",
-        actions,
-      },
-    );
-  });
-  // A tab that opens or closes changes the neighbours. It says goodbye before it lets go of its identity.
-  let neighbours = network.status().neighbours;
-  network.addEventListener("status", ({ detail }) => {
-    if (detail.neighbours !== neighbours) for (const delay of [1000, 5000]) setTimeout(update, delay);
-    neighbours = detail.neighbours;
-  });
-  addEventListener("focus", update);
-  update();
 }

@@ -1,232 +1,196 @@
-// The Subscribe form and the list of subscriptions.
+// The tab's subscriptions, with what the peer does not know of them: which one continues which.
 
 /** @import { Network, Subscription } from "../pathcast.js" */
-import {
-  arrange,
-  breathe,
-  button,
-  byId,
-  coalesce,
-  download,
-  el,
-  explain,
-  onClick,
-  onSubmit,
-  pickFiles,
-  REDRAW_MS,
-  toast,
-} from "./dom.js";
-import { check } from "./inspector.js";
-import { showLink } from "./invite.js";
-import { link } from "./link.js";
+import { called, load, writeRecipe } from "../loader.js";
+import { attempt, coalesce, explain, pause, REDRAW_MS } from "./dom.js";
+import { lookBack } from "./history.js";
+import { Note } from "./memory.js";
 import { setNotice } from "./notices.js";
-import { QueryField } from "./query-field.js";
-import { fromFile, readPrefixes, toFile, toRequest, writePrefixes } from "./transfer.js";
-import { count, number } from "./words.js";
+import { writePrefixes } from "./transfer.js";
 
 /** @typedef {{xpath: string, namespaces: Record<string, string>, label?: string}} Draft */
 
-const PAGE_ROWS = 200;
+/** A subscription that was edited or cancelled: its name, and the key of the query that continues it. @typedef {{label: string, heir: string}} Ended */
 
+const KEPT_ENDED = 200;
+/** A subscription waits this long for the history's answer. */
+const LOOK_BACK_MS = 3000;
+/** This device's clock may be ahead of the network's, or behind. */
+const CLOCKS_MS = 5 * 60_000;
+
+/**
+ * Equal for the queries that the peer takes for one.
+ * @param {Draft} draft
+ */
+export const keyOf = ({ xpath, namespaces }) => `${xpath}\n${writePrefixes(namespaces)}`;
+
+/** @param {string} tab a peer's id */
+export const notesOf = (tab) => ({
+  /** What each subscription is being changed into, by id. */
+  edits: new Note(`${tab}.edits`, /** @type {Record<string, Draft>} */ ({})),
+  ended: new Note(`${tab}.ended`, /** @type {[id: number, Ended][]} */ ([])),
+  /** The queries that the first release's recipes wrote have been written anew. */
+  renewed: new Note(`${tab}.renewed`, false),
+  /** The newest few, by which other tabs name this one. */
+  names: new Note(`${tab}.names`, /** @type {string[]} */ ([])),
+});
+
+/** Has the events "change", and "added" with a subscription that the user has made and its past `hits`. */
 export class Subscriptions extends EventTarget {
-  field = new QueryField("xpath");
   /** Oldest first. @type {Map<number, Subscription>} */
   byId = new Map();
-  #label = byId("label", HTMLInputElement);
-  #prefixes = byId("prefixes", HTMLTextAreaElement);
-  #network;
-  /** @type {Subscription | undefined} */
-  #editing;
-  /** @type {Map<number, {row: HTMLElement, label: string}>} */
-  #rows = new Map();
-  #shown = PAGE_ROWS;
+  /** @type {Map<string, Subscription>} */
+  #byKey = new Map();
+  /** @type {Map<number, Ended>} */
+  #ended = new Map();
+  #ready;
 
-  /** @param {Promise<Network>} network */
-  constructor(network) {
+  /** @param {Promise<Network>} opening */
+  constructor(opening) {
     super();
-    this.#network = network;
-    this.field.namespaces = () => readPrefixes(this.#prefixes.value);
-    this.field.onVerdict = ({ problem }) => {
-      if (problem?.message.includes("prefix")) byId("prefix-row").hidden = false;
-    };
-    this.#prefixes.addEventListener("input", () => this.field.reviewSoon());
-    onSubmit("subscribe-form", () => this.#submit());
-    onClick("discard", () => {
-      this.#fill();
-      this.field.focus();
-    });
-    onClick("import", async () => {
-      const [file] = await pickFiles();
-      if (file) await this.#import(file);
-    });
-    onClick("export", () => download("subscriptions.json", toFile([...this.byId.values()])));
-    onClick("more-subscriptions", () => {
-      this.#shown += PAGE_ROWS;
-      this.#render();
-    });
+    this.#ready = opening.then((network) => ({ network, notes: notesOf(network.status().id) }));
+    this.#ready.catch(() => {}); // the page reports it
   }
 
   /** @param {Network} network */
   watch(network) {
+    const notes = notesOf(network.status().id);
     const update = coalesce(() => {
-      this.byId = new Map(network.subscriptions().map((subscription) => [subscription.id, subscription]));
-      this.#render();
+      this.#list(network);
+      const newest = [...this.byId.values()].slice(-3).reverse();
+      notes.names.set(newest.map(({ label, xpath }) => (label || xpath).slice(0, 60)));
       this.dispatchEvent(new Event("change"));
     }, REDRAW_MS);
     network.addEventListener("subscriptions", update);
-    network.addEventListener("status", ({ detail }) => {
-      byId("evictable").hidden = !detail.evictable || detail.subscriptions === 0;
-    });
+    this.#ended = new Map(notes.ended.get());
     update();
-  }
 
-  /** @param {Draft} draft */
-  async subscribe({ xpath, namespaces, label }) {
-    return (await this.#network).subscribe(xpath, undefined, { namespaces, label });
-  }
-
-  /**
-   * Puts a query in the form, one click from subscribing.
-   * @param {Draft} draft
-   * @param {string} [note]
-   */
-  propose(draft, note) {
-    if (note) this.#fill(draft, note);
-    else this.#fill({ label: this.#label.value, ...draft }, byId("form-note").textContent ?? "", this.#editing);
-    byId("subscribe-form").scrollIntoView({ block: "nearest" });
-    byId("submit").focus();
-  }
-
-  /**
-   * @param {Draft} [draft]
-   * @param {Subscription} [editing]
-   */
-  #fill({ xpath, namespaces, label = "" } = { xpath: "", namespaces: {} }, note = "", editing = undefined) {
-    this.#editing = editing;
-    this.#label.value = label;
-    this.#prefixes.value = writePrefixes(namespaces);
-    this.field.text = xpath;
-    byId("prefix-row").hidden = this.#prefixes.value === "";
-    byId("form-note").textContent = note;
-    byId("form-note").hidden = byId("discard").hidden = note === "";
-    byId("submit").textContent = editing ? "Save" : "Subscribe";
-  }
-
-  async #submit() {
-    const [typed, label, replaced] = [this.field.text, this.#label.value.trim(), this.#editing];
-    const note = byId("form-note").textContent ?? "";
-    const query = await this.field.validated();
-    if (!query) return;
-    if (this.field.text === typed) this.#fill(); // else the user has gone on to the next
-    const { warnings } = await check(query);
-    if (warnings.length > 0) toast(`Subscribed, but beware: ${warnings[0].message}`);
-    try {
-      const subscription = await this.subscribe({ ...query, label });
-      // The old query goes only once the new one is confirmed, so nothing falls between them.
-      if (replaced?.id === subscription.id) subscription.rename(label);
-      else await replaced?.retire();
-    } catch (error) {
-      if (/** @type {any} */ (error).code === "not-found") return; // cancelled while it was being confirmed
-      if (this.field.text === "") this.#fill({ ...query, label }, note, replaced);
-      throw error;
-    }
-  }
-
-  /** @param {File} file */
-  async #import(file) {
-    const { exported, entries: drafts } = await fromFile(file).catch((error) => {
-      throw new Error(`${file.name} could not be imported: ${error.message}`);
-    });
-    /** @type {string[]} */
-    const problems = [];
-    let checked = false;
-    // The peer may refuse a valid query later, and confirms none while it is offline, so the report is corrected.
-    const report = () => {
-      if (!checked) return;
-      toast(`Imported ${count(drafts.length - problems.length, "subscription")}.`);
-      const title = `${count(problems.length, "query", "queries")} in ${file.name} could not be imported.`;
-      setNotice("import", problems.length > 0 && { tone: "warn", title, text: problems.slice(0, 5).join(" ") });
-    };
-    setNotice("import", undefined); // so that one that was dismissed comes back
-    for (const [index, draft] of drafts.entries()) {
-      const refuse = (/** @type {{message: string, code?: string}} */ { message, code }) => {
-        if (code === "not-found") return; // cancelled while it was being confirmed
-        problems.push(`${exported ? "Entry" : "Line"} ${draft.number}: ${explain(message.replace(/^line 1, /, ""))}`);
-        report();
-      };
-      if (draft.problem) refuse({ message: draft.problem });
-      else this.subscribe(draft).catch(refuse);
-      if (index % 50 === 49) await breathe();
-    }
-    checked = true;
-    report();
-  }
-
-  #render() {
-    const rows = new Map();
-    for (const subscription of [...this.byId.values()].slice(-this.#shown).reverse()) {
-      const old = this.#rows.get(subscription.id);
-      const row = old?.label === subscription.label ? old.row : this.#row(subscription);
-      const badge = /** @type {Element} */ (row.querySelector(".badge"));
-      badge.textContent = subscription.confirmed ? "Active" : "Confirming…";
-      badge.classList.toggle("good", subscription.confirmed);
-      rows.set(subscription.id, { row, label: subscription.label });
-    }
-    this.#rows = rows;
-    arrange(
-      byId("subscriptions"),
-      [...rows.values()].map(({ row }) => row),
+    const unfinished = Object.entries(notes.edits.get()).filter(([id]) => this.byId.has(Number(id)));
+    notes.edits.set({});
+    for (const [id, draft] of unfinished) attempt(() => this.replace(Number(id), draft));
+    if (notes.renewed.get()) return;
+    const stored = [...this.byId.values()].filter(({ id }) => !unfinished.some(([edited]) => id === Number(edited)));
+    this.renew(stored).then(
+      () => notes.renewed.set(true),
+      () => {}, // the next start tries again
     );
-    byId("no-subscriptions").hidden = this.byId.size > 0;
-    byId("export").hidden = this.byId.size === 0;
-    byId("more-subscriptions").hidden = rows.size === this.byId.size;
-    byId("more-subscriptions").textContent = `Show older (${number(this.byId.size - rows.size)})`;
+  }
+
+  /** @param {Network} network */
+  #list(network) {
+    const all = network.subscriptions();
+    this.byId = new Map(all.map((subscription) => [subscription.id, subscription]));
+    this.#byKey = new Map(all.map((subscription) => [keyOf(subscription), subscription]));
+  }
+
+  /** @returns {Promise<ReadonlyMap<string, Subscription>>} the subscriptions as they are now, by key */
+  async listed() {
+    this.#list((await this.#ready).network);
+    return this.#byKey;
+  }
+
+  /**
+   * The subscription that a notification belongs to now, after any edits, or a Cancel and its Undo.
+   * @param {number} id of the one that it matched
+   */
+  heirOf(id) {
+    return this.byId.get(id) ?? this.#byKey.get(this.#ended.get(id)?.heir ?? "");
+  }
+
+  /** @param {number} id of a subscription, which may have ended */
+  labelOf(id) {
+    return (this.heirOf(id) ?? this.#ended.get(id))?.label;
+  }
+
+  /**
+   * Resolves once it is confirmed.
+   * @param {Draft} draft
+   * @param {Date} [since]
+   */
+  async subscribe({ xpath, namespaces, label }, since) {
+    return (await this.#ready).network.subscribe(xpath, undefined, { namespaces, label, since });
+  }
+
+  /**
+   * Subscribes, and looks at what has matched lately. The subscription reaches back to the alerts that
+   * are in force, since only what is in the inbox is told of its updates and its end.
+   * @param {Draft} draft
+   */
+  async add(draft) {
+    const { network } = await this.#ready;
+    const past = lookBack(network, draft);
+    const known = await Promise.race([past, pause(network.status().state === "connected" ? LOOK_BACK_MS : 0)]);
+    const oldest = Array.isArray(known) ? known.findLast(({ notice }) => notice) : undefined;
+    const subscription = await this.subscribe(draft, oldest && new Date(Date.parse(oldest.published) - CLOCKS_MS));
+    this.#list(network);
+    past.then((hits) => this.dispatchEvent(new CustomEvent("added", { detail: { subscription, hits } })));
+    return subscription;
+  }
+
+  /**
+   * The old query goes only once the new one is confirmed, so nothing falls between them.
+   * @param {number} id
+   * @param {Draft} draft
+   */
+  async replace(id, { xpath, namespaces, label }) {
+    const { notes } = await this.#ready;
+    const draft = { xpath, namespaces, label };
+    const forget = () => notes.edits.update(({ [id]: _, ...others }) => others);
+    notes.edits.update((edits) => ({ ...edits, [id]: draft }));
+    const successor = await this.subscribe(draft).catch((error) => {
+      if (error.code !== "left") forget();
+      throw error;
+    });
+    const old = this.byId.get(id);
+    if (old) await this.#succeed(old, keyOf(draft));
+    await old?.retire();
+    forget();
+    return successor;
   }
 
   /** @param {Subscription} subscription */
-  #row(subscription) {
-    const { id, label, xpath, namespaces } = subscription;
-    const attributes = { class: "link", "aria-describedby": `subscription-${id}` };
-    const prefixes = writePrefixes(namespaces);
-    const edit = () => {
-      this.#fill(
-        subscription,
-        `Editing ${label ? `“${label}”` : "a subscription"}. It goes on working until you save.`,
-        subscription,
-      );
-      this.field.focus();
-    };
-    const share = async () => {
-      const text = "Whoever opens this link joins this network, and is offered the same subscription.";
-      return showLink("Share a subscription", text, await link(toRequest(subscription)));
-    };
-    const cancel = () => {
-      if (this.#editing?.id === id) this.#fill();
-      byId("import").focus({ preventScroll: true }); // the focused button is about to go
-      toast(
-        "Subscription cancelled.",
-        button("Undo", "", () => this.subscribe(subscription)),
-      );
-      return subscription.cancel();
-    };
-    return el(
-      "li",
-      "subscription",
-      el(
-        "div",
-        { id: `subscription-${id}` },
-        label && el("p", "row-title", label),
-        el("code", {}, xpath),
-        prefixes && el("code", {}, prefixes),
-      ),
-      el(
-        "div",
-        "row-actions",
-        el("span", "badge"),
-        button("Edit", attributes, edit),
-        button("Share", attributes, share),
-        button("Cancel", attributes, cancel),
-      ),
-    );
+  async cancel(subscription) {
+    await this.#succeed(subscription, keyOf(subscription));
+    await subscription.cancel();
+  }
+
+  /**
+   * @param {Subscription} ended
+   * @param {string} key of the query that continues it, and so all that it continued
+   */
+  async #succeed(ended, key) {
+    const endedKey = keyOf(ended);
+    const record = { label: ended.label, heir: key };
+    for (const [id, { heir }] of this.#ended) if (heir === endedKey) this.#ended.set(id, record);
+    this.#ended.set(ended.id, record);
+    (await this.#ready).notes.ended.set([...this.#ended].slice(-KEPT_ENDED));
+  }
+
+  /**
+   * The first release's recipes matched parts of words and missed alerts, so their queries are written anew.
+   * @param {Subscription[]} subscriptions
+   */
+  async renew(subscriptions) {
+    const { exports } = await load();
+    /** @type {string[]} */
+    const hopeless = [];
+    const renewals = subscriptions.map(async ({ id, xpath, label }) => {
+      const earlier = called(exports.recogniseRecipe, xpath);
+      if (!earlier) return;
+      try {
+        const written = await writeRecipe(earlier.kind, earlier.text);
+        const named = label !== "" && !/^(Feeds: |Severe alerts for \w{6}$)/.test(label);
+        await this.replace(id, { xpath: written.xpath, namespaces: {}, label: named ? label : written.label });
+      } catch (/** @type {any} */ error) {
+        if (error.code !== "bad-query") throw error;
+        hopeless.push(`“${label || earlier.text}”: ${explain(error)}`);
+        const title = "A subscription cannot match what it was meant to.";
+        setNotice("renewal", { tone: "warn", title, text: hopeless.slice(0, 3).join(" ") });
+      }
+    });
+    await Promise.all(renewals);
   }
 }
+
+/** @param {Draft} draft */
+export const nameOf = ({ label, xpath }) => label || xpath;

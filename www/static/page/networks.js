@@ -1,0 +1,69 @@
+// The private networks that this browser has been in, and the way from one to another.
+
+import { moveTo } from "./address.js";
+import { button, byId, dialog, el, onClick, show } from "./dom.js";
+import { linkTo, newSecret } from "./link.js";
+import { Note } from "./memory.js";
+import { setNotice } from "./notices.js";
+import { visits } from "./visits.js";
+import { time } from "./words.js";
+
+/** @param {string} secret */
+const nameOf = (secret) => (secret ? `Private network ${secret.slice(0, 4)}…` : "The open network");
+
+/**
+ * @param {string} secret of this tab's network
+ * @param {string} tab its peer's id
+ */
+export function startNetworks(secret, tab) {
+  const box = dialog("networks");
+  const others = () => visits.get().filter((visit) => visit.secret !== secret);
+
+  const list = () => {
+    const rows = others().map((visit) => {
+      const names = new Note(`${visit.tab}.names`, /** @type {string[]} */ ([])).get();
+      const forget = () => {
+        visits.update((all) => all.filter((other) => other.secret !== visit.secret));
+        list();
+        byId("new-network").focus();
+      };
+      return el(
+        "li",
+        {},
+        el("a", { href: linkTo(visit.secret) }, nameOf(visit.secret)),
+        visit.secret && button("Forget its link", "link", forget),
+        el("p", "aside", [...names, `last open ${time(visit.time)}`].join(" · ")),
+      );
+    });
+    if (secret && !others().some((visit) => visit.secret === "")) {
+      rows.push(el("li", {}, el("a", { href: linkTo("") }, nameOf(""))));
+    }
+    show(byId("other-networks"), ...rows);
+    byId("other-networks-heading").hidden = rows.length === 0;
+  };
+
+  const [latest] = visits.get();
+  if (secret === "" && latest?.secret) {
+    const back = el("a", { class: "button", href: linkTo(latest.secret) }, "Return to it");
+    const text = "Last time you were in a private one, which has its own subscriptions and inbox.";
+    setNotice("network", { tone: "warn", title: "This is the open network.", text, actions: [back] });
+  }
+  const note = () => visits.set([{ secret, tab, time: new Date().toISOString() }, ...others()]);
+  note();
+  addEventListener("focus", note);
+
+  const choosing = secret !== "" || others().length > 0;
+  byId("private").hidden = secret === "";
+  byId("go-private").hidden = secret !== "";
+  byId("open-networks").hidden = !choosing;
+  byId("this-network").textContent = `You are in ${nameOf(secret).replace(/^./, (first) => first.toLowerCase())}`;
+  onClick("open-networks", () => {
+    list();
+    box.showModal();
+  });
+  onClick("new-network", () => {
+    const question =
+      "Leave for a new, empty network? This one keeps its members and your inbox, and stays in this list.";
+    if (confirm(question)) moveTo(linkTo(newSecret()));
+  });
+}
