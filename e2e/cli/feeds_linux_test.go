@@ -37,8 +37,12 @@ func watchMany(n network, b *testing.B, feed, longer []byte, oneFolder bool) {
 	var polls atomic.Int64
 	var grown atomic.Bool
 	rounds := make(chan struct{}, 100)
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		count := polls.Add(1)
+		if count > 6*int64(*feedCount) { // the watcher's peer needs the processor too
+			<-r.Context().Done()
+			return
+		}
 		if w.Header().Set("ETag", fmt.Sprintf(`"%d"`, count)); count%int64(*feedCount) == 0 {
 			rounds <- struct{}{}
 		}

@@ -53,12 +53,12 @@ func ignored(name string) bool {
 		slices.ContainsFunc(scratchSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
-// MeantAsXML reports whether a file is named *.xml, or begins with a tag and is
+// MeantAsXML reports whether a file is named as XML or a feed, or begins with a tag and is
 // no web page: XML goes by too many extensions to list. A file that cannot be
 // read counts, so that whoever opens it next reports why.
 func MeantAsXML(path string) bool {
 	switch strings.ToLower(filepath.Ext(Unpacked(path))) {
-	case ".xml":
+	case ".xml", ".rss", ".atom":
 		return true
 	case ".htm", ".html", ".md":
 		return false

@@ -137,3 +137,17 @@ func TestSharedCases(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkIdlePoll reads a real feed in which nothing is new.
+func BenchmarkIdlePoll(b *testing.B) {
+	feed := string(shareddata.Read(b, "corpus", "docs", "rss2", "nytimes.xml"))
+	source := cannedSource{&folderSource{}, feed}
+	w, err := open(b.Context(), []Source{source}, Config{Records: &Records{}, Notef: func(string, ...any) {}})
+	b.SetBytes(int64(len(feed)))
+	for err == nil && b.Loop() {
+		_, err = w.pollOnce(b.Context(), w.all[0])
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"example.com/pathcast/internal/codec/charset"
 	"example.com/pathcast/internal/codec/split"
@@ -45,18 +46,17 @@ func (s *urlSource) poll(ctx context.Context, p *poll) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	state, address := &p.source.state, s.address
+	state := &p.source.state
 	p.visit = p.client.Visit(s.address)
-	if moved, err := url.Parse(state.Moved.URL); err == nil && moved.Host != "" {
-		address, p.visit.Public = moved, state.Moved.Public
+	// While the new place fails, every other try is at the address given, which may lead elsewhere by now.
+	looksBack := state.Failures > 0 && state.Failures%2 == 0
+	if moved, err := url.Parse(state.Moved.URL); err == nil && moved.Host != "" && !looksBack {
+		p.visit.Public = state.Moved.Public
+		return s.pollAt(ctx, p, moved, state.Moved, false)
 	}
 	p.visit.Public = p.visit.Public || s.onlyPublic
 	// A page in the place of what was a feed is an error page, whatever it advertises.
-	err := s.pollAt(ctx, p, address, state.Moved, state.Moved == place{} && (!state.Polled || state.IsSite))
-	if fault, failed := errors.AsType[sourceError](err); failed && (fault.lost || state.Failures+1 >= brokenAfter) {
-		state.Moved = place{} // the address that the user gave may lead elsewhere by now
-	}
-	return err
+	return s.pollAt(ctx, p, s.address, place{}, !state.Polled || state.IsSite)
 }
 
 // pollAt remembers that the feed has moved once it has been read there.
@@ -81,19 +81,22 @@ func (s *urlSource) pollAt(ctx context.Context, p *poll, address *url.URL, moved
 			state.IsSite = true
 			return s.pollAt(ctx, p, feed, p.placeOf(feed, p.visit.Public), false)
 		}
-		if err := p.read(ctx, in); err != nil {
+		if err := p.read(ctx, in); err != nil && mayBePage && isWebPage(err) {
+			return sourceError{error: fmt.Errorf("the page advertises no feed (%w)", err)}
+		} else if err != nil {
 			return err
 		}
 		fresh = web.Validators{}.Refresh(answer)
 	} else if answer.Status != http.StatusNotModified {
 		fault := statusFault(answer)
-		fault.gone = answer.Status == http.StatusGone && !answer.Detoured && (mayBePage || !state.IsSite)
+		isCurrent := state.Moved == place{} || address != s.address
+		fault.gone = answer.Status == http.StatusGone && !answer.Detoured && isCurrent && (mayBePage || !state.IsSite)
 		return fault
 	}
 	if p.owesAlerts {
 		fresh = web.Validators{}
 	}
-	if moved != state.Moved {
+	if moved != state.Moved && moved.URL != "" {
 		to, _ := url.Parse(moved.URL) // it was written from a URL
 		p.cfg.Notef("%s: the feed is at %s, where it is polled from now on", s, to.Redacted())
 	}
@@ -126,10 +129,14 @@ func (p *poll) advertised(in input, mayBePage bool) *url.URL {
 	return feed
 }
 
+func isWebPage(fault error) bool {
+	malformed, ok := errors.AsType[*xmldoc.Error](fault)
+	return ok && strings.Contains(malformed.Cause, "HTML page")
+}
+
 func statusFault(answer *web.Answer) sourceError {
 	fault := plainFault(fmt.Sprintf("the server answered %d %s", answer.Status, http.StatusText(answer.Status)))
 	fault.retryAfter = min(answer.RetryAfter(), maxRetryAfter)
-	fault.lost = answer.Status == http.StatusNotFound || answer.Status == http.StatusGone
 	return fault
 }
 

@@ -36,7 +36,13 @@ func TestASiteLeadsToItsFeed(t *testing.T) {
 
 	s.serveAll(map[string]string{"/town/": page(`<base href="/new/">`, advert("rss+xml", "rss")), "/new/rss": rss("a", "b", "c")})
 	r.expect()
+	r.expect()
 	r.expect("c")
+
+	r = newRig(t, s.URL)
+	s.serve(page())
+	r.expect()
+	r.noted("advertises no feed")
 }
 
 func TestAnErrorPageLeadsNowhere(t *testing.T) {
@@ -74,16 +80,29 @@ func TestOnlyAPermanentRedirectIsRemembered(t *testing.T) {
 	}
 }
 
-func TestAMoveThatLeadsNowhereIsForgotten(t *testing.T) {
+func TestWhileTheNewPlaceFailsTheOldIsTriedToo(t *testing.T) {
 	r, s := watchSite(t)
 	moved := newSite(t)
 	moved.serve(rss())
 	s.answer(http.StatusMovedPermanently, "", "Location", moved.URL)
 	r.expect()
-	moved.answer(http.StatusNotFound, "")
-	s.serve(rss("a"))
+
+	moved.answer(http.StatusBadGateway, "")
+	s.answer(http.StatusGone, "")
 	r.expect()
-	r.expect("a")
+	r.expect()
+	if r.expect("News"); r.report.NextPoll.IsZero() {
+		t.Fatal("it was given up because its old place is gone")
+	}
+	moved.serve(rss("a"))
+	r.expect("a", "News")
+
+	moved.answer(http.StatusNotFound, "")
+	s.serve(rss("a", "b"))
+	r.expect()
+	r.expect()
+	r.expect("b")
+	r.expect()
 }
 
 func TestAFeedThatIsGoneIsPolledNoMore(t *testing.T) {

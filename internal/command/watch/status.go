@@ -49,8 +49,7 @@ type sourceError struct {
 	error
 	public     string // for subscribers, in words that are all this package's own
 	retryAfter time.Duration
-	lost       bool // there is nothing at the address that was asked
-	gone       bool // and there will be nothing
+	gone       bool // for good
 }
 
 // plainFault is a fault whose text quotes nothing.

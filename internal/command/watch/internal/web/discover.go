@@ -10,6 +10,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
+var pageStarts = []atom.Atom{atom.Html, atom.Head, atom.Title, atom.Meta, atom.Link}
+
 // Advertised returns the feed that a web page names as its own, or nil.
 func Advertised(page []byte, base *url.URL) *url.URL {
 	var best string
@@ -24,7 +26,7 @@ func Advertised(page []byte, base *url.URL) *url.URL {
 			isPage = strings.HasPrefix(strings.ToLower(tag.Data), "html")
 		} else if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
 			continue
-		} else if isPage = isPage || tag.DataAtom == atom.Html || tag.DataAtom == atom.Head; !isPage {
+		} else if isPage = isPage || slices.Contains(pageStarts, tag.DataAtom); !isPage {
 			return nil
 		}
 		if href := attribute(tag, "href"); tag.DataAtom == atom.Base {
