@@ -91,5 +91,8 @@ func watchMany(n network, b *testing.B, feed, longer []byte, oneFolder bool) {
 	if n.lines(subscriber, *feedCount); strings.Count(subscriber.Stdout(), "Pool reopens<") != *feedCount {
 		b.Error("not every feed's new item came, once")
 	}
-	b.ReportMetric(figure("status", "VmHWM")/1024, "peak-MB")
+	peak := figure("status", "VmHWM") / 1024
+	if b.ReportMetric(peak, "peak-MB"); peak >= 150 {
+		b.Errorf("the watcher took %.0f MB", peak)
+	}
 }

@@ -40,12 +40,6 @@ type place struct {
 }
 
 func (s *urlSource) poll(ctx context.Context, p *poll) error {
-	select {
-	case p.fetches <- struct{}{}:
-		defer func() { <-p.fetches }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 	state := &p.source.state
 	p.visit = p.client.Visit(s.address)
 	// While the new place fails, every other try is at the address given, which may lead elsewhere by now.

@@ -106,6 +106,14 @@ func (w *Watcher) follow(ctx context.Context, source *followed) error {
 
 // pollOnce returns an error only if the watch must end.
 func (w *Watcher) pollOnce(ctx context.Context, source *followed) (Report, error) {
+	if _, remote := source.Source.(*urlSource); remote {
+		select {
+		case w.fetches <- struct{}{}:
+			defer func() { <-w.fetches }() // not sooner: what has been found is in memory until it is published
+		case <-ctx.Done():
+			return Report{}, ctx.Err()
+		}
+	}
 	state, before := &source.state, source.stored
 	p := newPoll(w, source)
 	err := source.poll(ctx, p)
