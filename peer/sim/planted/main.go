@@ -22,9 +22,19 @@ import (
 
 var seeds = flag.Int("seeds", 300, "how many seeds of each kind of network a fault may survive")
 
-// searches are the simulator's tests, in the order in which they are tried. Only
-// the checker's findings count, and no wrong answer to a script's question.
-var searches = []string{"TestMixedFaults", "TestMostlyAway", "TestChordFaults", "TestRules", "TestPromise"}
+// A search is one of the simulator's tests, with so many seeds, or with none a folder of scripts.
+type search struct {
+	test  string
+	seeds int
+}
+
+// searches are tried in order, the cheap ones first.
+func searches() []search {
+	return []search{
+		{"TestMixedFaults", 10}, {"TestRules", 0}, {"TestPromise", 0},
+		{"TestMixedFaults", *seeds}, {"TestMostlyAway", *seeds}, {"TestChordFaults", *seeds},
+	}
+}
 
 // objection finds the test that failed, and the first of the checker's findings.
 var objection = regexp.MustCompile(`--- FAIL: (\S+/\S+).*\n(?:.*, with -seed .*\n)?.*?VIOLATION: (.*)`)
@@ -96,16 +106,16 @@ func try(ctx context.Context, f fault, sound simulator, scratch string) (string,
 	if err := broken.compile(ctx, "-overlay", overlayPath); err != nil {
 		return "", err
 	}
-	for _, search := range searches {
-		output, err := broken.test(ctx, search)
+	for _, s := range searches() {
+		output, err := broken.test(ctx, s)
 		if found := objection.FindStringSubmatch(output); found != nil {
-			if _, err := sound.test(ctx, found[1]); err != nil {
+			if _, err := sound.test(ctx, search{found[1], s.seeds}); err != nil {
 				return "", fmt.Errorf("%s fails without it too", found[1])
 			}
 			return fmt.Sprintf("caught in %s: %.160s", found[1], found[2]), nil
 		}
-		if err != nil {
-			return "", fmt.Errorf("%s failed, but not by the checker:\n%.2000s", search, output)
+		if err != nil && s.seeds > 0 { // a wrong answer to a script's question does not count
+			return "", fmt.Errorf("%s failed, but not by the checker:\n%.2000s", s.test, output)
 		}
 	}
 	return "", errors.New("it survived")
@@ -122,10 +132,11 @@ func (s simulator) compile(ctx context.Context, flags ...string) error {
 	return nil
 }
 
-// test stops at the first failure.
-func (s simulator) test(ctx context.Context, name string) (string, error) {
-	pattern := "^" + strings.ReplaceAll(name, "/", "$/^") + "$"
-	cmd := exec.CommandContext(ctx, string(s), "-test.run", pattern, "-test.failfast", "-test.timeout", "20m", "-seeds", fmt.Sprint(*seeds))
+// test stops at the first seed that fails.
+func (s simulator) test(ctx context.Context, what search) (string, error) {
+	pattern := "^" + strings.ReplaceAll(what.test, "/", "$/^") + "$"
+	cmd := exec.CommandContext(ctx, string(s), "-test.run", pattern, "-test.timeout", "20m",
+		fmt.Sprint("-test.failfast=", what.seeds > 0), fmt.Sprint("-seeds=", what.seeds))
 	cmd.Dir = filepath.Join("peer", "sim")
 	output, err := cmd.CombinedOutput()
 	return string(output), err
