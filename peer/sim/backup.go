@@ -39,7 +39,7 @@ func (n *node) forgot(earlier, later *publication) bool {
 func (c *checker) restored(n *node, backedUp millis) {
 	c.rereadRecords(n)
 	for _, s := range n.account.subscriptions {
-		if s.cancelling > backedUp && (!s.wanted() || !n.disk.hasSubscription(s)) {
+		if s.cancelled > backedUp && (!s.wanted() || !n.disk.hasSubscription(s)) {
 			s.cancelling, s.cancelled = min(s.cancelling, c.world.now), never
 		}
 	}

@@ -84,7 +84,11 @@ func (r *record) ownerless() bool { return r.passer != nil && r.passer.dead }
 // mayLapseAt reports whether its subscriber has no storage, and is or has lately been out of a holder's reach.
 func (r *record) mayLapseAt(holder *node) bool {
 	n, now := r.passer, holder.world.now
-	return r.ownerless() || n != nil && n.process.started+settleTime <= now && !(n.settledOn(holder.side, now) && holder.settled())
+	if n == nil || n.dead {
+		return n != nil
+	}
+	newAndUnharmed := now < n.process.started+settleTime && n.working() && n.back == n.process.started
+	return !newAndUnharmed && !(n.settledOn(holder.side, now) && holder.settled())
 }
 
 // A recordIndex finds records by name, and by the part of the ring that they lie in.
