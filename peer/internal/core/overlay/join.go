@@ -60,7 +60,8 @@ func (o *Overlay) Introduced(members []ring.ID) {
 		})
 		j.introduced, j.nextDial, j.nextAsk = members, o.t.Now(), o.t.Now()+smallAskInterval
 		o.dialIntroduced()
-	case !o.InRing():
+	// A server that has just restarted does not know yet of the peer at the other end of a new link.
+	case !o.InRing() && !slices.ContainsFunc(o.mesh.Contacts(), o.justLinked):
 		o.becomeAlone()
 	default:
 		o.noteCensus()
@@ -79,6 +80,10 @@ func (o *Overlay) HubLost() {
 
 func (o *Overlay) linkedToRing() bool {
 	return slices.ContainsFunc(o.mesh.Contacts(), func(p *mesh.Contact) bool { return p.Direct() && p.Joined })
+}
+
+func (o *Overlay) justLinked(p *mesh.Contact) bool {
+	return p.Link != nil && o.t.Now()-p.Link.Since < mesh.AnswerWait && o.leaves.departed[p.ID].at <= p.Link.Since
 }
 
 func (o *Overlay) dialIntroduced() {
