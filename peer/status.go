@@ -121,6 +121,8 @@ func (p *Peer) trouble(c core.Status) (Code, string) {
 		return CodeRemoved, core.ErrRemoved.Error()
 	case c.Trouble == core.StorageFailed || p.writes.failing:
 		return CodeStorage, storageError(p.place, p.writes.lastFailure).Message
+	case c.Trouble == core.StorageStalled:
+		return CodeStorage, storageError(p.place, errors.New("it does not answer")).Message
 	case c.Trouble == core.NewerVersion || c.Trouble == core.OlderVersion:
 		return CodeVersion, c.Detail
 	case c.Trouble == core.OtherLookAhead:

@@ -44,6 +44,8 @@ const (
 	// diskPatience is how long writes may fail before the peer steps out of the
 	// ring. If it stayed, no write to its keys could be acknowledged by anyone.
 	diskPatience = 3 * time.Second
+	// stallPatience is the same for a write that neither ends nor fails.
+	stallPatience = 20 * time.Second
 )
 
 // Config is what a peer is, for as long as it runs.
@@ -154,7 +156,7 @@ func (c *Core) Drain() []Output {
 }
 
 func (c *Core) tick() {
-	if lasted, err := c.turn.WriteFailure(); err != nil && lasted >= diskPatience {
+	if lasted, err := c.turn.WriteFailure(); err != nil && lasted >= diskPatience || c.turn.WriteStalled() >= stallPatience {
 		c.stepOut()
 	}
 	c.inOrder(c.turn.Tick, c.mesh.Tick)

@@ -33,6 +33,7 @@ const (
 	OlderVersion           // it is older
 	OtherLookAhead         // the network has another look-ahead
 	StorageFailed          // writes fail
+	StorageStalled         // a write does not end
 )
 
 // Status is a peer's condition.
@@ -83,6 +84,8 @@ func (c *Core) trouble(standing overlay.Standing) (Trouble, string) {
 	switch _, failure := c.turn.WriteFailure(); {
 	case failure != nil:
 		return StorageFailed, failure.Error()
+	case c.turn.WriteStalled() >= stallPatience:
+		return StorageStalled, ""
 	case standing.Blocked:
 		return Unreachable, ""
 	case standing.Refusal == nil:

@@ -27,6 +27,7 @@ type journal struct {
 	writing        []Entry
 	writingWaiters []func()
 
+	stalled     time.Duration // for how long the Write has been out while this peer ran
 	failure     error
 	failedSince time.Duration
 	retryAt     time.Duration
@@ -73,7 +74,7 @@ func (t *Turn) startWrite() {
 func (t *Turn) Written(err error) {
 	j := &t.journal
 	entries, waiters := j.writing, j.writingWaiters
-	j.writing, j.writingWaiters = nil, nil
+	j.writing, j.writingWaiters, j.stalled = nil, nil, 0
 	if err == nil {
 		j.failure = nil
 		for _, then := range waiters {
@@ -98,6 +99,9 @@ func (t *Turn) Written(err error) {
 func (t *Turn) WriteFailure() (lasted time.Duration, cause error) {
 	return t.now - t.journal.failedSince, t.journal.failure
 }
+
+// WriteStalled returns for how long a Write has had no answer, not counting sleep.
+func (t *Turn) WriteStalled() time.Duration { return t.journal.stalled }
 
 // Writable returns an ErrStorage while writes fail.
 func (t *Turn) Writable() error {

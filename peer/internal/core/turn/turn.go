@@ -86,7 +86,9 @@ func (t *Turn) Advance(now time.Time) time.Duration {
 	if t.sure = t.sure && passed < doubtfulLeap; t.sure {
 		t.sureMS = t.WallMS()
 	}
-	t.now += passed
+	if t.now += passed; t.journal.writing != nil {
+		t.journal.stalled += min(passed, 2*TickInterval)
+	}
 	return passed
 }
 
