@@ -117,7 +117,7 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	if c.post, err = post.New(c.turn, c.history, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
-	c.history.Register(c.post.Had)
+	c.history.Register(c.post.Had, c.post.Awaits)
 	return c, nil
 }
 

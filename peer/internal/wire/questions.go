@@ -58,6 +58,7 @@ type Reply struct {
 	To     ring.ID `msg:"t"`
 	Ticket uint64  `msg:"n"`
 
+	Later    bool      `msg:"w,omitempty"` // to a Fetch, which is waiting its turn
 	Briefs   []Brief   `msg:"b,omitempty"`
 	Endings  []Ending  `msg:"e,omitempty"`
 	More     bool      `msg:"m,omitempty"`

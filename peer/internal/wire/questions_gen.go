@@ -737,55 +737,59 @@ func (z *Question) Msgsize() (s int) {
 func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(15)
-	var zb0001Mask uint16 /* 15 bits */
+	zb0001Len := uint32(16)
+	var zb0001Mask uint16 /* 16 bits */
 	_ = zb0001Mask
-	if z.Briefs == nil {
+	if z.Later == false {
 		zb0001Len--
 		zb0001Mask |= 0x8
 	}
-	if z.Endings == nil {
+	if z.Briefs == nil {
 		zb0001Len--
 		zb0001Mask |= 0x10
 	}
-	if z.More == false {
+	if z.Endings == nil {
 		zb0001Len--
 		zb0001Mask |= 0x20
 	}
-	if z.Mark == nil {
+	if z.More == false {
 		zb0001Len--
 		zb0001Mask |= 0x40
 	}
-	if z.Last == nil {
+	if z.Mark == nil {
 		zb0001Len--
 		zb0001Mask |= 0x80
 	}
-	if z.Sifted == 0 {
+	if z.Last == nil {
 		zb0001Len--
 		zb0001Mask |= 0x100
 	}
-	if z.Coverage == nil {
+	if z.Sifted == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x200
 	}
-	if z.Volumes == 0 {
+	if z.Coverage == nil {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.Opened == 0 {
+	if z.Volumes == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.Tallies == nil {
+	if z.Opened == 0 {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Peers == nil {
+	if z.Tallies == nil {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
+	if z.Peers == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4000
+	}
 	// variable map header, size zb0001Len
-	o = append(o, 0x80|uint8(zb0001Len))
+	o = msgp.AppendMapHeader(o, zb0001Len)
 
 	// skip if no fields are to be emitted
 	if zb0001Len != 0 {
@@ -807,6 +811,11 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa1, 0x6e)
 		o = msgp.AppendUint64(o, z.Ticket)
 		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "w"
+			o = append(o, 0xa1, 0x77)
+			o = msgp.AppendBool(o, z.Later)
+		}
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
 			// string "b"
 			o = append(o, 0xa1, 0x62)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Briefs)))
@@ -818,7 +827,7 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x10) == 0 { // if not omitted
+		if (zb0001Mask & 0x20) == 0 { // if not omitted
 			// string "e"
 			o = append(o, 0xa1, 0x65)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Endings)))
@@ -830,12 +839,12 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x20) == 0 { // if not omitted
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
 			// string "m"
 			o = append(o, 0xa1, 0x6d)
 			o = msgp.AppendBool(o, z.More)
 		}
-		if (zb0001Mask & 0x40) == 0 { // if not omitted
+		if (zb0001Mask & 0x80) == 0 { // if not omitted
 			// string "k"
 			o = append(o, 0xa1, 0x6b)
 			if z.Mark == nil {
@@ -848,7 +857,7 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x80) == 0 { // if not omitted
+		if (zb0001Mask & 0x100) == 0 { // if not omitted
 			// string "l"
 			o = append(o, 0xa1, 0x6c)
 			if z.Last == nil {
@@ -861,12 +870,12 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x100) == 0 { // if not omitted
+		if (zb0001Mask & 0x200) == 0 { // if not omitted
 			// string "d"
 			o = append(o, 0xa1, 0x64)
 			o = msgp.AppendInt(o, z.Sifted)
 		}
-		if (zb0001Mask & 0x200) == 0 { // if not omitted
+		if (zb0001Mask & 0x400) == 0 { // if not omitted
 			// string "c"
 			o = append(o, 0xa1, 0x63)
 			if z.Coverage == nil {
@@ -887,17 +896,17 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				o = msgp.AppendInt64(o, z.Coverage.DoubtMS)
 			}
 		}
-		if (zb0001Mask & 0x400) == 0 { // if not omitted
+		if (zb0001Mask & 0x800) == 0 { // if not omitted
 			// string "v"
 			o = append(o, 0xa1, 0x76)
 			o = msgp.AppendInt(o, z.Volumes)
 		}
-		if (zb0001Mask & 0x800) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
 			// string "o"
 			o = append(o, 0xa1, 0x6f)
 			o = msgp.AppendInt(o, z.Opened)
 		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "a"
 			o = append(o, 0xa1, 0x61)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Tallies)))
@@ -909,7 +918,7 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
 			// string "p"
 			o = append(o, 0xa1, 0x70)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Peers)))
@@ -966,6 +975,12 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
 				err = msgp.WrapError(err, "Ticket")
+				return
+			}
+		case "w":
+			z.Later, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Later")
 				return
 			}
 		case "b":
@@ -1159,7 +1174,7 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Reply) Msgsize() (s int) {
-	s = 1 + 2 + z.From.Msgsize() + 2 + z.To.Msgsize() + 2 + msgp.Uint64Size + 2 + msgp.ArrayHeaderSize
+	s = 3 + 2 + z.From.Msgsize() + 2 + z.To.Msgsize() + 2 + msgp.Uint64Size + 2 + msgp.BoolSize + 2 + msgp.ArrayHeaderSize
 	for za0001 := range z.Briefs {
 		s += z.Briefs[za0001].Msgsize()
 	}

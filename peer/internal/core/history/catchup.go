@@ -95,7 +95,16 @@ func (h *History) siftPage(id ring.ID, v *visit, briefs []wire.Brief) {
 		h.Examined(id, false)
 		return
 	}
-	briefs = slices.DeleteFunc(briefs, func(b wire.Brief) bool { return v.wanted == nil || c.unwanted[b.Tag] || h.had(b) })
+	briefs = slices.DeleteFunc(briefs, func(b wire.Brief) bool {
+		if v.wanted == nil || c.unwanted[b.Tag] || h.had(b) {
+			return true
+		}
+		awaited := h.awaits(b) // and so it need not be tried
+		if awaited {
+			v.found = append(v.found, b)
+		}
+		return awaited
+	})
 	question, size, here := wire.Question{To: id, Sift: new(wire.Sift)}, 0, true
 	for _, b := range briefs {
 		e := h.log.byTag[b.Tag]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -55,27 +54,4 @@ func (h *History) fetchFrom(key ring.ID, briefs []wire.Brief, then func(*wire.Fe
 		fetched, _ := answer.(*wire.Fetched)
 		then(cmp.Or(fetched, new(wire.Fetched)))
 	}})
-}
-
-// maxLoading bounds the documents that are being read for others.
-const maxLoading = 64
-
-// OnFetch sends the documents that this peer has.
-func (h *History) OnFetch(m *wire.Fetch) {
-	if h.t.Loading() >= maxLoading {
-		return
-	}
-	answer, ok := h.serve(m.From, m.Ticket)
-	if !ok {
-		return
-	}
-	h.log.read(firstBatch(h.log.find(m.Tags)), func(documents []wire.Kept, _ []*entry) {
-		fetched := &wire.Fetched{From: h.t.ID(), To: m.From, Ticket: m.Ticket, Documents: documents}
-		for i, n := range h.ring.Neighbours() {
-			if len(documents) == 0 && overlay.IsNear(i, len(h.ring.Neighbours())) {
-				fetched.Others = append(fetched.Others, n.ID)
-			}
-		}
-		answer(fetched)
-	})
 }

@@ -30,6 +30,8 @@ type Ring interface {
 	Span() ring.Arcs
 	Keepers() []*overlay.Keeper
 	Route(wire.Routable)
+	Unacked() int
+	UnackedTowards(ring.ID) int
 	Rumours() wire.Rumours
 	Spread(wire.Rumours)
 }
@@ -80,8 +82,10 @@ type History struct {
 	rounds     rounds
 	catchingUp catchingUp
 	copying    copying
+	lending    lending
+	sifting    sifting
 
-	had         func(wire.Brief) bool
+	had, awaits func(wire.Brief) bool
 	searches    map[SearchID]*search
 	unjoined    []func() // searches that wait for a ring
 	accompanied bool     // it has had a neighbour in this run
@@ -94,8 +98,10 @@ func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, confi
 		log: newLog(t, config.Room), marks: marks{t, map[ring.ID]*wire.Marks{}},
 		requests: requests{t: t, byTicket: map[uint64]*request{}}, serving: map[ticket]bool{},
 		catchingUp: catchingUp{visits: map[ring.ID]*visit{}}, searches: map[SearchID]*search{},
-		hints: newEndings(t, hintPrefix), proven: newEndings(t, provenPrefix),
-		had: func(wire.Brief) bool { return false },
+		lending: lending{open: map[ticket]bool{}, reading: map[ring.ID]int{}},
+		hints:   newEndings(t, hintPrefix), proven: newEndings(t, provenPrefix),
+		had:    func(wire.Brief) bool { return false },
+		awaits: func(wire.Brief) bool { return false },
 	}
 	err := cmp.Or(h.log.restore(stored), h.marks.restore(stored), h.hints.restore(stored), h.proven.restore(stored),
 		stored.Each(coverageKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &h.coverage) }))
@@ -106,8 +112,9 @@ func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, confi
 	return h, err
 }
 
-// Register takes the function that tells, and does no more, whether the subscriber has had a document.
-func (h *History) Register(had func(wire.Brief) bool) { h.had = had }
+// Register takes the functions that tell, and do no more, whether the subscriber
+// has had a document, and whether it is about to fetch it.
+func (h *History) Register(had, awaits func(wire.Brief) bool) { h.had, h.awaits = had, awaits }
 
 func (h *History) whenInRing(do func()) {
 	h.unjoined = append(h.unjoined, do)
@@ -148,6 +155,7 @@ func (h *History) Advance() {
 	if h.ring.InRing() {
 		h.advanceCatchingUp()
 		h.advanceCopying()
+		h.advanceLending()
 		h.advanceBinding()
 		h.accompanied = h.accompanied || !h.ring.Alone()
 		waiting := h.unjoined

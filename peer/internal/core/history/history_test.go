@@ -30,6 +30,7 @@ type fakePeer struct {
 	d       *turntest.Driver
 	config  Config
 	away    bool
+	unacked int
 	wanted  *match.Wanted
 	rumours wire.Rumours
 }
@@ -41,6 +42,8 @@ func (p *fakePeer) Claim() ring.Arcs           { return ring.Whole() }
 func (p *fakePeer) Keepers() []*overlay.Keeper { return nil }
 func (p *fakePeer) Rumours() wire.Rumours      { return wire.Rumours{KeptUntil: p.d.Today() + 1} }
 func (p *fakePeer) Spread(r wire.Rumours)      { p.rumours.NewsMS = max(p.rumours.NewsMS, r.NewsMS) }
+func (p *fakePeer) Unacked() int               { return p.unacked }
+func (p *fakePeer) UnackedTowards(ring.ID) int { return 0 }
 func (p *fakePeer) Wanted() *match.Wanted      { return p.wanted }
 func (p *fakePeer) Route(m wire.Routable)      { p.ring.pending = append(p.ring.pending, m) }
 
@@ -179,6 +182,23 @@ func TestNewcomerCopiesWhatOthersHoldUnlessItIsAGuest(t *testing.T) {
 	r.pass(stayTime + time.Second)
 	if member.start(); len(member.log.entries) != len(first.log.entries) || len(guest.log.entries) > 0 {
 		t.Errorf("of %d the member has %d, and the guest %d", len(first.log.entries), len(member.log.entries), len(guest.log.entries))
+	}
+}
+
+func TestABusyHolderHasAskersWaitAndIsNotTakenForAbsent(t *testing.T) {
+	r := &fakeRing{T: t}
+	holder, asker := r.add(Config{}), r.add(Config{Guest: true})
+	k := holder.document(1, "<a/>")
+	add(holder.log, k)
+	holder.unacked = lendBytes
+	var answers []*wire.Kept
+	asker.Fetch(k.Brief(), nil, []ring.ID{holder.d.ID()}, func(kept *wire.Kept) { answers = append(answers, kept) })
+	if r.pass(5 * time.Minute); len(answers) > 0 {
+		t.Fatalf("while the holder is busy the answer is %v", answers[0])
+	}
+	holder.unacked = 0
+	if r.pass(time.Second); len(answers) != 1 || answers[0] == nil {
+		t.Errorf("the answers are %v", answers)
 	}
 }
 

@@ -67,7 +67,13 @@ func (rs requests) hurry() {
 }
 
 // OnAnswer takes a KeepAck, Fetched or Reply.
-func (h *History) OnAnswer(ticket uint64, m wire.Message) { h.requests.end(ticket, m) }
+func (h *History) OnAnswer(ticket uint64, m wire.Message) {
+	if reply, ok := m.(*wire.Reply); !ok || !reply.Later {
+		h.requests.end(ticket, m)
+	} else if r := h.requests.byTicket[ticket]; r != nil {
+		r.retry.Restart(h.t.Now(), r.bytes)
+	}
+}
 
 // maxServing bounds the work that other peers can have under way here. They ask again.
 const maxServing = 256

@@ -101,15 +101,43 @@ func (s *sieve) prune() {
 }
 
 func (s *sieve) sift(batch []*entry, end int) {
-	s.h.log.read(batch, func(documents []wire.Kept, read []*entry) {
-		s.h.t.Run(job.Job{Kind: job.Sift, Queries: s.queries, Documents: envelopes(documents)}, func(result job.Result) {
-			for _, i := range result.Matched {
-				s.hits = append(s.hits, read[i].brief())
-			}
-			s.done = end
-			s.next()
+	s.h.sifting.inTurn(func() {
+		s.h.log.read(batch, func(documents []wire.Kept, read []*entry) {
+			s.h.t.Run(job.Job{Kind: job.Sift, Queries: s.queries, Documents: envelopes(documents)}, func(result job.Result) {
+				for _, i := range result.Matched {
+					s.hits = append(s.hits, read[i].brief())
+				}
+				s.done = end
+				s.h.sifting.end()
+				s.next()
+			})
 		})
 	})
+}
+
+// sifting keeps all but a few batches on the disk until their turn.
+type sifting struct {
+	running int
+	waiting []func()
+}
+
+const maxSifting = 4
+
+func (s *sifting) inTurn(start func()) {
+	if s.running == maxSifting {
+		s.waiting = append(s.waiting, start)
+		return
+	}
+	s.running++
+	start()
+}
+
+func (s *sifting) end() {
+	if s.running--; len(s.waiting) > 0 {
+		next := s.waiting[0]
+		s.waiting[0], s.waiting = nil, s.waiting[1:]
+		s.inTurn(next)
+	}
 }
 
 // sift answers a subscriber that is catching up.

@@ -93,6 +93,9 @@ func (m *Mesh) receive(p *Contact, message wire.Message) {
 	switch message := message.(type) {
 	case *wire.Ping, *wire.Relay, *wire.Release: // these mean something only on a link
 	case *wire.HopAck:
+		if p.hops.unackedBytes > smallFrame {
+			m.t.MarkDue() // documents may be waiting for room
+		}
 		p.hops.acknowledge(message.Serials)
 	case *wire.Routed:
 		m.onHop(p, message)

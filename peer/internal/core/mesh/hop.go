@@ -68,6 +68,9 @@ func (m *Mesh) onHop(p *Contact, routed *wire.Routed) {
 		h.toAck = append(h.toAck, routed.Serial)
 		h.ackPublishing = h.ackPublishing || wire.Publishing(routed)
 	}
+	if routed.Body.Msgsize() > smallFrame {
+		m.sendHopAcks(p) // its sender keeps it in memory until then
+	}
 	if seek, ok := routed.Body.(*wire.Seek); ok && seek.Joining() {
 		m.doubtBypassed(m.contacts[seek.Seeker])
 	}
@@ -92,6 +95,9 @@ func (h *hops) acknowledge(serials []uint32) {
 		return acked
 	})
 }
+
+// Unacked returns the bytes that a contact has been passed and has not acknowledged.
+func (p *Contact) Unacked() int { return p.hops.unackedBytes }
 
 // TakeBack has all that a contact has not acknowledged Returned.
 func (m *Mesh) TakeBack(p *Contact) {

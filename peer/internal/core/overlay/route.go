@@ -101,6 +101,22 @@ func (r *router) Steer(p Packet, next func(key ring.ID) *mesh.Contact) {
 // NextHop returns the way to the peer nearest to a key, or nil if that is this one.
 func (r *router) NextHop(key ring.ID) *mesh.Contact { return r.nextHop(key, r.t.ID()) }
 
+// Unacked returns the bytes of routed messages that are on their next hop.
+func (r *router) Unacked() (bytes int) {
+	for _, p := range r.mesh.Contacts() {
+		bytes += p.Unacked()
+	}
+	return bytes
+}
+
+// UnackedTowards returns the part of Unacked that is on the way to a key.
+func (r *router) UnackedTowards(key ring.ID) int {
+	if next := r.NextHop(key); next != nil {
+		return next.Unacked()
+	}
+	return 0
+}
+
 // nextHop goes to the nearest peer within the leaf set's span, and beyond it by
 // the geometry. All links count, not only the table's best.
 func (r *router) nextHop(key, except ring.ID) *mesh.Contact {

@@ -20,7 +20,7 @@ const (
 	gapWait = 5 * time.Second
 	// So many documents are fetched ahead of their turn.
 	fetchAhead      = 32
-	fetchAheadBytes = 8 << 20
+	fetchAheadBytes = 2 << 20
 )
 
 // The backlog is the documents that have waited for this peer: its mail, and
@@ -131,6 +131,9 @@ func (p *Post) Had(brief wire.Brief) bool {
 	wanted := p.matcher.Wanted()
 	return p.ledger.hasTag(brief.Tag) && (wanted == nil || !wanted.Reopens(p.ledger.byTag[brief.Tag].Newest, brief.StampUS/1000))
 }
+
+// Awaits reports whether a document is in the backlog.
+func (p *Post) Awaits(brief wire.Brief) bool { return p.backlog.byTag[brief.Tag] != nil }
 
 // done reports whether nothing is left to do with a document that waits.
 func (p *Post) done(w *waiting) bool {
@@ -246,6 +249,9 @@ func (p *Post) fetch(w *waiting) {
 		// It is tried again if more was learnt of it meanwhile.
 		if w.failed = len(w.findings) == findings && (shelf != nil || w.pointer == nil && w.ender == nil); w.failed && w.pointer != nil {
 			p.searchedInVain(&w.search)
+			if first := p.backlog.queue[0]; first.failed { // so that they make one gap
+				first.search.until = max(first.search.until, w.search.until)
+			}
 		}
 	})
 }
