@@ -28,7 +28,7 @@ func (c *checker) acknowledged(by *node, deed string, r *record, v version, aske
 	// What it heard before a sleep may have come from another side.
 	if by.back <= asked || by.back == by.process.started {
 		for n := range c.holders(r.key, asked) {
-			if n.settledOn(s, asked) && !r.wasOn(n, v, asked) {
+			if n.settledOn(s, asked) && !n.guest && !r.wasOn(n, v, asked) {
 				c.violate("%v %s, and %v is not on the disk of %v, one of its holders", by, deed, r, n)
 			}
 		}

@@ -218,9 +218,9 @@ func (w *world) partition() {
 	w.fault(w.outage(), w.net.heal)
 }
 
-func (w *world) startPassing() *node {
+func (w *world) startPassing(guest bool) *node {
 	n := w.addNode()
-	n.passing = true
+	n.passing, n.guest = true, guest
 	n.start()
 	return n
 }
@@ -228,7 +228,7 @@ func (w *world) startPassing() *node {
 // publishOnce is a command that starts with no storage, publishes and ends with its receipt.
 func (w *world) publishOnce() {
 	if documents := w.check.oracle.documents; len(documents) > 0 {
-		n := w.startPassing()
+		n := w.startPassing(true)
 		n.process.onReceipt = n.leave
 		w.publish(n, documents[w.random.IntN(len(documents))])
 	}
@@ -237,7 +237,7 @@ func (w *world) publishOnce() {
 // passBy is a subscriber with no storage, which vanishes after a while.
 func (w *world) passBy() {
 	if len(w.cfg.Queries) > 0 {
-		n := w.startPassing()
+		n := w.startPassing(false)
 		w.trySubscribe(n, w.random.IntN(len(w.cfg.Queries)))
 		w.fault(w.outage(), n.crash)
 	}

@@ -28,6 +28,7 @@ type node struct {
 	cutOff    bool   // on the far side of the partition, if there is one
 	dead      bool   // for good
 	passing   bool   // it has no storage, so its disk and its identity end with its process
+	guest     bool   // it is only there to publish
 	undone    []span // by putting its disk back from a backup
 	room      int    // for history; 0 is the usual
 	bandwidth int    // in bytes a second; 0 for no limit
@@ -92,6 +93,8 @@ func (n *node) start() {
 		Geometry:    geometries[w.cfg.Geometry],
 		Keeper:      n.keeper,
 		Passing:     n.passing,
+		Guest:       n.guest,
+		LadenAt:     20, // so that some guests are visitors, and some are not
 		HistoryRoom: int64(n.historyRoom()),
 		Random:      w.random.Uint64(),
 	}, n.disk.state(), n.clock())

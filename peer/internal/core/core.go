@@ -61,6 +61,7 @@ type Config struct {
 	NotAlone    bool          // its publishes wait until it has met a member and has a neighbour
 	Passing     bool          // it has no storage, so its identity ends with this run
 	HistoryRoom int64         // in bytes; 0 is a tab's
+	LadenAt     int           // so many records are too many for a guest to copy; 0 is the usual number
 	Random      uint64        // seeds its random choices
 }
 
@@ -102,7 +103,7 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		c.author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
 	}
 	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
-	if c.replica, err = replica.New(c.turn, c.overlay, config.Keeper, stored); err != nil {
+	if c.replica, err = replica.New(c.turn, c.overlay, replica.Config{Keeper: config.Keeper, LadenAt: config.LadenAt}, stored); err != nil {
 		return nil, err
 	}
 	if c.match, err = match.New(c.turn, c.replica, c.overlay, config.LookAhead, config.Passing, stored); err != nil {

@@ -55,6 +55,7 @@ type Announce struct {
 	Rumours *Rumours // nil if the receiver has been told them
 	Guest   *Guest   // nil if the sender is a member in its own right
 	Asks    bool     // for an Announce in return, with all leaves
+	Laden   bool     // the sender holds more records than a guest should copy
 	Clash   bool     // both vouched for the same keys without knowing each other
 }
 
@@ -68,7 +69,8 @@ type Rumours struct {
 
 // Guest marks a peer that is only there to publish.
 type Guest struct {
-	Host ring.ID // a member that it has met; zero if there is none
+	Host     ring.ID // a member that it has met; zero if there is none
+	Visiting bool    // it holds no keys, and the others share them out without it
 }
 
 // KeeperNotice passes on that a keeper has announced itself.

@@ -10,8 +10,8 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 10
-	o = append(o, 0x9a)
+	// array header, size 11
+	o = append(o, 0x9b)
 	o = msgp.AppendUint64(o, z.Serial)
 	o = msgp.AppendUint64(o, z.Session)
 	o, err = z.Claim.MarshalMsg(o)
@@ -56,15 +56,17 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Guest == nil {
 		o = msgp.AppendNil(o)
 	} else {
-		// array header, size 1
-		o = append(o, 0x91)
+		// array header, size 2
+		o = append(o, 0x92)
 		o, err = z.Guest.Host.MarshalMsg(o)
 		if err != nil {
 			err = msgp.WrapError(err, "Guest", "Host")
 			return
 		}
+		o = msgp.AppendBool(o, z.Guest.Visiting)
 	}
 	o = msgp.AppendBool(o, z.Asks)
+	o = msgp.AppendBool(o, z.Laden)
 	o = msgp.AppendBool(o, z.Clash)
 	return
 }
@@ -77,8 +79,8 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 10 {
-		err = msgp.ArrayError{Wanted: 10, Got: zb0001}
+	if zb0001 != 11 {
+		err = msgp.ArrayError{Wanted: 11, Got: zb0001}
 		return
 	}
 	z.Serial, bts, err = msgp.ReadUint64Bytes(bts)
@@ -189,8 +191,8 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Guest")
 			return
 		}
-		if zb0005 != 1 {
-			err = msgp.ArrayError{Wanted: 1, Got: zb0005}
+		if zb0005 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0005}
 			return
 		}
 		bts, err = z.Guest.Host.UnmarshalMsg(bts)
@@ -198,10 +200,20 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Guest", "Host")
 			return
 		}
+		z.Guest.Visiting, bts, err = msgp.ReadBoolBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Guest", "Visiting")
+			return
+		}
 	}
 	z.Asks, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Asks")
+		return
+	}
+	z.Laden, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Laden")
 		return
 	}
 	z.Clash, bts, err = msgp.ReadBoolBytes(bts)
@@ -231,9 +243,9 @@ func (z *Announce) Msgsize() (s int) {
 	if z.Guest == nil {
 		s += msgp.NilSize
 	} else {
-		s += 1 + z.Guest.Host.Msgsize()
+		s += 1 + z.Guest.Host.Msgsize() + msgp.BoolSize
 	}
-	s += msgp.BoolSize + msgp.BoolSize
+	s += msgp.BoolSize + msgp.BoolSize + msgp.BoolSize
 	return
 }
 
@@ -467,13 +479,14 @@ func (z Goodbye) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Guest) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 1
-	o = append(o, 0x91)
+	// array header, size 2
+	o = append(o, 0x92)
 	o, err = z.Host.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Host")
 		return
 	}
+	o = msgp.AppendBool(o, z.Visiting)
 	return
 }
 
@@ -485,13 +498,18 @@ func (z *Guest) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 1 {
-		err = msgp.ArrayError{Wanted: 1, Got: zb0001}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
 		return
 	}
 	bts, err = z.Host.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Host")
+		return
+	}
+	z.Visiting, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Visiting")
 		return
 	}
 	o = bts
@@ -500,7 +518,7 @@ func (z *Guest) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Guest) Msgsize() (s int) {
-	s = 1 + z.Host.Msgsize()
+	s = 1 + z.Host.Msgsize() + msgp.BoolSize
 	return
 }
 

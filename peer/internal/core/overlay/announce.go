@@ -11,7 +11,7 @@ import (
 // announcing is what this peer says of itself, and whom it has yet to tell.
 type announcing struct {
 	claim, vouched ring.Arcs
-	changed        bool
+	laden, changed bool
 	toTell         []ring.ID
 	newsAt         time.Duration // when to tell of new members
 }
@@ -20,6 +20,9 @@ type announcing struct {
 func (o *Overlay) Advertise(claim, vouched ring.Arcs) {
 	o.announcing.claim, o.announcing.vouched, o.announcing.changed = claim, vouched, true
 }
+
+// SetLaden says whether this peer holds more records than a guest should copy.
+func (o *Overlay) SetLaden(laden bool) { o.announcing.laden = laden }
 
 // tell has an Announce sent at the end of the turn.
 func (o *Overlay) tell(n *Neighbour) {
@@ -40,7 +43,7 @@ func (o *Overlay) Announce() {
 	for i := 0; a.changed && i < len(members); i++ {
 		n := members[i]
 		stale := !n.sentClaim.Equal(a.claim) || !n.sentVouched.Equal(a.vouched)
-		if stale && (IsNear(i, len(members)) || n.Claim.Overlaps(a.claim) || n.Claim.Overlaps(n.sentClaim)) {
+		if stale && (IsNear(i, len(members)) || n.Visiting || n.Claim.Overlaps(a.claim) || n.Claim.Overlaps(n.sentClaim)) {
 			o.tell(n)
 		}
 	}
@@ -56,7 +59,7 @@ func (o *Overlay) Announce() {
 func (o *Overlay) Announcement(n *Neighbour) wire.Announce {
 	m := wire.Announce{
 		Serial: o.t.NewNumber(), Session: n.ownSession, Claim: o.announcing.claim, Vouched: o.announcing.vouched,
-		Asks: n.toAsk || !isMember(n.Contact), Clash: n.clash, Guest: o.asGuest(),
+		Asks: n.toAsk || !isMember(n.Contact), Clash: n.clash, Laden: o.announcing.laden, Guest: o.asGuest(),
 	}
 	if n.toTellAll {
 		m.Leaves, m.Keepers = o.leaves.admittedSince(0), o.keeperNotices()

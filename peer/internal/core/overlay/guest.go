@@ -35,7 +35,7 @@ func (o *Overlay) asGuest() *wire.Guest {
 	if !o.config.Guest || o.subscriber {
 		return nil
 	}
-	return &wire.Guest{Host: o.t.Memo().Host}
+	return &wire.Guest{Host: o.t.Memo().Host, Visiting: o.visiting}
 }
 
 // tellOfHost passes the proof on to the neighbours, who may be guests too.

@@ -22,9 +22,10 @@ type Neighbour struct {
 	*mesh.Contact
 
 	// What it last announced. Session changes when it has dropped this peer in between.
-	Session        uint64
-	Claim, Vouched ring.Arcs
-	serial         uint64
+	Session         uint64
+	Claim, Vouched  ring.Arcs
+	Laden, Visiting bool
+	serial          uint64
 
 	// What this peer has told it.
 	ownSession             uint64

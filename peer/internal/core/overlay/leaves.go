@@ -36,8 +36,8 @@ func (o *Overlay) updateLeaf(p *mesh.Contact, m *wire.Announce) {
 		n = o.propose(p)
 		o.tell(n)
 	}
-	fresh := !isMember(p) || n.Session != m.Session
-	changed := fresh || !n.Claim.Equal(m.Claim)
+	fresh, visiting := !isMember(p) || n.Session != m.Session, m.Guest != nil && m.Guest.Visiting
+	changed := fresh || !n.Claim.Equal(m.Claim) || n.Visiting != visiting
 	if fresh || len(m.Vouched.Minus(n.Vouched)) > 0 {
 		o.Unpark()
 	}
@@ -45,6 +45,7 @@ func (o *Overlay) updateLeaf(p *mesh.Contact, m *wire.Announce) {
 		o.startSession(n, m)
 	}
 	n.serial, n.Session, n.Claim, n.Vouched = m.Serial, m.Session, m.Claim, m.Vouched
+	n.Laden, n.Visiting = m.Laden, visiting
 	if m.Guest == nil {
 		o.Meet(p.ID)
 	} else {
@@ -79,7 +80,7 @@ func (o *Overlay) startSession(n *Neighbour, m *wire.Announce) {
 
 func (o *Overlay) endSession(n *Neighbour) {
 	member := isMember(n.Contact)
-	o.t.Raise(SessionEnded{Peer: n.ID, Neighbour: member, Near: !member && o.leaves.amongNearest(n.ID, Near)})
+	o.t.Raise(SessionEnded{Peer: n.ID, Neighbour: member, Near: !member && o.leaves.amongNearHolders(n.ID)})
 }
 
 func (o *Overlay) admit(n *Neighbour) {

@@ -103,6 +103,7 @@ type Overlay struct {
 	merging    merging
 	rumours    wire.Rumours
 	subscriber bool
+	visiting   bool
 	nextRepair time.Duration
 }
 
@@ -112,7 +113,7 @@ func New(t *turn.Turn, below Mesh, config Config) *Overlay {
 	r := &router{t: t, mesh: below, leaves: leaves, geometry: config.Geometry}
 	return &Overlay{
 		router: r, sweeper: &sweeper{t: t, mesh: below, leaves: leaves},
-		t: t, mesh: below, config: config, leaves: leaves,
+		t: t, mesh: below, config: config, leaves: leaves, visiting: config.Guest,
 		table: &table{router: r, slots: map[Slot]*slotState{}, stale: true},
 	}
 }
@@ -133,7 +134,7 @@ func (o *Overlay) Span() ring.Arcs { return o.leaves.span }
 
 // AwaitingNear reports whether a candidate that has not been heard yet would be a near neighbour.
 func (o *Overlay) AwaitingNear() bool {
-	return slices.ContainsFunc(o.leaves.candidates, func(n *Neighbour) bool { return o.leaves.amongNearest(n.ID, Near) })
+	return slices.ContainsFunc(o.leaves.candidates, func(n *Neighbour) bool { return o.leaves.amongNearHolders(n.ID) })
 }
 
 // Tick runs the timers.
@@ -144,7 +145,7 @@ func (o *Overlay) Tick() {
 	o.table.tick(o.joining.joinedAt)
 	o.tickSweeps()
 	o.tickKeepers()
-	if len(o.parked) > 0 {
+	if len(o.parked) > 0 || o.visiting {
 		o.Unpark()
 	}
 }

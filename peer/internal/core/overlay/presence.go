@@ -56,7 +56,7 @@ func (o *Overlay) tellPresence() {
 }
 
 func (o *Overlay) becomeAlone() {
-	o.leaves.alone, o.joining.refusal = true, nil
+	o.leaves.alone, o.joining.refusal, o.visiting = true, nil, false
 	o.leavesChanged()
 	o.t.Raise(FoundAlone{})
 	o.tellPresence()

@@ -22,7 +22,7 @@ func (p *Post) OnDelivery(m *wire.Delivery) (unserved wire.Routable) {
 		switch {
 		case recipient.Subscriber == p.t.ID():
 			p.receive(arrival{envelope: m.Envelope, place: place{recipient.Sequence, recipient.After}, settled: recipient.Settled})
-		case p.records.Answers(recipient.Subscriber):
+		case p.records.Oversees(recipient.Subscriber):
 			p.ring.Route(&wire.DeliveryAck{Publication: m.Envelope.ID(), Subscriber: recipient.Subscriber, Outcome: wire.Absent})
 		default:
 			later = append(later, i)

@@ -34,6 +34,7 @@ type Matcher interface {
 // Records is what this layer needs of [replica.Replica].
 type Records interface {
 	Answers(key ring.ID) bool
+	Oversees(id ring.ID) bool
 	All() iter.Seq[*records.Held]
 	Discard(*records.Held)
 	Inheriting() bool

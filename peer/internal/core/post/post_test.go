@@ -37,6 +37,7 @@ type examined struct{ all bool }
 
 func (b *fakeBelow) Subscribed() bool             { return true }
 func (b *fakeBelow) Answers(ring.ID) bool         { return true }
+func (b *fakeBelow) Oversees(ring.ID) bool        { return true }
 func (b *fakeBelow) Inheriting() bool             { return false }
 func (b *fakeBelow) InRing() bool                 { return true }
 func (b *fakeBelow) Alone() bool                  { return false }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
@@ -18,7 +19,7 @@ func (r *Replica) Forward(p overlay.Packet, m wire.Request) {
 	draw, anyHolder := m.Draw()
 	r.overlay.Steer(p, func(key ring.ID) *mesh.Contact {
 		if !anyHolder {
-			return r.overlay.NextHop(key)
+			return r.pastVisitors(key)
 		}
 		if r.Answers(key) {
 			return nil
@@ -34,6 +35,22 @@ func (r *Replica) Forward(p overlay.Packet, m wire.Request) {
 		}
 		return holder
 	})
+}
+
+// pastVisitors is NextHop, but leads to a visitor only for its own id.
+func (r *Replica) pastVisitors(key ring.ID) *mesh.Contact {
+	next, id, visiting := r.overlay.NextHop(key), r.t.ID(), r.overlay.Visiting()
+	if next != nil {
+		n := r.neighbour(next.ID)
+		id, visiting = next.ID, n != nil && n.Visiting
+	}
+	if !visiting || id == key || len(r.holders) == 0 {
+		return next
+	}
+	if n := r.neighbour(slices.MinFunc(r.holders, func(a, b ring.ID) int { return ring.CompareDistance(key, a, b) })); n != nil {
+		return n.Contact
+	}
+	return nil
 }
 
 // rank orders the holders anew for each draw, and alike at every peer. So one

@@ -29,18 +29,13 @@ func (r *Replica) neighbour(id ring.ID) *neighbour {
 }
 
 // keysNear returns the keys to which a peer is among the count nearest, as this
-// peer sees the ring. Place 0 is this peer, 1 the next clockwise, -1 the one before.
+// peer sees the ring. The place is among the holders, of whom this peer is the first.
 func (r *Replica) keysNear(place, count int) ring.Arcs {
-	size := len(r.neighbours) + 1
+	size := len(r.holders)
 	if size <= count {
 		return ring.Whole()
 	}
-	at := func(place int) ring.ID {
-		if place = (place%size + size) % size; place == 0 {
-			return r.t.ID()
-		}
-		return r.neighbours[place-1].ID
-	}
+	at := func(place int) ring.ID { return r.holders[(place%size+size)%size] }
 	return ring.Span(ring.Midpoint(at(place-count), at(place)).Next(), ring.Midpoint(at(place), at(place+count)))
 }
 
@@ -52,22 +47,36 @@ func (r *Replica) nearest() ring.Arcs {
 	return r.keysNear(0, 1)
 }
 
-// reclaim works out anew who holds what.
-func (r *Replica) reclaim() {
-	v, members := &r.vouching, r.overlay.Neighbours()
-	r.neighbours = make([]*neighbour, len(members))
+// placeNeighbours works out what each of them holds.
+func (r *Replica) placeNeighbours() {
+	members := r.overlay.Neighbours()
+	r.neighbours, r.holders = make([]*neighbour, len(members)), r.holders[:0]
+	if !r.overlay.Visiting() {
+		r.holders = append(r.holders, r.t.ID())
+	}
 	for i, member := range members {
 		r.neighbours[i] = &neighbour{Neighbour: member, near: overlay.IsNear(i, len(members)), claim: member.Claim}
-	}
-	for i, n := range r.neighbours {
-		n.expected = r.keysNear(i+1, replicas).Intersect(r.overlay.Span())
-		if i+1 < replicas || len(members)-i < replicas {
-			n.claim = n.claim.Union(n.expected)
+		if !member.Visiting {
+			r.holders = append(r.holders, member.ID)
 		}
 	}
+	for _, n := range r.neighbours {
+		if place := slices.Index(r.holders, n.ID); place >= 0 {
+			n.expected = r.keysNear(place, replicas).Intersect(r.overlay.Span())
+			if place < replicas || len(r.holders)-place < replicas {
+				n.claim, n.near = n.claim.Union(n.expected), true
+			}
+		}
+	}
+}
+
+// reclaim works out anew who holds what.
+func (r *Replica) reclaim() {
+	r.placeNeighbours()
+	v := &r.vouching
 	var claim ring.Arcs
 	// A newcomer claims nothing until it has met its nearest, or it would claim the whole ring.
-	if r.overlay.InRing() && (len(v.claim) > 0 || r.overlay.Alone() || !r.overlay.AwaitingNear()) {
+	if r.overlay.InRing() && !r.overlay.Visiting() && (len(v.claim) > 0 || r.overlay.Alone() || !r.overlay.AwaitingNear()) {
 		claim = r.keysNear(0, replicas)
 	}
 	if !claim.Equal(v.claim) {

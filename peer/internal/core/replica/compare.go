@@ -40,7 +40,7 @@ func (r *Replica) advanceComparison() (complete bool) {
 		asked := c.asked[n.ID]
 		if asked != nil && asked.answered {
 			anyAnswered = true
-		} else if asked != nil || n.claim.Overlaps(c.arcs) {
+		} else if asked != nil || n.claim.Overlaps(c.arcs) || n.Visiting && len(r.holders) == 1 { // or nobody would renew the lease
 			owing = append(owing, n)
 			anyWaiting = anyWaiting || asked != nil && now-asked.sentAt < mesh.HopWait
 		}

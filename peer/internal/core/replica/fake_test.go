@@ -29,6 +29,8 @@ func (o *fakeOverlay) Span() ring.Arcs                               { return ri
 func (o *fakeOverlay) AwaitingNear() bool                            { return false }
 func (o *fakeOverlay) Advertise(_, _ ring.Arcs)                      {}
 func (o *fakeOverlay) Announcement(*overlay.Neighbour) wire.Announce { return wire.Announce{} }
+func (o *fakeOverlay) Visiting() bool                                { return false }
+func (o *fakeOverlay) SetLaden(bool)                                 {}
 func (o *fakeOverlay) Unpark()                                       {}
 func (o *fakeOverlay) CensusTaken() bool                             { return true }
 func (o *fakeOverlay) Recall(number uint64, _ ring.Arcs)             { o.recall = number }
@@ -53,7 +55,7 @@ func newFixture(t *testing.T, vouched ring.Arcs) *fixture {
 		f.below.neighbours = append(f.below.neighbours, &overlay.Neighbour{Contact: &mesh.Contact{ID: id}, Session: 1, Claim: ring.Whole(), Vouched: vouched})
 	}
 	var err error
-	if f.Replica, err = New(f.d.Turn, f.below, false, nil); err != nil {
+	if f.Replica, err = New(f.d.Turn, f.below, Config{}, nil); err != nil {
 		t.Fatal(err)
 	}
 	f.Handle(overlay.LeavesChanged{})

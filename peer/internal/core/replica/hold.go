@@ -44,7 +44,7 @@ func (r *Replica) Held() (count, bytes int) { return r.store.Len(), r.store.Size
 func (r *Replica) HasRoom() bool { return r.below(1) }
 
 // Inheriting reports whether records from an earlier run or another ring have yet to reach their holders.
-func (r *Replica) Inheriting() bool { return r.handing.inherited }
+func (r *Replica) Inheriting() bool { return r.handing.inherited && !r.hosted() }
 
 func (r *Replica) below(timesTheLimit int) bool {
 	return r.store.Size() < timesTheLimit*maxHeldBytes && r.store.Len() < timesTheLimit*maxHeldRecords

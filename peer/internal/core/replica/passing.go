@@ -158,7 +158,7 @@ func (r *Replica) OnEnquiry(m *wire.Enquiry) bool {
 			answer.Presence = wire.Told
 			r.t.Raise(overlay.Rejoined{})
 		}
-	case !r.Answers(m.Subscriber) || r.neighbour(m.Subscriber) != nil:
+	case !r.Oversees(m.Subscriber) || r.neighbour(m.Subscriber) != nil:
 		return false
 	default:
 		answer.Presence = wire.Missing

@@ -23,6 +23,7 @@
 package replica
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -42,6 +43,8 @@ type Overlay interface {
 	Neighbours() []*overlay.Neighbour
 	Span() ring.Arcs
 	AwaitingNear() bool
+	Visiting() bool
+	SetLaden(bool)
 	Advertise(claim, vouched ring.Arcs)
 	Announcement(*overlay.Neighbour) wire.Announce
 
@@ -71,10 +74,12 @@ type Replica struct {
 	t       *turn.Turn
 	overlay Overlay
 	keeper  bool // it holds every record, not only those of its claim
+	ladenAt int
 	author  Author
 
 	store      records.Store
 	neighbours []*neighbour
+	holders    []ring.ID // this peer and its neighbours but for visitors, clockwise
 	vouching   vouching
 	recall     recall
 	handing    handing
@@ -90,10 +95,17 @@ type Replica struct {
 	feeds        map[*overlay.Keeper]*feed
 }
 
+// Config is what a peer is as a holder.
+type Config struct {
+	Keeper bool
+	// LadenAt is how many records are too many for a guest to copy; 0 for about a page.
+	LadenAt int
+}
+
 // New starts with the records that an earlier run held.
-func New(t *turn.Turn, below Overlay, keeper bool, stored turn.Stored) (*Replica, error) {
+func New(t *turn.Turn, below Overlay, config Config, stored turn.Stored) (*Replica, error) {
 	r := &Replica{
-		t: t, overlay: below, keeper: keeper, author: func(ring.Arcs) []wire.Record { return nil },
+		t: t, overlay: below, keeper: config.Keeper, ladenAt: cmp.Or(config.LadenAt, 1000), author: func(ring.Arcs) []wire.Record { return nil },
 		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
 		passers:   passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
 		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
@@ -153,6 +165,7 @@ func (r *Replica) Tick() {
 
 // Advance does the work that has become due.
 func (r *Replica) Advance() {
+	r.overlay.SetLaden(r.store.Len() >= r.ladenAt)
 	r.enquire()
 	r.advanceVouching()
 	r.advanceReplications()

@@ -22,6 +22,14 @@ type vouching struct {
 // Answers reports whether this peer may serve a key now.
 func (r *Replica) Answers(key ring.ID) bool { return r.vouching.vouched.Contains(key) && r.hasLease() }
 
+// Oversees reports whether this peer, if none that it knows is nearer to an id, can tell that its owner is absent.
+func (r *Replica) Oversees(id ring.ID) bool {
+	return r.Answers(id) || r.hosted() && slices.ContainsFunc(r.neighbours, func(n *neighbour) bool { return n.Vouched.Contains(id) })
+}
+
+// hosted reports whether this peer is a visitor, and has met those around it.
+func (r *Replica) hosted() bool { return r.overlay.Visiting() && !r.overlay.AwaitingNear() }
+
 // Vouched returns the keys that this peer may serve now.
 func (r *Replica) Vouched() ring.Arcs {
 	if !r.hasLease() {
