@@ -149,9 +149,9 @@ func (n network) lacks(text string, secrets ...string) {
 type line struct {
 	ID, Name, From, Published, Document, Error, Cause string
 	Matched, Gap                                      json.RawMessage
-	Delivered, Stored, Line, Column                   int
+	Delivered, Stored, Kept, Line, Column             int
 	Mended                                            []string
-	Alone                                             bool
+	Alone, Late                                       bool
 }
 
 func (n network) parse(text string) (l line) {

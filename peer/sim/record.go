@@ -88,7 +88,8 @@ func (r *record) mayLapseAt(holder *node) bool {
 		return n != nil
 	}
 	newAndUnharmed := now < n.process.started+settleTime && n.working() && n.back == n.process.started
-	return !newAndUnharmed && !(n.settledOn(holder.side, now) && holder.settled())
+	inReach := newAndUnharmed || n.settledOn(holder.side, now) && holder.settled()
+	return !inReach
 }
 
 // A recordIndex finds records by name, and by the part of the ring that they lie in.

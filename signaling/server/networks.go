@@ -91,7 +91,7 @@ func (s *Server) admit(socket *socket, name string, from signaling.Origin) *hubw
 func (s *Server) converse(socket *socket, n *network, from signaling.Origin) {
 	s.metrics.accepted.Inc()
 	s.cfg.Log.Debug("connected", "address", from.Address)
-	n.with(func(hub *signaling.Hub) { hub.Open(socket, from, time.Now()) })
+	n.with(func(hub *signaling.Hub) { hub.Open(socket, from, s.cfg.Now()) })
 	for {
 		frame, err := socket.read()
 		if err != nil {
@@ -99,7 +99,7 @@ func (s *Server) converse(socket *socket, n *network, from signaling.Origin) {
 		}
 		s.metrics.messages.Inc()
 		s.metrics.bytes.Add(float64(len(frame)))
-		n.with(func(hub *signaling.Hub) { hub.Receive(socket, frame, time.Now()) })
+		n.with(func(hub *signaling.Hub) { hub.Receive(socket, frame, s.cfg.Now()) })
 	}
 	n.with(func(hub *signaling.Hub) { hub.Closed(socket) })
 	socket.finish()
@@ -133,7 +133,7 @@ func (s *Server) tick() {
 		case <-s.stopping.Done():
 			return
 		case <-ticker.C:
-			s.eachHub(func(hub *signaling.Hub) { hub.Tick(time.Now()) })
+			s.eachHub(func(hub *signaling.Hub) { hub.Tick(s.cfg.Now()) })
 		}
 	}
 }

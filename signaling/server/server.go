@@ -29,6 +29,8 @@ type Config struct {
 	Page   http.Handler // answers every GET that is not the server's own
 	API    http.Handler // if set, answers all under /api/
 	Log    *slog.Logger
+	// Now gives the time of day, which peers take for the network's. It is time.Now unless it is set.
+	Now func() time.Time
 
 	OnlyNetwork string // if set, the name of the one network that may connect
 
@@ -70,6 +72,9 @@ func Start(cfg Config) (*Server, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	cfg.MaxConnections = cmp.Or(cfg.MaxConnections, DefaultMaxConnections)
 	cfg.Limits.PerAddress = cmp.Or(cfg.Limits.PerAddress, signaling.DefaultPerAddress)
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
 	s := &Server{
 		cfg:       cfg,
 		failed:    make(chan error, 1),

@@ -82,6 +82,7 @@ func Run(tb testing.TB, args ...string) string {
 	return p.Stdout()
 }
 
+func (p *Process) PID() int       { return p.cmd.Process.Pid }
 func (p *Process) Stdout() string { return p.stdout.String() }
 func (p *Process) Stderr() string { return p.stderr.String() }
 
@@ -150,7 +151,7 @@ func (p *Process) Interrupt() int {
 // Freeze stops the process without ending it, as closing a laptop does.
 func (p *Process) Freeze() {
 	p.tb.Helper()
-	must(p.tb, exec.Command("sh", "-c", `kill -STOP "$0"`, fmt.Sprint(p.cmd.Process.Pid)).Run())
+	must(p.tb, exec.Command("sh", "-c", `kill -STOP "$0"`, fmt.Sprint(p.PID())).Run())
 }
 
 // Kill is kill -9.

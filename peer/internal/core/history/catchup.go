@@ -50,6 +50,16 @@ func (h *History) Looking() bool {
 
 func (c *catchingUp) idle(id ring.ID) bool { return c.visits[id] == nil }
 
+// atRest reports whether no log is due, but for those that wait for Examined, which may itself wait for a round.
+func (c *catchingUp) atRest() bool {
+	for _, v := range c.visits {
+		if !v.handed {
+			return len(c.due.ids) == 0
+		}
+	}
+	return len(c.visits) == maxVisits || !slices.ContainsFunc(c.due.ids, c.idle)
+}
+
 func (h *History) advanceCatchingUp() {
 	c := &h.catchingUp
 	for len(c.visits) < maxVisits {

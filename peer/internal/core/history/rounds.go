@@ -121,7 +121,7 @@ func (h *History) tickRounds() {
 	case !r.wanted:
 	case !h.exists():
 		r.wanted, r.startedAt = false, now
-	case !r.rolling && (h.small() || now >= r.startedAt+roundRest && len(h.catchingUp.due.ids) == 0):
+	case !r.rolling && (h.small() || now >= r.startedAt+roundRest && h.catchingUp.atRest()):
 		h.startRound()
 	}
 }
