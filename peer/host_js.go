@@ -34,7 +34,7 @@ func (p *Peer) StorageError() *Error {
 	if p.status().Trouble != CodeStorage {
 		return nil
 	}
-	return storageError(p.place, p.writes.lastFailure)
+	return p.storageTrouble()
 }
 
 // An Identity is a member that this browser keeps and no tab has open.

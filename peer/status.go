@@ -119,10 +119,8 @@ func (p *Peer) trouble(c core.Status) (Code, string) {
 	switch {
 	case p.core.Removed():
 		return CodeRemoved, core.ErrRemoved.Error()
-	case c.Trouble == core.StorageFailed || p.writes.failing:
-		return CodeStorage, storageError(p.place, p.writes.lastFailure).Message
-	case c.Trouble == core.StorageStalled:
-		return CodeStorage, storageError(p.place, errors.New("it does not answer")).Message
+	case c.Trouble == core.StorageFailed || c.Trouble == core.StorageStalled || p.writes.failing:
+		return CodeStorage, p.storageTrouble().Message
 	case c.Trouble == core.NewerVersion || c.Trouble == core.OlderVersion:
 		return CodeVersion, c.Detail
 	case c.Trouble == core.OtherLookAhead:
@@ -142,6 +140,13 @@ func (p *Peer) trouble(c core.Status) (Code, string) {
 		return CodeUnreachable, fmt.Sprintf("the server at %s hung up: %q", p.address.server, refusal.Detail)
 	}
 	return CodeUnreachable, fmt.Sprintf("cannot reach the server at %s: %v", p.address.server, p.hubErr)
+}
+
+func (p *Peer) storageTrouble() *Error {
+	if p.core.Status().Trouble == core.StorageStalled {
+		return storageError(p.place, errors.New("it does not answer"))
+	}
+	return storageError(p.place, p.writes.lastFailure)
 }
 
 // WaitConnected waits until the peer is in the network, even if alone. If ctx
