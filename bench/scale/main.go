@@ -73,7 +73,7 @@ func (r *runner) put(table figures.Table, name string) error {
 
 func bySize(r *runner) error {
 	table := figures.Table{{
-		"peers", "missed ÷ expected", "bytes ÷ floor", "mean hops", "latency p50, p99 (ms)", "iterative p50 (ms)",
+		"peers", "missed ÷ expected", "bytes ÷ floor", "history's copies", "mean hops", "latency p50, p99 (ms)", "iterative p50 (ms)",
 		"upkeep (B/s a peer)", "most links", "CPU time (s)", "memory (MB)",
 	}}
 	plot := newPlot("peers")
@@ -87,6 +87,7 @@ func bySize(r *runner) error {
 		s.peers = peers
 		m, iterative := plot.add(r, s, float64(peers))
 		table.Add(fmt.Sprint(peers), fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.2f", m.overFloor()),
+			fmt.Sprintf("%.1f", float64(m.HistoryBytes)/float64(m.DocumentBytes)),
 			fmt.Sprintf("%.2f", m.MeanHops), fmt.Sprintf("%d, %d", m.Latency.P50, m.Latency.P99), fmt.Sprint(iterative.Latency.P50),
 			fmt.Sprintf("%.0f", m.Upkeep), fmt.Sprint(m.MaxLinks), fmt.Sprintf("%.1f", m.cpu.Seconds()), fmt.Sprint(m.peakBytes/1e6))
 		ideal.Points = append(ideal.Points, [2]float64{float64(peers), math.Log(float64(peers)) / math.Log(16)})

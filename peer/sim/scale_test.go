@@ -8,6 +8,7 @@ import (
 
 func atMost(t *testing.T, name string, got, limit float64) {
 	t.Helper()
+	t.Logf("%s is %.3f", name, got)
 	if got <= 0 || got > limit {
 		t.Errorf("%s is %.3f, want above 0 and at most %g", name, got, limit)
 	}
@@ -26,6 +27,30 @@ func TestChordDeliversTheSameInMoreHops(t *testing.T) {
 	atMost(t, "Chord's hops", chord.MeanHops, math.Log2(float64(cfg.Peers))/2)
 }
 
+// costOfAReturn returns, for the dearest of some peers, all that it sends and receives in its
+// first minute back, and all that anybody sends for history meanwhile.
+func costOfAReturn(t *testing.T, w *world) float64 {
+	t.Helper()
+	returning := w.nodes[:5]
+	for _, n := range returning {
+		n.leave()
+	}
+	w.passUntil(t.Context(), w.now+minute, nil)
+	before := w.meter.historyBytes
+	for _, n := range returning {
+		n.start()
+	}
+	w.passUntil(t.Context(), w.now+minute, nil)
+	var most uint64
+	for _, n := range returning {
+		counters := n.process.core.Counters()
+		if most = max(most, counters.BytesSent+counters.BytesReceived); n.unready() {
+			t.Error(n.stuck())
+		}
+	}
+	return float64(most) + float64(w.meter.historyBytes-before)/float64(len(returning))
+}
+
 // These figures are counts and simulated times, the same on every machine.
 func TestCostOfAThousandPeers(t *testing.T) {
 	t.Parallel()
@@ -33,11 +58,14 @@ func TestCostOfAThousandPeers(t *testing.T) {
 		t.Log("on 150 peers; -long takes 1,000")
 	}
 	cfg, pairs := corpus(t, sized(150, 1000))
-	base := flawless(t, cfg)
-	if base.Expected != pairs {
-		t.Errorf("the checker expected %d notifications, and the corpus's answers give %d", base.Expected, pairs)
+	w := newTestWorld(t, cfg)
+	base, err := w.play(t.Context())
+	if err != nil || base.Violations+base.Missed+base.Gaps > 0 || base.Expected != pairs {
+		t.Fatalf("the corpus's answers give %d notifications, and the result is %+v, %v", pairs, base, err)
 	}
-	atMost(t, "bytes ÷ floor", float64(base.Bytes)/float64(base.FloorBytes), 2.5)
+	atMost(t, "bytes ÷ floor", float64(base.Bytes)/float64(base.FloorBytes), 2)
+	atMost(t, "history's copies of a document", float64(base.HistoryBytes)/float64(base.DocumentBytes), 6)
+	atMost(t, "bytes for a return with nothing missed", costOfAReturn(t, w), 50_000)
 	atMost(t, "mean hops", base.MeanHops, 2.7)
 	atMost(t, "upkeep", base.Upkeep, 300)
 	atMost(t, "max links", float64(base.MaxLinks), 64)

@@ -160,7 +160,9 @@ type place struct{ sequence, after uint64 }
 func (l ledger) hole(publisher ring.ID, at place) int {
 	cursor := l.byPeer[publisher]
 	missing := int(at.sequence) - int(cursor.Sequence) - 1
-	if at.after != 0 && !l.passed(wire.PublicationID{Publisher: publisher, Number: at.after}) {
+	// One that the sequence has gone past was counted in a gap then.
+	counted := missing < 0 && at.after < cursor.Number
+	if at.after != 0 && !counted && !l.passed(wire.PublicationID{Publisher: publisher, Number: at.after}) {
 		return max(missing, 1)
 	}
 	return max(missing, 0)
