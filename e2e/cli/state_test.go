@@ -15,7 +15,7 @@ import (
 
 // stateFolders returns the names of the folders of all networks.
 func (n network) stateFolders() (names []string) {
-	paths, err := filepath.Glob(filepath.Join(n.dir, ".state", "pathcast", "*", "*"))
+	paths, err := filepath.Glob(filepath.Join(n.dir, ".state", "pathcast", "*", "*-*"))
 	n.must(err)
 	for _, path := range paths {
 		names = append(names, filepath.Base(path))

@@ -90,12 +90,12 @@ func TestACleanExitLeavesNoneOfManySubscriptionsBehind(t *testing.T) {
 // A keeper that stays up takes over a minute to be sure, which is left to the simulator.
 func TestAKilledSubscriberWithoutDataIsForgotten(t *testing.T) {
 	n := newNetwork(t)
-	keeper := n.keeper()
+	keeper := n.keeper("--data", "keeper")
 	killed := n.subscribe("/a")
 	n.interrupt(n.subscribe("--data", "kept", "/a"))
 	killed.Kill()
 	n.interrupt(keeper)
-	n.keeper()
+	n.keeper("--data", "keeper")
 	n.counts(n.publish("a.xml", "<a/>"), 0, 1)
 }
 
