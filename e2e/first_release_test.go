@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,6 +111,8 @@ func TestAFolderOfTheFirstReleaseKeepsItsInboxOutboxAndMail(t *testing.T) {
 func TestATabOfTheFirstReleaseKeepsItsInboxOutboxAndMail(t *testing.T) {
 	r := newFirstRelease(t)
 	stored, err := os.ReadFile(filepath.Join("testdata", "first-release", "tab.json"))
+	r.must(err)
+	_, err = download(http.DefaultClient, r.server+"pathcast.wasm") // it may have to be compiled
 	r.must(err)
 	tab := newPeople(t, r.server, 1)[0]
 	tab.openTab("restore(" + strings.Replace(string(stored), "http://127.0.0.1:20001", strings.TrimSuffix(r.server, "/"), 1) + ")")
