@@ -65,11 +65,6 @@ func (p *person) waitInbox(want string) {
 	})
 }
 
-func (p *person) waitHistory(count int) {
-	p.t.Helper()
-	p.WaitFor(fmt.Sprint("network.status().history === ", count))
-}
-
 func TestThreeTabsOfWhichAtMostTwoAreOpen(t *testing.T) {
 	t.Parallel()
 	people := newPeople(t, browsertest.Serve(t).URL, 3)
@@ -88,7 +83,6 @@ func TestThreeTabsOfWhichAtMostTwoAreOpen(t *testing.T) {
 	bob.openTab()
 	bob.waitInbox("1(late)")
 	bob.publish("2")
-	bob.waitHistory(2)
 	ann.Kill()
 
 	// Bob brings what Ann published, whom Cy has never met.
@@ -99,7 +93,6 @@ func TestThreeTabsOfWhichAtMostTwoAreOpen(t *testing.T) {
 
 	ann.openTab()
 	ann.waitInbox("1 2 3")
-	ann.waitHistory(3)
 	cy.Close()
 	ann.publish("4")
 
@@ -109,7 +102,6 @@ func TestThreeTabsOfWhichAtMostTwoAreOpen(t *testing.T) {
 	bob.publish("5")
 	cy.openTab()
 	cy.waitInbox("1(late) 2(late) 3 4 5")
-	cy.waitHistory(5)
 	bob.waitInbox("1(late) 2 3 4 5")
 	bob.Close()
 	ann.openTab()

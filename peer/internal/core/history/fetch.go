@@ -32,6 +32,10 @@ func (h *History) Fetch(wanted wire.Brief, shelf *ring.ID, sources []ring.ID, th
 		asked[key] = true
 		h.fetchFrom(key, []wire.Brief{wanted}, func(m *wire.Fetched) {
 			if len(m.Documents) > 0 && m.Documents[0].Envelope.ID().Tag() == wanted.Tag {
+				// Its source may leave before the shelf has been copied.
+				if key != h.t.ID() && !h.config.Guest && h.shelves().Contains(m.Documents[0].Shelf()) {
+					h.store(m.Documents[:1], func([]uint8) {})
+				}
 				then(&m.Documents[0])
 				return
 			}
