@@ -49,7 +49,7 @@ func NewMatcher() *Matcher { return &Matcher{automaton: newAutomaton()} }
 
 // Add adds a query, in time that depends on the query alone.
 func (m *Matcher) Add(q *xpath.Query) ID {
-	tree, _, _ := syntax.Parse(q.String(), q.Namespaces()) // it has compiled before
+	tree, _, _ := syntax.Parse(q.String(), syntax.Bindings{Namespaces: q.Namespaces(), Variables: q.Variables()}) // it has compiled before
 	routes := route.Plan(tree)
 
 	m.mu.Lock()

@@ -101,6 +101,26 @@ func TestTriggersNeverMiss(t *testing.T) {
 	})
 }
 
+func TestKeywordsNeverMiss(t *testing.T) {
+	tried := 0
+	rapid.Check(t, func(t *rapid.T) {
+		document := texts.generator("Document", 7).Draw(t, "document")
+		d := parse(t, document)
+		words, _ := xpath.Words(d, 1<<20)
+		for _, text := range rapid.SliceOfN(searchingQueries.generator("Mentioning", 5), 10, 10).Draw(t, "queries") {
+			q := compile(t, text)
+			if keywords := q.Keywords(); keywords != nil && evaluate(t, q, d) {
+				if tried++; !slices.ContainsFunc(keywords, func(word string) bool { return slices.Contains(words, word) }) {
+					t.Fatalf("%s matches, and none of %q is among %q\n%s", q, keywords, words, document)
+				}
+			}
+		}
+	})
+	if tried < 100 {
+		t.Errorf("only %d matches were tried", tried)
+	}
+}
+
 func TestDiagnosticsPointIntoTheQuery(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := parse(t, documents.Draw(t, "document"))

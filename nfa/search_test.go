@@ -33,8 +33,9 @@ var texts = grammar{
 }
 
 var searchingQueries = grammar{
-	"Query":  {"//item[{Condition}]", "{Query} | //entry[{Condition}]", "//*[{Condition}][{Condition}]", "//item[{Condition}]{Onward}", "//item[{Search}]"},
-	"Onward": {"/a", "//a[{Sought}]", "/b/@x", "/n[. > 2]"},
+	"Query":      {"//item[{Condition}]", "{Query} | //entry[{Condition}]", "//*[{Condition}][{Condition}]", "//item[{Condition}]{Onward}", "//item[{Search}]"},
+	"Mentioning": {"//*[mentions({Nodes}, {Phrase})]", "//*[{Nodes}[{Same}]]", "{Mentioning} | {Mentioning}", "//*[mentions(., {Phrase})][{Condition}]", "{Query}"},
+	"Onward":     {"/a", "//a[{Sought}]", "/b/@x", "/n[. > 2]"},
 	"Condition": {
 		"{Search}", "{Search}", "({Search} or {Condition})", "{Search} and {Condition}", "not({Search})", "n > 2", "n = 1", "{Nodes}",
 	},

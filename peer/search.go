@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/inbox"
 	"example.com/pathcast/peer/internal/ring"
@@ -52,9 +51,9 @@ func (p *Peer) question(s Search) (wire.Search, error) {
 	}
 	size := 0
 	for _, q := range s.Queries {
-		query := wire.NewQuery(q.XPath, q.Namespaces)
-		if _, err := xpath.Compile(q.XPath, q.Namespaces); err != nil {
-			return asked, p.refusal(err)
+		query, err := p.compile(q)
+		if err != nil {
+			return asked, err
 		} else if !query.Valid() {
 			return asked, overLimit("a query", wire.MaxQuery, "bytes")
 		}

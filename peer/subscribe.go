@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -20,6 +21,9 @@ type Query struct {
 	XPath string
 	// Namespaces binds prefixes to URIs, beyond the built-in ones.
 	Namespaces map[string]string
+	// Variables gives each $name its value: a string, a boolean or any kind of number.
+	// The same expression with other values is another subscription.
+	Variables map[string]any
 	// Label is the user's name for the subscription, of at most 1,024 bytes. It is
 	// stored and never sent. An empty one leaves a stored label as it is.
 	Label string
@@ -86,7 +90,10 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 	if err := checkLabel(q.Label); err != nil {
 		return nil, false, err
 	}
-	query := wire.NewQuery(q.XPath, q.Namespaces)
+	query, err := p.compile(q)
+	if err != nil {
+		return nil, false, err
+	}
 	var past time.Duration
 	if !q.Since.IsZero() {
 		past = min(max(time.Since(q.Since), 0), 2*wire.MaxKeep)
@@ -119,6 +126,15 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 	return s, isNew, err
 }
 
+// compile checks a query, and leaves out the variables that it does not use, which others need not see.
+func (p *Peer) compile(q Query) (wire.Query, error) {
+	compiled, err := xpath.CompileWith(q.XPath, q.Namespaces, q.Variables)
+	if err != nil {
+		return wire.Query{}, p.refusal(err)
+	}
+	return wire.NewQuery(q.XPath, q.Namespaces).With(compiled.Variables()), nil
+}
+
 func (p *Peer) subscribedTo(query wire.Query) bool {
 	return slices.ContainsFunc(p.core.Subscriptions(), func(s core.Subscription) bool { return s.Query.Key() == query.Key() })
 }
@@ -139,7 +155,8 @@ func (s *Subscription) ID() uint64 { return s.stored.id }
 func (s *Subscription) Query() Query {
 	s.peer.mu.Lock()
 	defer s.peer.mu.Unlock()
-	return Query{XPath: s.stored.query.Text, Namespaces: s.stored.query.Bindings(), Label: s.stored.label}
+	query := s.stored.query
+	return Query{XPath: query.Text, Namespaces: query.Bindings(), Variables: query.Values(), Label: s.stored.label}
 }
 
 // Confirmed reports whether every publish from now on will see the subscription.

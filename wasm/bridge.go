@@ -95,6 +95,22 @@ func toBindings(pairs js.Value) map[string]string {
 	return bindings
 }
 
+// toVariables takes pairs whose values are strings, numbers or booleans.
+func toVariables(pairs js.Value) map[string]any {
+	variables := make(map[string]any)
+	for i := range pairs.Length() {
+		switch name, value := pairs.Index(i).Index(0).String(), pairs.Index(i).Index(1); value.Type() {
+		case js.TypeNumber:
+			variables[name] = value.Float()
+		case js.TypeBoolean:
+			variables[name] = value.Bool()
+		default:
+			variables[name] = value.String()
+		}
+	}
+	return variables
+}
+
 func bindingsValue(bindings map[string]string) any {
 	value := object{}
 	for prefix, uri := range bindings {

@@ -24,8 +24,10 @@ func (m *member) startSearch(args []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	namespaces := toBindings(args[1])
-	queries := fromList(args[0], func(xpath js.Value) peer.Query { return peer.Query{XPath: xpath.String(), Namespaces: namespaces} })
+	namespaces, variables := toBindings(args[1]), toVariables(args[4])
+	queries := fromList(args[0], func(xpath js.Value) peer.Query {
+		return peer.Query{XPath: xpath.String(), Namespaces: namespaces, Variables: variables}
+	})
 	ctx, cancel := context.WithCancel(context.Background())
 	s, number := &search{cancel: cancel}, newNumber()
 	s.next, s.stop = iter.Pull2(m.Search(ctx, peer.Search{Queries: queries, Since: since, All: args[3].Bool()}))

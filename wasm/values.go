@@ -35,7 +35,7 @@ func subscriptionValue(s *peer.Subscription, attachment int) any {
 	query := s.Query()
 	return object{
 		"id": s.ID(), "xpath": query.XPath, "namespaces": bindingsValue(query.Namespaces), "label": query.Label,
-		"confirmed": s.Confirmed(), "attachment": attachment,
+		"variables": query.Variables, "confirmed": s.Confirmed(), "attachment": attachment,
 	}
 }
 

@@ -20,7 +20,7 @@ var (
 	shared  = flag.String("shared", "../../shared", "the folder of public test data")
 	page    = flag.String("page", "../docs/performance/network.md", "the page to update; empty only prints")
 	usual   = flag.Int("peers", 1000, "the size of network for all but the series of sizes")
-	only    = flag.String("only", "", "measure only this table: churn, geometry, look-ahead, work or sizes")
+	only    = flag.String("only", "", "measure only this table: churn, geometry, keywords, look-ahead, work or sizes")
 	largest = flag.Int("largest", 10_000, "the end of the series of sizes")
 )
 
@@ -45,7 +45,7 @@ func measure() error {
 		return err
 	}
 	parts := map[string]func(*runner) error{
-		"churn": underChurn, "geometry": byGeometry, "look-ahead": byLookAhead, "work": byWork, "sizes": bySize,
+		"churn": underChurn, "geometry": byGeometry, "look-ahead": byLookAhead, "work": byWork, "keywords": byKeywords, "sizes": bySize,
 	}
 	if *only != "" {
 		if parts[*only] == nil {
@@ -137,7 +137,7 @@ func byWork(r *runner) error {
 		"work", "missed ÷ expected", "traffic (MB)", "bytes ÷ floor", "busiest peer's share of steps", "most records on a peer", "mean", "most ÷ mean",
 	}}
 	rounds, nitf := calm(), calm()
-	rounds.extra, nitf.nitf = "--rounds 5", true
+	rounds.extra, nitf.work = "--rounds 5", "nitf"
 	add := func(name string, m measurement) {
 		table.Add(name, fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.0f", float64(m.Bytes)/1e6),
 			fmt.Sprintf("%.2f", m.overFloor()), fmt.Sprintf("%.4f", m.BusiestShare),
@@ -146,6 +146,22 @@ func byWork(r *runner) error {
 	add("the corpus, `--rounds 5`", r.run(rounds))
 	add("nitf-bench, 100,000 predicate queries", r.run(nitf))
 	return r.put(table, "work")
+}
+
+func byKeywords(r *runner) error {
+	table := figures.Table{{
+		"peers", "missed ÷ expected", "KB a publish", "bytes ÷ floor", "busiest peer's share of steps", "of bytes", "most records on a peer", "mean",
+	}}
+	const items = 174
+	s := calm()
+	s.work = "keywords"
+	for _, s.peers = range []int{12, *usual} {
+		m := r.run(s)
+		table.Add(fmt.Sprint(s.peers), fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.1f", float64(m.Bytes)/items/1e3),
+			fmt.Sprintf("%.1f", m.overFloor()), fmt.Sprintf("%.3f", m.BusiestShare), fmt.Sprintf("%.3f", m.BusiestTraffic),
+			fmt.Sprint(m.MaxRecords), fmt.Sprintf("%.0f", m.MeanRecords))
+	}
+	return r.put(table, "keywords")
 }
 
 func underChurn(r *runner) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/pathcast/internal/codec/recipe"
 	"example.com/pathcast/peer/sim"
 )
 
@@ -24,7 +26,7 @@ type setting struct {
 	peers, lookAhead int
 	mode             string
 	extra            string // flags
-	nitf             bool   // instead of the corpus
+	work             string // a key of the runner's workloads; empty for the corpus
 }
 
 // A measurement is what the simulator printed, and what the run itself cost.
@@ -39,10 +41,10 @@ func (m measurement) overFloor() float64 { return float64(m.Bytes) / float64(m.F
 // A runner runs each setting once, as a process of its own so that its memory
 // can be told from the others'. After an error it runs nothing more.
 type runner struct {
-	binary       string
-	corpus, nitf workload
-	done         map[setting]measurement
-	err          error
+	binary    string
+	workloads map[string]workload
+	done      map[setting]measurement
+	err       error
 }
 
 func newRunner(shared, scratch string) (*runner, error) {
@@ -52,10 +54,35 @@ func newRunner(shared, scratch string) (*runner, error) {
 	if err := build.Run(); err != nil {
 		return nil, fmt.Errorf("building pathcast: %w", err)
 	}
-	predicates := filepath.Join(scratch, "predicates.txt")
-	r.corpus = workload{"--queries", filepath.Join(shared, "corpus", "queries.txt"), filepath.Join(shared, "corpus", "docs")}
-	r.nitf = workload{"--queries", predicates, filepath.Join(shared, "nitf-bench", "docs")}
-	return r, gunzip(filepath.Join(shared, "nitf-bench", "predicates.txt.gz"), predicates)
+	predicates, keywords := filepath.Join(scratch, "predicates.txt"), filepath.Join(scratch, "keywords.txt")
+	r.workloads = map[string]workload{
+		"":         {"--queries", filepath.Join(shared, "corpus", "queries.txt"), filepath.Join(shared, "corpus", "docs")},
+		"nitf":     {"--queries", predicates, filepath.Join(shared, "nitf-bench", "docs")},
+		"keywords": {"--queries", keywords, filepath.Join(shared, "feed-bench", "items")},
+	}
+	return r, cmp.Or(
+		gunzip(filepath.Join(shared, "nitf-bench", "predicates.txt.gz"), predicates),
+		gunzip(filepath.Join(shared, "feed-bench", "keywords.txt.gz"), keywords),
+		rewriteByRecipe(keywords, 2000),
+	)
+}
+
+// rewriteByRecipe leaves the first few keyword queries of a file, as the words recipe writes them.
+func rewriteByRecipe(file string, count int) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	queries := strings.Split(string(text), "\n")[:count]
+	for i, query := range queries {
+		kind, words, _ := recipe.Recognise(query)
+		written, err := recipe.Write(kind, words, recipe.Counties)
+		if err != nil {
+			return err
+		}
+		queries[i] = written.XPath
+	}
+	return os.WriteFile(file, []byte(strings.Join(queries, "\n")), 0o600)
 }
 
 func gunzip(from, to string) error {
@@ -80,11 +107,7 @@ func (r *runner) run(s setting) measurement {
 		return m
 	}
 	flags := fmt.Sprintf("sim --json --seed 1 --peers %d --lookahead %d --mode %s %s", s.peers, s.lookAhead, s.mode, s.extra)
-	work := r.corpus
-	if s.nitf {
-		work = r.nitf
-	}
-	cmd := exec.Command(r.binary, append(strings.Fields(flags), work...)...)
+	cmd := exec.Command(r.binary, append(strings.Fields(flags), r.workloads[s.work]...)...)
 	cmd.Stderr = os.Stderr
 	var m measurement
 	output, err := cmd.Output() // it fails if the promise is broken

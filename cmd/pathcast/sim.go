@@ -108,6 +108,9 @@ func (f *simFlags) loadQueries(stdin io.Reader) error {
 	for _, query := range queries {
 		f.Queries = append(f.Queries, query.String())
 	}
+	if f.Variables, err = f.queries.Variables(); err != nil {
+		return err
+	}
 	f.Namespaces, err = queryfile.SharedNamespaces(queries)
 	return err
 }

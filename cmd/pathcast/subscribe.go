@@ -101,7 +101,7 @@ func (f *subscribeFlags) loadQueries(cmd *cobra.Command, args []string) ([]peer.
 	queryfile.Warn(cmd.ErrOrStderr(), loaded)
 	queries := make([]peer.Query, len(loaded))
 	for i, query := range loaded {
-		queries[i] = peer.Query{XPath: query.String(), Namespaces: query.Namespaces()}
+		queries[i] = peer.Query{XPath: query.String(), Namespaces: query.Namespaces(), Variables: query.Variables()}
 	}
 	return queries, nil
 }

@@ -16,7 +16,7 @@ type Needs struct{ need allOf }
 
 // NeedsOf works out a query's needs, which can then be held against many summaries.
 func NeedsOf(q *xpath.Query) Needs {
-	x, _, _ := syntax.Parse(q.String(), q.Namespaces())
+	x, _, _ := syntax.Parse(q.String(), syntax.Bindings{Namespaces: q.Namespaces(), Variables: q.Variables()})
 	return Needs{allOf{scope{[]label{documentLabel}, new(filter)}.condition(x)}}
 }
 

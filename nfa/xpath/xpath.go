@@ -1,6 +1,6 @@
 // Package xpath compiles XPath 1.0 and evaluates it on documents.
 //
-// The language is all of XPath 1.0 but variables, id() and the namespace axis. An element name
+// The language is all of XPath 1.0 but id() and the namespace axis. An element name
 // with no prefix matches that local name in any namespace. The prefixes xml, atom, dc, content,
 // media, itunes, georss, rdf, xlink and xsi are built in. Also accepted are the functions
 // lower-case, upper-case, ends-with, contains-token, seconds, mentions, covers and meta, "<>" for
@@ -41,8 +41,8 @@ func (e *Error) Error() string {
 
 // A Query is a valid expression. It is safe for concurrent use.
 type Query struct {
-	text       string
-	namespaces map[string]string
+	text string
+	used syntax.Bindings
 
 	// The automaton decides most queries alone, so a query is little more than its text until
 	// it is first evaluated.
@@ -52,12 +52,18 @@ type Query struct {
 // Compile checks a query. The namespaces bind prefixes to URIs, ahead of the built-in ones.
 // Errors are of type [*Error].
 func Compile(text string, namespaces map[string]string) (*Query, error) {
-	_, used, mistake := syntax.Parse(text, namespaces)
+	return CompileWith(text, namespaces, nil)
+}
+
+// CompileWith is [Compile] for a query with variables. A value is a string, a boolean or any kind
+// of number. It is never read as XPath, and is as quick to match as a constant.
+func CompileWith(text string, namespaces map[string]string, variables map[string]any) (*Query, error) {
+	_, used, mistake := syntax.Parse(text, syntax.Bindings{Namespaces: namespaces, Variables: variables})
 	if mistake != nil {
 		line, column, length := locate(text, mistake.Span)
 		return nil, &Error{line, column, length, mistake.Cause, mistake.Limit}
 	}
-	return &Query{text: text, namespaces: used}, nil
+	return &Query{text: text, used: used}, nil
 }
 
 func locate(text string, at syntax.Span) (line, column, length int) {
@@ -69,10 +75,13 @@ func locate(text string, at syntax.Span) (line, column, length int) {
 func (q *Query) String() string { return q.text }
 
 // Namespaces returns those of the bindings given to [Compile] that the query uses.
-func (q *Query) Namespaces() map[string]string { return maps.Clone(q.namespaces) }
+func (q *Query) Namespaces() map[string]string { return maps.Clone(q.used.Namespaces) }
+
+// Variables returns those given to [CompileWith] that the query uses, each as a string, bool or float64.
+func (q *Query) Variables() map[string]any { return maps.Clone(q.used.Variables) }
 
 func (q *Query) tree() *syntax.Expr {
-	x, _, _ := syntax.Parse(q.text, q.namespaces)
+	x, _, _ := syntax.Parse(q.text, q.used)
 	return x
 }
 

@@ -56,6 +56,19 @@ func chordFaults(t *testing.T, seed uint64) Config {
 	return cfg
 }
 
+// keywordFaults has subscriptions that are stored by their words, beside the others.
+func keywordFaults(t *testing.T, seed uint64) Config {
+	t.Helper()
+	cfg := mixedFaults(t, seed)
+	for i := range 40 {
+		cfg.Queries = append(cfg.Queries, fmt.Sprintf("//item[mentions(title, 'w%d') or mentions(title, 'w%d too')]", i, i*7%40))
+	}
+	for i := range 3 {
+		cfg.Documents = append(cfg.Documents, Document{fmt.Sprintf("item%d.xml", i), fmt.Appendf(nil, "<item><title>W%d, w%d too</title></item>", i, 20+i)})
+	}
+	return cfg
+}
+
 // mostlyAway is a dozen peers, each there a tenth of the time, for two weeks.
 func mostlyAway(t *testing.T, seed uint64) Config {
 	t.Helper()
@@ -66,9 +79,10 @@ func mostlyAway(t *testing.T, seed uint64) Config {
 }
 
 // Each of these is a kind of network, of which every seed must keep the promise.
-func TestMixedFaults(t *testing.T) { everySeedKeepsThePromise(t, mixedFaults, 60) }
-func TestChordFaults(t *testing.T) { everySeedKeepsThePromise(t, chordFaults, 10) }
-func TestMostlyAway(t *testing.T)  { everySeedKeepsThePromise(t, mostlyAway, 10) }
+func TestMixedFaults(t *testing.T)   { everySeedKeepsThePromise(t, mixedFaults, 60) }
+func TestChordFaults(t *testing.T)   { everySeedKeepsThePromise(t, chordFaults, 10) }
+func TestKeywordFaults(t *testing.T) { everySeedKeepsThePromise(t, keywordFaults, 8) }
+func TestMostlyAway(t *testing.T)    { everySeedKeepsThePromise(t, mostlyAway, 10) }
 
 func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Config, quick uint64) {
 	t.Parallel()

@@ -11,6 +11,7 @@ type meter struct {
 	publishBytes, upkeepBytes, historyBytes int64
 	routed, hops                            uint64
 	steps                                   map[*node]uint64
+	published                               map[*node]int64 // the bytes of publishes that each has sent
 	maxLinks                                int
 
 	running      int
@@ -18,7 +19,11 @@ type meter struct {
 	peerTime     millis // summed over the peers that ran
 }
 
-func (m *meter) sent(size, publishBytes int) {
+func (m *meter) sent(by *node, size, publishBytes int) {
+	if m.published == nil {
+		m.published = map[*node]int64{}
+	}
+	m.published[by] += int64(publishBytes)
 	m.publishBytes += int64(publishBytes)
 	m.upkeepBytes += int64(size - publishBytes)
 }
@@ -96,6 +101,9 @@ func (m *meter) report(w *world, r *Result) {
 	r.Bytes, r.HistoryBytes = m.publishBytes, m.historyBytes
 	r.MeanHops = ratio(m.hops, m.routed)
 	r.BusiestShare = ratio(busiest, steps)
+	for _, sent := range m.published {
+		r.BusiestTraffic = max(r.BusiestTraffic, ratio(float64(sent), float64(m.publishBytes)))
+	}
 	r.MeanRecords = ratio(records, m.running)
 }
 

@@ -38,11 +38,11 @@ const (
 func newOracle(ctx context.Context, cfg Config) (*oracle, error) {
 	o := &oracle{}
 	for i, text := range cfg.Queries {
-		compiled, err := xpath.Compile(text, cfg.Namespaces)
+		compiled, err := xpath.CompileWith(text, cfg.Namespaces, cfg.Variables)
 		if err != nil {
 			return nil, fmt.Errorf("query %d: %w", i+1, err)
 		}
-		o.queries, o.compiled = append(o.queries, wire.NewQuery(text, cfg.Namespaces)), append(o.compiled, compiled)
+		o.queries, o.compiled = append(o.queries, wire.NewQuery(text, cfg.Namespaces).With(compiled.Variables())), append(o.compiled, compiled)
 		o.ways = append(o.ways, waysTo(compiled, cfg.LookAhead))
 	}
 	for _, source := range cfg.Documents {

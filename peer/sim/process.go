@@ -93,7 +93,7 @@ func (p *process) perform(output core.Output) {
 	switch o := output.(type) {
 	case core.Send:
 		if e := p.ends[o.Link]; e != nil && e.open {
-			w.meter.sent(len(o.Frame), o.PublishBytes)
+			w.meter.sent(p.node, len(o.Frame), o.PublishBytes)
 			e.send(o.Frame)
 			if w.check.sent(p.node, o.Frame) {
 				p.acknowledged()
@@ -112,7 +112,7 @@ func (p *process) perform(output core.Output) {
 	case core.AskHub:
 		w.hub.ask(p)
 	case core.Signal:
-		w.meter.sent(len(o.Frame), 0)
+		w.meter.sent(p.node, len(o.Frame), 0)
 		w.hub.signal(p, o)
 	case core.Write:
 		p.write(o.Entries)

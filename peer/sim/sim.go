@@ -31,6 +31,8 @@ type Config struct {
 	Queries []string
 	// Namespaces binds prefixes for all the queries.
 	Namespaces map[string]string
+	// Variables gives values to those of all the queries.
+	Variables map[string]any
 	// Documents are each published Rounds times from a random peer, evenly
 	// over Duration of simulated time.
 	Documents []Document
@@ -110,6 +112,8 @@ type Result struct {
 	FloorBytes int64 `json:"floor_bytes"`
 	// BusiestShare is the largest share of the steps that one peer answered.
 	BusiestShare float64 `json:"busiest_share"`
+	// BusiestTraffic is the largest share of Bytes that one peer sent.
+	BusiestTraffic float64 `json:"busiest_traffic"`
 	// Upkeep is all other traffic during Config.Duration, in bytes a second for
 	// each running peer.
 	Upkeep   float64 `json:"upkeep_bytes_per_peer_second"`

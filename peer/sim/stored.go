@@ -151,12 +151,12 @@ func (d *disk) hasSubscription(s *subscription) bool {
 	return wire.Unmarshal(d.values[numberKey(subscriptionPrefix, uint64(s.id))], &stored) == nil && !stored.Cancelled
 }
 
-// waysTo returns, for each of a query's triggers, the keys of the states at which a publish stops.
+// waysTo returns, for each state at which a query is stored, the keys of the states at which a publish stops.
 func waysTo(query *xpath.Query, lookAhead int) (ways [][]ring.ID) {
-	triggers, _ := query.Triggers()
-	for _, trigger := range triggers {
+	planned, _ := automaton.Ways(query, lookAhead)
+	for _, one := range planned {
 		var way []ring.ID
-		for _, state := range automaton.Stations(trigger, lookAhead) {
+		for _, state := range one.Stations {
 			way = append(way, wire.StateKey(state))
 		}
 		ways = append(ways, way)

@@ -18,6 +18,8 @@ function isPlain(value) {
 
 const isIndex = (/** @type {any} */ value) => Number.isSafeInteger(value) && value >= 0;
 
+const isScalar = (/** @type {any} */ value) => ["string", "boolean"].includes(typeof value) || Number.isFinite(value);
+
 const isLength = (/** @type {any} */ value) =>
   (typeof value === "string" && value !== "") || (Number.isFinite(value) && value >= 0);
 
@@ -58,6 +60,10 @@ export const kinds = {
   bindings: [
     "a plain object of prefixes and their URIs",
     (value) => isPlain(value) && Object.values(value).every((uri) => typeof uri === "string"),
+  ],
+  variables: [
+    "a plain object of strings, finite numbers and booleans",
+    (value) => isPlain(value) && Object.values(value).every(isScalar),
   ],
 };
 

@@ -142,9 +142,14 @@ export interface Events {
 /** Gets notifications one at a time, in order. If it throws or rejects, the notification is offered again. */
 export type Handler = (notification: Notification) => unknown;
 
+/** The value of each `$name` in a query. */
+export type Variables = Record<string, string | number | boolean>;
+
 export interface SubscribeOptions {
   /** Prefixes that the query uses, beyond the built-in ones, with their URIs. */
   namespaces?: Record<string, string>;
+  /** The same query with other values is another subscription. */
+  variables?: Variables;
   /** A name to store with the subscription. */
   label?: string;
   /** A new subscription begins with what was kept since then, oldest first. */
@@ -159,6 +164,7 @@ export type Time = Date | Length;
 
 export interface SearchOptions {
   namespaces?: Record<string, string>;
+  variables?: Variables;
   since?: Time;
   /** Also the documents that are no longer current. */
   all?: boolean;
@@ -201,6 +207,8 @@ export interface Subscription {
   readonly id: number;
   readonly xpath: string;
   readonly namespaces: Record<string, string>;
+  /** Those that the query uses. */
+  readonly variables: Variables;
   readonly label: string;
   readonly confirmed: boolean;
   rename(label: string): void;
@@ -316,7 +324,7 @@ export interface Receipt {
 }
 
 export interface Visit {
-  /** The state as an XPath; `"/"` is the start. */
+  /** The state as an XPath; `"/"` is the start, and `"/words(3)"` one of those for keywords. */
   state: string;
   /** The id of the peer that answered for it. */
   holder: string;

@@ -30,7 +30,8 @@ const publishOptions = {
   onStored: kinds.function,
 };
 
-const searchOptions = { namespaces: kinds.bindings, since: kinds.time, all: kinds.boolean, signal: kinds.signal };
+const queryOptions = { namespaces: kinds.bindings, variables: kinds.variables };
+const searchOptions = { ...queryOptions, since: kinds.time, all: kinds.boolean, signal: kinds.signal };
 
 /** @type {typeof api.join} */
 export async function join(/** @type {unknown[]} */ ...args) {
@@ -208,9 +209,10 @@ class Network extends EventTarget {
   async subscribe(xpath, handler, options = {}) {
     expect("a query", xpath, kinds.string);
     const handle = handler == null ? null : this.#adapt(handler);
-    expectOptions("subscribe", options, { namespaces: kinds.bindings, label: kinds.string, since: kinds.time });
-    const { namespaces = {}, label = "", since } = options;
-    const added = await this.#peer.wait("subscribe", xpath, Object.entries(namespaces), label, handle, timeText(since));
+    expectOptions("subscribe", options, { ...queryOptions, label: kinds.string, since: kinds.time });
+    const { namespaces = {}, variables = {}, label = "", since } = options;
+    const [prefixes, values] = [namespaces, variables].map(Object.entries);
+    const added = await this.#peer.wait("subscribe", xpath, prefixes, label, handle, timeText(since), values);
     return new Subscription(this.#peer, added);
   }
 
@@ -290,8 +292,9 @@ class Network extends EventTarget {
   async *search(xpath = [], options = {}) {
     expect("the first argument of search", xpath, kinds.queries);
     expectOptions("search", options, searchOptions);
-    const { namespaces = {}, since, all = false, signal } = options;
-    const number = await this.#peer.wait("search", [xpath].flat(), Object.entries(namespaces), timeText(since), all);
+    const { namespaces = {}, variables = {}, since, all = false, signal } = options;
+    const [prefixes, values] = [namespaces, variables].map(Object.entries);
+    const number = await this.#peer.wait("search", [xpath].flat(), prefixes, timeText(since), all, values);
     const end = () => this.#peer.wait("endSearch", number).catch(() => {}); // leaving has ended it too
     signal?.addEventListener("abort", end);
     try {
@@ -492,12 +495,13 @@ class Subscription {
    * @param {Peer} peer
    * @param {api.Subscription & {attachment: number}} described
    */
-  constructor(peer, { id, xpath, namespaces, label, confirmed, attachment }) {
+  constructor(peer, { id, xpath, namespaces, variables, label, confirmed, attachment }) {
     this.#peer = peer;
     this.#attachment = attachment;
     this.id = id;
     this.xpath = xpath;
     this.namespaces = namespaces;
+    this.variables = variables;
     this.label = label;
     this.confirmed = confirmed;
   }

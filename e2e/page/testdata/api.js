@@ -191,6 +191,23 @@ window.checks = {
     same((await again.publish('<n xmlns="urn:c"/>')).matched, 0);
   },
 
+  async "variables are values and tell subscriptions apart"(join) {
+    const network = await join();
+    const query = "/order[who = $who and total = $total and $open]";
+    const [his, hers] = [collector(), collector()];
+    const variables = { who: `O'Brien "Jr"`, total: 120, open: true };
+    const subscription = await network.subscribe(query, his, { variables: { ...variables, unused: "" } });
+    await network.subscribe(query, hers, { variables: { ...variables, who: "Ann" } });
+    same(Object.entries(subscription.variables).sort(), Object.entries(variables).sort());
+    for (const who of ["Ann", variables.who]) {
+      await network.publish(`<order><who>${who}</who><total>120.0</total></order>`, { name: who });
+    }
+    same([(await his.take(1))[0].name, (await hers.take(1))[0].name], [variables.who, "Ann"]);
+    same((await Array.fromAsync(network.search(query, { variables }))).map((hit) => hit.name), [variables.who]);
+    const codeOf = (variables) => network.subscribe(query, null, { variables }).catch((error) => error.code);
+    same([await codeOf({}), await codeOf({ who: null })], ["bad-query", "bad-argument"]);
+  },
+
   async "a retired subscription loses nothing"(join, pathcast, link) {
     const stored = { persist: true, profile: "retiring" };
     const [writer, first] = [await join({ persist: true, profile: "writing" }), await join(stored)];

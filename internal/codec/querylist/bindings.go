@@ -23,6 +23,22 @@ func ParseBindings(source string, bindings []string) (map[string]string, error) 
 	return namespaces, nil
 }
 
+// ParseVariables reads variables of the form NAME=VALUE. A value is all the text after the first "=", as it is.
+func ParseVariables(source string, assignments []string) (map[string]any, error) {
+	variables := map[string]any{}
+	for _, assignment := range assignments {
+		name, value, found := strings.Cut(assignment, "=")
+		if name = strings.TrimPrefix(strings.TrimSpace(name), "$"); name == "" || !found {
+			return nil, fmt.Errorf("%s %q: write NAME=VALUE, as in who=Ann", source, assignment)
+		}
+		if earlier, ok := variables[name]; ok && earlier != value {
+			return nil, fmt.Errorf("%s gives %q both %q and %q", source, name, earlier, value)
+		}
+		variables[name] = value
+	}
+	return variables, nil
+}
+
 func unquote(s string) string {
 	if last := len(s) - 1; last > 0 && s[0] == s[last] && (s[0] == '"' || s[0] == '\'') {
 		return s[1:last]

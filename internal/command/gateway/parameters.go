@@ -30,7 +30,7 @@ func parameters(r *http.Request, known ...string) (url.Values, error) {
 	return values, nil
 }
 
-// queriesOf reads xpath, ns and since.
+// queriesOf reads xpath, ns, var and since.
 func queriesOf(values url.Values, least int) (queries []peer.Query, since time.Time, err error) {
 	if count := len(values["xpath"]); count < least || count > maxStreamQueries {
 		return nil, since, fmt.Errorf("give %d to %d xpath parameters, %s", least, maxStreamQueries, howToEncode)
@@ -39,8 +39,12 @@ func queriesOf(values url.Values, least int) (queries []peer.Query, since time.T
 		return nil, since, fmt.Errorf("the parameter since: %w", err)
 	}
 	namespaces, err := querylist.ParseBindings("the ns parameter", values["ns"])
+	if err != nil {
+		return nil, since, err
+	}
+	variables, err := querylist.ParseVariables("the var parameter", values["var"])
 	for _, xpath := range values["xpath"] {
-		queries = append(queries, peer.Query{XPath: xpath, Namespaces: namespaces})
+		queries = append(queries, peer.Query{XPath: xpath, Namespaces: namespaces, Variables: variables})
 	}
 	return queries, since, err
 }

@@ -19,7 +19,7 @@ type searching struct {
 }
 
 func parseSearch(r *http.Request) (s searching, err error) {
-	values, err := parameters(r, "xpath", "ns", "since", "all", "limit")
+	values, err := parameters(r, "xpath", "ns", "var", "since", "all", "limit")
 	if err != nil {
 		return s, err
 	}

@@ -35,7 +35,7 @@ func (g *gateway) subscribe(w http.ResponseWriter, r *http.Request) {
 	s := &stream{gateway: g, w: w, queries: map[uint64]string{}, cursor: g.newestIndex(), opened: time.Now()}
 	lastEventID := r.Header.Get("Last-Event-ID")
 	from := parsePosition(lastEventID)
-	values, err := parameters(r, "xpath", "ns", "since")
+	values, err := parameters(r, "xpath", "ns", "var", "since")
 	if err == nil {
 		s.asked, s.began, err = queriesOf(values, 1)
 	}

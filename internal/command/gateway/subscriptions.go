@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"
 )
 
@@ -52,8 +53,12 @@ func adoptSubscriptions(p *peer.Peer, linger time.Duration) (*subscriptions, err
 func (s *subscriptions) acquire(query peer.Query) (*shared, error) {
 	marked := map[string]string{}
 	maps.Copy(marked, query.Namespaces)
-	marked[markPrefix] = markURI
-	key := fmt.Sprintf("%q %q", query.XPath, marked) // maps print sorted
+	marked[markPrefix], query.Namespaces = markURI, marked
+	// Variables that the query does not use make no other subscription. The peer refuses a malformed one.
+	if compiled, err := xpath.CompileWith(query.XPath, marked, query.Variables); err == nil {
+		query.Variables = compiled.Variables()
+	}
+	key := fmt.Sprintf("%q %q %#v", query.XPath, marked, query.Variables) // maps print sorted
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,7 +68,7 @@ func (s *subscriptions) acquire(query peer.Query) (*shared, error) {
 			return nil, errTooManySubscriptions
 		}
 		// Streams read the inbox at their own pace, so the handler has nothing to do.
-		added, err := s.peer.Add(peer.Query{XPath: query.XPath, Namespaces: marked, Since: query.Since}, func(peer.Notification) error { return nil })
+		added, err := s.peer.Add(query, func(peer.Notification) error { return nil })
 		if err != nil {
 			return nil, err
 		}

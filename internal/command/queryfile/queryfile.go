@@ -1,4 +1,4 @@
-// Package queryfile reads the queries that a command is given: --queries, --ns and arguments.
+// Package queryfile reads the queries that a command is given: --queries, --ns, --var and arguments.
 package queryfile
 
 import (
@@ -24,12 +24,14 @@ const mostReported = 20
 type Flags struct {
 	File     string
 	Bindings []string
+	Values   []string
 }
 
-// Register adds --queries and --ns.
+// Register adds --queries, --ns and --var.
 func (f *Flags) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.File, "queries", "", "read queries from `FILE`, one a line; blank lines and lines that start with # are skipped; or the page's export")
 	flags.StringArrayVar(&f.Bindings, "ns", nil, "bind a prefix for the queries, as `PREFIX=URI`; may be repeated")
+	flags.StringArrayVar(&f.Values, "var", nil, "give the queries' $NAME a text, as `NAME=VALUE`; may be repeated")
 }
 
 // A Query is a compiled query and where it came from.
@@ -46,6 +48,11 @@ func (f *Flags) Namespaces() (map[string]string, error) {
 	return querylist.ParseBindings("--ns", f.Bindings)
 }
 
+// Variables returns the values of --var.
+func (f *Flags) Variables() (map[string]any, error) {
+	return querylist.ParseVariables("--var", f.Values)
+}
+
 // Load compiles the queries of the file, which is stdin if it is named "-", and then the
 // arguments. Its error, which is safe to print on a terminal, shows each mistake at its place.
 func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
@@ -53,7 +60,11 @@ func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{namespaces: namespaces}
+	variables, err := f.Variables()
+	if err != nil {
+		return nil, err
+	}
+	l := loader{namespaces: namespaces, variables: variables}
 	if f.File != "" {
 		if err := l.readFile(f.File, stdin); err != nil {
 			return nil, err
@@ -68,6 +79,7 @@ func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
 
 type loader struct {
 	namespaces map[string]string
+	variables  map[string]any
 	number     int
 	queries    []Query
 	mistakes   []error
@@ -105,7 +117,7 @@ func (l *loader) readFile(name string, stdin io.Reader) error {
 
 func (l *loader) add(text string, namespaces map[string]string, q Query) {
 	var err error
-	if q.Query, err = xpath.Compile(text, namespaces); err == nil {
+	if q.Query, err = xpath.CompileWith(text, namespaces, l.variables); err == nil {
 		l.queries = append(l.queries, q)
 		return
 	}
@@ -125,7 +137,7 @@ func SharedNamespaces(queries []Query) (map[string]string, error) {
 		return shared, nil
 	}
 	for _, q := range queries {
-		if again, err := xpath.Compile(q.String(), shared); err != nil || !maps.Equal(again.Namespaces(), q.Namespaces()) {
+		if again, err := xpath.CompileWith(q.String(), shared, q.Variables()); err != nil || !maps.Equal(again.Namespaces(), q.Namespaces()) {
 			return nil, fmt.Errorf("query %d uses a prefix that another query binds differently; rename it in one of them", q.Number)
 		}
 	}

@@ -88,7 +88,9 @@ func startRetiring(s *peer.Subscription) {
 	_ = s.Retire(noWait) // it ends here at once, and in the network in its own time
 }
 
-func identity(q peer.Query) string { return fmt.Sprintf("%q %q", q.XPath, q.Namespaces) } // maps print sorted
+func identity(q peer.Query) string {
+	return fmt.Sprintf("%q %q %#v", q.XPath, q.Namespaces, q.Variables) // maps print sorted
+}
 
 // A Receiver deals with notifications.
 type Receiver struct {

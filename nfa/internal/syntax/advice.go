@@ -22,7 +22,7 @@ var foreign = []struct{ token, advice string }{
 	{"–", `write a plain "-" for the dash`},
 	{"%", `write "mod" for "%"`},
 	{`\`, `steps are joined with "/", and a string has no escapes: put one that holds ' in double quotes`},
-	{"$", "variables are not supported; write the value itself"},
+	{"$", `a variable is a value and cannot be a step; write *[local-name() = $name]`},
 }
 
 var foreignWords = map[string]string{"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

@@ -103,6 +103,9 @@ func (p *parser) call(name string) *Expr {
 	if f.takesNodes && args[0].Type != NodeSet {
 		p.fail(args[0].Span, "%s() takes a path, and this is %s", name, args[0].Type)
 	}
+	if name == "number" && args[0].Op == Literal && p.text[args[0].Start] == '$' { // a command's variables are all text
+		return &Expr{Span: Span{start, p.end}, Op: Numeral, Type: Number, Number: args[0].ConstantNumber()}
+	}
 	x := p.combine(Call, f.result, start, args...)
 	x.Text = name
 	x.Uses |= f.uses

@@ -23,17 +23,17 @@ type Mistake struct {
 }
 
 // Parse parses a query. It also returns those of the given bindings that the query uses.
-func Parse(text string, namespaces map[string]string) (x *Expr, used map[string]string, mistake *Mistake) {
+func Parse(text string, given Bindings) (x *Expr, used Bindings, mistake *Mistake) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case *Mistake:
-			x, used, mistake = nil, nil, r
+			x, used, mistake = nil, Bindings{}, r
 		default:
 			panic(r)
 		}
 	}()
-	p := parser{text: text, namespaces: namespaces}
+	p := parser{text: text, length: len(text), given: given}
 	p.checkText()
 	p.skipSpace()
 	x = p.or()
@@ -51,7 +51,8 @@ type parser struct {
 	end   int // of the last token
 	depth int
 
-	namespaces, used map[string]string
+	given, used Bindings
+	length      int // of the text, and of the values of its variables so far
 }
 
 func (p *parser) fail(at Span, format string, args ...any) {
@@ -281,6 +282,8 @@ func (p *parser) primary() *Expr {
 	case p.atLiteral():
 		text := p.literal()
 		return &Expr{Span: Span{start, p.end}, Op: Literal, Type: String, Text: text}
+	case p.at("$"):
+		return p.variable()
 	case p.at("("):
 		opened := p.open()
 		x := p.or()

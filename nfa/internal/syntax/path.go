@@ -188,11 +188,11 @@ func (p *parser) nodeType(s *Step, name string) {
 }
 
 func (p *parser) namespace(prefix, local string, axis Axis) string {
-	if uri := p.namespaces[prefix]; uri != "" && prefix != "xml" {
-		if p.used == nil {
-			p.used = map[string]string{}
+	if uri := p.given.Namespaces[prefix]; uri != "" && prefix != "xml" {
+		if p.used.Namespaces == nil {
+			p.used.Namespaces = map[string]string{}
 		}
-		p.used[prefix] = uri
+		p.used.Namespaces[prefix] = uri
 		return uri
 	}
 	uri, ok := builtInPrefixes[prefix]

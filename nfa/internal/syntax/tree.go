@@ -70,7 +70,7 @@ func (op Op) Mirrored() Op {
 	}
 }
 
-// A Type is one of XPath's four types. Without variables, every expression has a fixed one.
+// A Type is one of XPath's four types. Variables are bound before parsing, so every expression has a fixed one.
 type Type uint8
 
 // The types.

@@ -70,9 +70,9 @@ func DecodeOutline(encoded []byte) (*Outline, error) {
 	return o, nil
 }
 
-// Active reports whether the document has the path that names the state.
+// Active reports whether the document has the path that names the state. It rules out no word state.
 func (o *Outline) Active(state string) bool {
-	if o == nil || state == Start {
+	if o == nil || state == Start || IsWordState(state) {
 		return true
 	}
 	return len(o.find(state, 1)) > 0

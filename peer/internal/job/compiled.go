@@ -3,7 +3,6 @@ package job
 import (
 	"example.com/pathcast/nfa"
 	"example.com/pathcast/nfa/xmldoc"
-	"example.com/pathcast/nfa/xpath"
 )
 
 // A compiledSet is the automaton for the last snapshot of a set that a runner saw.
@@ -45,7 +44,7 @@ func (s *compiledSet) apply(index int, c Change) {
 	if c.Removes {
 		return
 	}
-	query, err := xpath.Compile(c.Query.Text, c.Query.Bindings())
+	query, err := c.Query.Compile()
 	if err != nil {
 		return // only a faulty peer sends one
 	}

@@ -31,6 +31,8 @@ const (
 	Prune
 	// Summarise adds as many Documents as fit to the one of Summaries, or to a new one.
 	Summarise
+	// ReadWords sorts the words of Envelope.Body into the automaton's word states. Too many are a Problem.
+	ReadWords
 )
 
 // A Job is a piece of work. Each kind uses the fields that it names.
@@ -78,8 +80,9 @@ type Result struct {
 	Mended     []string // the slips that Prepare repaired
 	Envelope   wire.Envelope
 	Outline    []byte
-	Document   []byte `msg:",zerocopy"`
-	Matched    []int  // indexes of Queries, of the changes that added them to Set, or of what was sifted or pruned; ascending
+	Words      map[string][]byte // by state
+	Document   []byte            `msg:",zerocopy"`
+	Matched    []int             // indexes of Queries, of the changes that added them to Set, or of what was sifted or pruned; ascending
 	OverBudget []int
 	Reading    *reading.Reading
 	Summary    []byte

@@ -488,8 +488,8 @@ func (z *QuerySet) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 13
-	o = append(o, 0x9d)
+	// array header, size 14
+	o = append(o, 0x9e)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendBool(o, z.Failed)
 	if z.Problem == nil {
@@ -512,14 +512,19 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 		return
 	}
 	o = msgp.AppendBytes(o, z.Outline)
+	o = msgp.AppendMapHeader(o, uint32(len(z.Words)))
+	for za0002, za0003 := range z.Words {
+		o = msgp.AppendString(o, za0002)
+		o = msgp.AppendBytes(o, za0003)
+	}
 	o = msgp.AppendBytes(o, z.Document)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
-	for za0002 := range z.Matched {
-		o = msgp.AppendInt(o, z.Matched[za0002])
+	for za0004 := range z.Matched {
+		o = msgp.AppendInt(o, z.Matched[za0004])
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.OverBudget)))
-	for za0003 := range z.OverBudget {
-		o = msgp.AppendInt(o, z.OverBudget[za0003])
+	for za0005 := range z.OverBudget {
+		o = msgp.AppendInt(o, z.OverBudget[za0005])
 	}
 	if z.Reading == nil {
 		o = msgp.AppendNil(o)
@@ -543,8 +548,8 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 13 {
-		err = msgp.ArrayError{Wanted: 13, Got: zb0001}
+	if zb0001 != 14 {
+		err = msgp.ArrayError{Wanted: 14, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -606,44 +611,73 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Outline")
 		return
 	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Words")
+		return
+	}
+	if z.Words == nil {
+		z.Words = make(map[string][]byte, zb0003)
+	} else if len(z.Words) > 0 {
+		clear(z.Words)
+	}
+	var field []byte
+	_ = field
+	for zb0003 > 0 {
+		var za0003 []byte
+		zb0003--
+		var za0002 string
+		za0002, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Words")
+			return
+		}
+		za0003, bts, err = msgp.ReadBytesBytes(bts, za0003)
+		if err != nil {
+			err = msgp.WrapError(err, "Words", za0002)
+			return
+		}
+		z.Words[za0002] = za0003
+	}
 	z.Document, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Document")
 		return
 	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Matched")
 		return
 	}
-	if cap(z.Matched) >= int(zb0003) {
-		z.Matched = (z.Matched)[:zb0003]
+	if cap(z.Matched) >= int(zb0004) {
+		z.Matched = (z.Matched)[:zb0004]
 	} else {
-		z.Matched = make([]int, zb0003)
+		z.Matched = make([]int, zb0004)
 	}
-	for za0002 := range z.Matched {
-		z.Matched[za0002], bts, err = msgp.ReadIntBytes(bts)
+	for za0004 := range z.Matched {
+		z.Matched[za0004], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0002)
+			err = msgp.WrapError(err, "Matched", za0004)
 			return
 		}
 	}
-	var zb0004 uint32
-	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	var zb0005 uint32
+	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "OverBudget")
 		return
 	}
-	if cap(z.OverBudget) >= int(zb0004) {
-		z.OverBudget = (z.OverBudget)[:zb0004]
+	if cap(z.OverBudget) >= int(zb0005) {
+		z.OverBudget = (z.OverBudget)[:zb0005]
 	} else {
-		z.OverBudget = make([]int, zb0004)
+		z.OverBudget = make([]int, zb0005)
 	}
-	for za0003 := range z.OverBudget {
-		z.OverBudget[za0003], bts, err = msgp.ReadIntBytes(bts)
+	for za0005 := range z.OverBudget {
+		z.OverBudget[za0005], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "OverBudget", za0003)
+			err = msgp.WrapError(err, "OverBudget", za0005)
 			return
 		}
 	}
@@ -689,7 +723,14 @@ func (z *Result) Msgsize() (s int) {
 	for za0001 := range z.Mended {
 		s += msgp.StringPrefixSize + len(z.Mended[za0001])
 	}
-	s += z.Envelope.Msgsize() + msgp.BytesPrefixSize + len(z.Outline) + msgp.BytesPrefixSize + len(z.Document) + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.IntSize)) + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.IntSize))
+	s += z.Envelope.Msgsize() + msgp.BytesPrefixSize + len(z.Outline) + msgp.MapHeaderSize
+	if z.Words != nil {
+		for za0002, za0003 := range z.Words {
+			_ = za0003
+			s += msgp.StringPrefixSize + len(za0002) + msgp.BytesPrefixSize + len(za0003)
+		}
+	}
+	s += msgp.BytesPrefixSize + len(z.Document) + msgp.ArrayHeaderSize + (len(z.Matched) * (msgp.IntSize)) + msgp.ArrayHeaderSize + (len(z.OverBudget) * (msgp.IntSize))
 	if z.Reading == nil {
 		s += msgp.NilSize
 	} else {

@@ -1,13 +1,20 @@
 package job
 
 import (
+	"errors"
+
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/nfa/xpath"
+	"example.com/pathcast/peer/internal/automaton"
 	"example.com/pathcast/peer/internal/wire"
 )
 
 // maxPointing is how many of the queries that matched are asked what in the document they mean.
 const maxPointing = 16
+
+// maxWordsText is the most text whose words are sent. More would have nearly every keyword anyway.
+const maxWordsText = 1 << 20
 
 // parse returns a packed document's bytes, and its tree as queries see it.
 func parse(body []byte, meta []wire.Pair) ([]byte, *xmldoc.Document, error) {
@@ -51,5 +58,18 @@ func (r *Runner) open(j *Job, result *Result) error {
 		nodes = append(nodes, selected...)
 	}
 	result.Document, result.Reading = document, new(reading.Of(tree, nodes))
+	return nil
+}
+
+func readWords(j *Job, result *Result) error {
+	_, tree, err := parse(j.Envelope.Body, nil)
+	if err != nil {
+		return err
+	}
+	words, ok := xpath.Words(tree, maxWordsText)
+	if !ok {
+		return errors.New("too many words")
+	}
+	result.Words = automaton.SplitWords(words)
 	return nil
 }

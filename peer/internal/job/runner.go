@@ -43,6 +43,8 @@ func (r *Runner) Run(j Job) Result {
 		}
 	case Open:
 		err = r.open(&j, &result)
+	case ReadWords:
+		err = readWords(&j, &result)
 	case Sift:
 		r.sift(&j, &result)
 	case Prune:
@@ -66,7 +68,7 @@ func (r *Runner) compile(q wire.Query) *xpath.Query {
 		if len(r.compiled) >= maxCompiled {
 			clear(r.compiled)
 		}
-		query, _ = xpath.Compile(q.Text, q.Bindings())
+		query, _ = q.Compile()
 		r.compiled[key] = query
 	}
 	return query

@@ -2,60 +2,31 @@ package wire
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
 
 	"example.com/pathcast/peer/internal/ring"
 )
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Query Binding PublicationID Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
-//msgp:vartuple Envelope
+//msgp:tuple Binding Variable PublicationID Step Stepped Visit Candidate Decide Decided Delivery Recipient DeliveryAck
+//msgp:vartuple Query Envelope
 
-// A Query is an XPath expression with the prefixes that its subscriber bound.
+// A Query is an XPath expression with the prefixes and variables that its subscriber bound.
 type Query struct {
 	Text       string
-	Namespaces []Binding // sorted by prefix
+	Namespaces []Binding  // sorted by prefix
+	Variables  []Variable // sorted by name; format 1 ends before them
 }
 
 // A Binding gives a namespace a prefix.
 type Binding struct{ Prefix, URI string }
 
-// NewQuery returns the one form of a query and its bindings.
-func NewQuery(text string, namespaces map[string]string) Query {
-	q := Query{Text: text}
-	for _, prefix := range slices.Sorted(maps.Keys(namespaces)) {
-		q.Namespaces = append(q.Namespaces, Binding{prefix, namespaces[prefix]})
-	}
-	return q
+// A Variable is a name and a value. Its zero Type is a string's.
+type Variable struct {
+	Name string
+	Type uint8
+	Text string
 }
-
-// Bindings returns the query's namespaces by prefix.
-func (q Query) Bindings() map[string]string {
-	if len(q.Namespaces) == 0 {
-		return nil
-	}
-	bindings := make(map[string]string, len(q.Namespaces))
-	for _, b := range q.Namespaces {
-		bindings[b.Prefix] = b.URI
-	}
-	return bindings
-}
-
-// Key is equal for equal queries, and for no others.
-func (q Query) Key() string { return string(Marshal(&q)) }
-
-// Size is about what the query takes on the wire.
-func (q Query) Size() int {
-	size := len(q.Text)
-	for _, b := range q.Namespaces {
-		size += 1 + len(b.Prefix) + len(b.URI)
-	}
-	return size
-}
-
-// Valid reports whether the query is within the limits.
-func (q Query) Valid() bool { return len(q.Text) <= MaxQuery && q.Size()-len(q.Text) <= MaxBindings }
 
 // A PublicationID names one act of publishing. A publisher's numbers rise.
 type PublicationID struct {
@@ -101,10 +72,19 @@ func (e *Envelope) Detached() *Envelope {
 type Step struct {
 	Publication PublicationID
 	States      []string
-	Outline     []byte // empty: every state is active, and every query needs the document
+	Words       [][]byte // if States are word states, the hashes of the document's words for each
+	Outline     []byte   // empty: every state is active, and every query needs the document
 	BodySize    uint32
 	Iterative   bool // the publisher sends the next steps, not the holder
 	Survey      bool // only the states are wanted, not their subscribers
+}
+
+// WordsOf returns the document's words for one of the states, or nil if they are not known.
+func (m *Step) WordsOf(i int) []byte {
+	if i < len(m.Words) && len(m.Words[i]) > 0 {
+		return m.Words[i]
+	}
+	return nil
 }
 
 // Stepped answers a Step.
@@ -178,11 +158,14 @@ const (
 	Unwanted                     // the subscriber no longer has a matching subscription
 )
 
-func (m *Step) valid() bool        { return len(m.Outline) <= MaxOutline }
 func (m *Decide) valid() bool      { return len(m.Body) <= MaxBody && len(m.Meta) <= MaxMeta+1 }
 func (m *Decided) valid() bool     { return len(m.Arcs) <= maxArcs }
 func (m *Delivery) valid() bool    { return m.Envelope.Valid() }
 func (m *DeliveryAck) valid() bool { return m.Outcome >= Delivered && m.Outcome <= Unwanted }
+
+func (m *Step) valid() bool {
+	return len(m.Outline) <= MaxOutline && (len(m.Words) == 0 || len(m.Words) == len(m.States))
+}
 
 func (m *Stepped) valid() bool {
 	return all(m.Candidates, func(c *Candidate) bool { return c.Query.Valid() })

@@ -54,21 +54,16 @@ func (z *Candidate) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
 	o = append(o, 0x92)
-	// array header, size 2
-	o = append(o, 0x92)
-	o = msgp.AppendString(o, z.Query.Text)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Query.Namespaces)))
-	for za0001 := range z.Query.Namespaces {
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendString(o, z.Query.Namespaces[za0001].Prefix)
-		o = msgp.AppendString(o, z.Query.Namespaces[za0001].URI)
+	o, err = z.Query.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Query")
+		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Subscribers)))
-	for za0002 := range z.Subscribers {
-		o, err = z.Subscribers[za0002].MarshalMsg(o)
+	for za0001 := range z.Subscribers {
+		o, err = z.Subscribers[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscribers", za0002)
+			err = msgp.WrapError(err, "Subscribers", za0001)
 			return
 		}
 	}
@@ -87,69 +82,26 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	bts, err = z.Query.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Query")
 		return
 	}
-	if zb0002 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
-		return
-	}
-	z.Query.Text, bts, err = msgp.ReadStringBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Query", "Text")
-		return
-	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Query", "Namespaces")
-		return
-	}
-	if cap(z.Query.Namespaces) >= int(zb0003) {
-		z.Query.Namespaces = (z.Query.Namespaces)[:zb0003]
-	} else {
-		z.Query.Namespaces = make([]Binding, zb0003)
-	}
-	for za0001 := range z.Query.Namespaces {
-		var zb0004 uint32
-		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Query", "Namespaces", za0001)
-			return
-		}
-		if zb0004 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0004}
-			return
-		}
-		z.Query.Namespaces[za0001].Prefix, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Query", "Namespaces", za0001, "Prefix")
-			return
-		}
-		z.Query.Namespaces[za0001].URI, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Query", "Namespaces", za0001, "URI")
-			return
-		}
-	}
-	var zb0005 uint32
-	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscribers")
 		return
 	}
-	if cap(z.Subscribers) >= int(zb0005) {
-		z.Subscribers = (z.Subscribers)[:zb0005]
+	if cap(z.Subscribers) >= int(zb0002) {
+		z.Subscribers = (z.Subscribers)[:zb0002]
 	} else {
-		z.Subscribers = make([]ring.ID, zb0005)
+		z.Subscribers = make([]ring.ID, zb0002)
 	}
-	for za0002 := range z.Subscribers {
-		bts, err = z.Subscribers[za0002].UnmarshalMsg(bts)
+	for za0001 := range z.Subscribers {
+		bts, err = z.Subscribers[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscribers", za0002)
+			err = msgp.WrapError(err, "Subscribers", za0001)
 			return
 		}
 	}
@@ -159,13 +111,9 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Candidate) Msgsize() (s int) {
-	s = 1 + 1 + msgp.StringPrefixSize + len(z.Query.Text) + msgp.ArrayHeaderSize
-	for za0001 := range z.Query.Namespaces {
-		s += 1 + msgp.StringPrefixSize + len(z.Query.Namespaces[za0001].Prefix) + msgp.StringPrefixSize + len(z.Query.Namespaces[za0001].URI)
-	}
-	s += msgp.ArrayHeaderSize
-	for za0002 := range z.Subscribers {
-		s += z.Subscribers[za0002].Msgsize()
+	s = 1 + z.Query.Msgsize() + msgp.ArrayHeaderSize
+	for za0001 := range z.Subscribers {
+		s += z.Subscribers[za0001].Msgsize()
 	}
 	return
 }
@@ -696,8 +644,8 @@ func (z *PublicationID) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Query) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 3
+	o = append(o, 0x93)
 	o = msgp.AppendString(o, z.Text)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Namespaces)))
 	for za0001 := range z.Namespaces {
@@ -705,6 +653,14 @@ func (z *Query) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0x92)
 		o = msgp.AppendString(o, z.Namespaces[za0001].Prefix)
 		o = msgp.AppendString(o, z.Namespaces[za0001].URI)
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Variables)))
+	for za0002 := range z.Variables {
+		// array header, size 3
+		o = append(o, 0x93)
+		o = msgp.AppendString(o, z.Variables[za0002].Name)
+		o = msgp.AppendUint8(o, z.Variables[za0002].Type)
+		o = msgp.AppendString(o, z.Variables[za0002].Text)
 	}
 	return
 }
@@ -717,46 +673,98 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
-		return
-	}
-	z.Text, bts, err = msgp.ReadStringBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Text")
-		return
-	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Namespaces")
-		return
-	}
-	if cap(z.Namespaces) >= int(zb0002) {
-		z.Namespaces = (z.Namespaces)[:zb0002]
-	} else {
-		z.Namespaces = make([]Binding, zb0002)
-	}
-	for za0001 := range z.Namespaces {
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	for zb0001 > 0 {
+		z.Text, bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Namespaces", za0001)
+			err = msgp.WrapError(err, "Text")
 			return
 		}
-		if zb0003 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0003}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		var zb0002 uint32
+		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Namespaces")
 			return
 		}
-		z.Namespaces[za0001].Prefix, bts, err = msgp.ReadStringBytes(bts)
+		if cap(z.Namespaces) >= int(zb0002) {
+			z.Namespaces = (z.Namespaces)[:zb0002]
+		} else {
+			z.Namespaces = make([]Binding, zb0002)
+		}
+		for za0001 := range z.Namespaces {
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Namespaces", za0001)
+				return
+			}
+			if zb0003 != 2 {
+				err = msgp.ArrayError{Wanted: 2, Got: zb0003}
+				return
+			}
+			z.Namespaces[za0001].Prefix, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Namespaces", za0001, "Prefix")
+				return
+			}
+			z.Namespaces[za0001].URI, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Namespaces", za0001, "URI")
+				return
+			}
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		var zb0004 uint32
+		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Namespaces", za0001, "Prefix")
+			err = msgp.WrapError(err, "Variables")
 			return
 		}
-		z.Namespaces[za0001].URI, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Namespaces", za0001, "URI")
-			return
+		if cap(z.Variables) >= int(zb0004) {
+			z.Variables = (z.Variables)[:zb0004]
+		} else {
+			z.Variables = make([]Variable, zb0004)
+		}
+		for za0002 := range z.Variables {
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Variables", za0002)
+				return
+			}
+			if zb0005 != 3 {
+				err = msgp.ArrayError{Wanted: 3, Got: zb0005}
+				return
+			}
+			z.Variables[za0002].Name, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Variables", za0002, "Name")
+				return
+			}
+			z.Variables[za0002].Type, bts, err = msgp.ReadUint8Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Variables", za0002, "Type")
+				return
+			}
+			z.Variables[za0002].Text, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Variables", za0002, "Text")
+				return
+			}
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
 		}
 	}
 	o = bts
@@ -768,6 +776,10 @@ func (z *Query) Msgsize() (s int) {
 	s = 1 + msgp.StringPrefixSize + len(z.Text) + msgp.ArrayHeaderSize
 	for za0001 := range z.Namespaces {
 		s += 1 + msgp.StringPrefixSize + len(z.Namespaces[za0001].Prefix) + msgp.StringPrefixSize + len(z.Namespaces[za0001].URI)
+	}
+	s += msgp.ArrayHeaderSize
+	for za0002 := range z.Variables {
+		s += 1 + msgp.StringPrefixSize + len(z.Variables[za0002].Name) + msgp.Uint8Size + msgp.StringPrefixSize + len(z.Variables[za0002].Text)
 	}
 	return
 }
@@ -833,8 +845,8 @@ func (z *Recipient) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Step) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 6
-	o = append(o, 0x96)
+	// array header, size 7
+	o = append(o, 0x97)
 	// array header, size 2
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
@@ -846,6 +858,10 @@ func (z *Step) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendArrayHeader(o, uint32(len(z.States)))
 	for za0001 := range z.States {
 		o = msgp.AppendString(o, z.States[za0001])
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Words)))
+	for za0002 := range z.Words {
+		o = msgp.AppendBytes(o, z.Words[za0002])
 	}
 	o = msgp.AppendBytes(o, z.Outline)
 	o = msgp.AppendUint32(o, z.BodySize)
@@ -862,8 +878,8 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 6 {
-		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
+	if zb0001 != 7 {
+		err = msgp.ArrayError{Wanted: 7, Got: zb0001}
 		return
 	}
 	var zb0002 uint32
@@ -904,6 +920,24 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Words")
+		return
+	}
+	if cap(z.Words) >= int(zb0004) {
+		z.Words = (z.Words)[:zb0004]
+	} else {
+		z.Words = make([][]byte, zb0004)
+	}
+	for za0002 := range z.Words {
+		z.Words[za0002], bts, err = msgp.ReadBytesBytes(bts, z.Words[za0002])
+		if err != nil {
+			err = msgp.WrapError(err, "Words", za0002)
+			return
+		}
+	}
 	z.Outline, bts, err = msgp.ReadBytesBytes(bts, z.Outline)
 	if err != nil {
 		err = msgp.WrapError(err, "Outline")
@@ -933,6 +967,10 @@ func (z *Step) Msgsize() (s int) {
 	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + msgp.ArrayHeaderSize
 	for za0001 := range z.States {
 		s += msgp.StringPrefixSize + len(z.States[za0001])
+	}
+	s += msgp.ArrayHeaderSize
+	for za0002 := range z.Words {
+		s += msgp.BytesPrefixSize + len(z.Words[za0002])
 	}
 	s += msgp.BytesPrefixSize + len(z.Outline) + msgp.Uint32Size + msgp.BoolSize + msgp.BoolSize
 	return
@@ -974,10 +1012,20 @@ func (z *Stepped) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Candidates)))
 	for za0003 := range z.Candidates {
-		o, err = z.Candidates[za0003].MarshalMsg(o)
+		// array header, size 2
+		o = append(o, 0x92)
+		o, err = z.Candidates[za0003].Query.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Candidates", za0003)
+			err = msgp.WrapError(err, "Candidates", za0003, "Query")
 			return
+		}
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Candidates[za0003].Subscribers)))
+		for za0004 := range z.Candidates[za0003].Subscribers {
+			o, err = z.Candidates[za0003].Subscribers[za0004].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Candidates", za0003, "Subscribers", za0004)
+				return
+			}
 		}
 	}
 	o = msgp.AppendBool(o, z.Crowded)
@@ -1069,10 +1117,38 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		z.Candidates = make([]Candidate, zb0005)
 	}
 	for za0003 := range z.Candidates {
-		bts, err = z.Candidates[za0003].UnmarshalMsg(bts)
+		var zb0006 uint32
+		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Candidates", za0003)
 			return
+		}
+		if zb0006 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0006}
+			return
+		}
+		bts, err = z.Candidates[za0003].Query.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Candidates", za0003, "Query")
+			return
+		}
+		var zb0007 uint32
+		zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Candidates", za0003, "Subscribers")
+			return
+		}
+		if cap(z.Candidates[za0003].Subscribers) >= int(zb0007) {
+			z.Candidates[za0003].Subscribers = (z.Candidates[za0003].Subscribers)[:zb0007]
+		} else {
+			z.Candidates[za0003].Subscribers = make([]ring.ID, zb0007)
+		}
+		for za0004 := range z.Candidates[za0003].Subscribers {
+			bts, err = z.Candidates[za0003].Subscribers[za0004].UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Candidates", za0003, "Subscribers", za0004)
+				return
+			}
 		}
 	}
 	z.Crowded, bts, err = msgp.ReadBoolBytes(bts)
@@ -1096,9 +1172,60 @@ func (z *Stepped) Msgsize() (s int) {
 	}
 	s += msgp.ArrayHeaderSize
 	for za0003 := range z.Candidates {
-		s += z.Candidates[za0003].Msgsize()
+		s += 1 + z.Candidates[za0003].Query.Msgsize() + msgp.ArrayHeaderSize
+		for za0004 := range z.Candidates[za0003].Subscribers {
+			s += z.Candidates[za0003].Subscribers[za0004].Msgsize()
+		}
 	}
 	s += msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z Variable) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o = msgp.AppendString(o, z.Name)
+	o = msgp.AppendUint8(o, z.Type)
+	o = msgp.AppendString(o, z.Text)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Variable) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	z.Name, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Name")
+		return
+	}
+	z.Type, bts, err = msgp.ReadUint8Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Type")
+		return
+	}
+	z.Text, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Text")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Variable) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Name) + msgp.Uint8Size + msgp.StringPrefixSize + len(z.Text)
 	return
 }
 

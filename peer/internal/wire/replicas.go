@@ -3,7 +3,8 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Record Subscription Mail Put Write PutAck Copy CopyAck Sweep Swept
+//msgp:tuple Record Mail Put Write PutAck Copy CopyAck Sweep Swept
+//msgp:vartuple Subscription
 
 // A Record is what peers hold for each other. Records are stored as they are
 // sent, so the encoding of this type and of its values may never change.
@@ -30,11 +31,12 @@ const (
 	PointerRecord                        // a Pointer for the peer whose id is the key
 )
 
-// Subscription is stored at the key of the last state of each of its triggers.
+// Subscription is stored at the key of the last state of each of its ways.
 type Subscription struct {
 	Subscriber ring.ID
 	Query      Query
-	Structural bool // reaching the state is a match
+	Structural bool   // reaching the state is a match
+	Words      []byte // at a word state, the hashes of which a matching document has one; format 1 ends before them
 }
 
 // A Pointer is mail: it names a document in history for an absent subscriber. It is a map.

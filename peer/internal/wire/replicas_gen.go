@@ -669,8 +669,8 @@ func (z RecordKind) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Subscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscriber")
@@ -682,6 +682,7 @@ func (z *Subscription) MarshalMsg(b []byte) (o []byte, err error) {
 		return
 	}
 	o = msgp.AppendBool(o, z.Structural)
+	o = msgp.AppendBytes(o, z.Words)
 	return
 }
 
@@ -693,24 +694,46 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
-		return
-	}
-	bts, err = z.Subscriber.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
-		return
-	}
-	bts, err = z.Query.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Query")
-		return
-	}
-	z.Structural, bts, err = msgp.ReadBoolBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Structural")
-		return
+	for zb0001 > 0 {
+		bts, err = z.Subscriber.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Subscriber")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		bts, err = z.Query.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Query")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Structural, bts, err = msgp.ReadBoolBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Structural")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Words, bts, err = msgp.ReadBytesBytes(bts, z.Words)
+		if err != nil {
+			err = msgp.WrapError(err, "Words")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
 	}
 	o = bts
 	return
@@ -718,7 +741,7 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Subscription) Msgsize() (s int) {
-	s = 1 + z.Subscriber.Msgsize() + z.Query.Msgsize() + msgp.BoolSize
+	s = 1 + z.Subscriber.Msgsize() + z.Query.Msgsize() + msgp.BoolSize + msgp.BytesPrefixSize + len(z.Words)
 	return
 }
 

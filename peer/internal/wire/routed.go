@@ -3,6 +3,8 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -74,8 +76,23 @@ func (m *Routed) UnmarshalMsg(b []byte) (rest []byte, err error) {
 	return decodeInto(m.Body, b[1:])
 }
 
-// StateKey returns the key of a state of the automaton.
-func StateKey(state string) ring.ID { return ring.Hash([]byte(state)) }
+// WordStates are the automaton's states for keywords. No element's name has a parenthesis.
+var WordStates = func() (states [16]string) {
+	for i := range states {
+		states[i] = "/words(" + strconv.Itoa(i) + ")"
+	}
+	return states
+}()
+
+// StateKey returns the key of a state of the automaton. Those of the word states
+// are evenly spaced, since so few hashes would put several on one peer.
+func StateKey(state string) ring.ID {
+	key := ring.Hash([]byte(state))
+	if i := slices.Index(WordStates[:], state); i >= 0 {
+		key[0] = byte(i * 256 / len(WordStates))
+	}
+	return key
+}
 
 // Publishing reports whether a message's bytes count as a publish's, and not as upkeep.
 func Publishing(m Message) bool {
@@ -104,7 +121,9 @@ func (m *Step) Keys() []ring.ID { return keysOf(m.States, StateKey) }
 // Part implements Routable.
 func (m *Step) Part(indexes []int) Routable {
 	part := *m
-	part.States = pick(m.States, indexes)
+	if part.States = pick(m.States, indexes); len(m.Words) > 0 {
+		part.Words = pick(m.Words, indexes)
+	}
 	return &part
 }
 

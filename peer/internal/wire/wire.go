@@ -23,7 +23,7 @@ const (
 	MaxName        = 1024
 	MaxOutline     = 16 << 10
 	MaxQuery       = 8 << 10
-	MaxBindings    = 8 << 10 // all prefixes and URIs of one query
+	MaxBindings    = 8 << 10 // all prefixes, URIs and variables of one query
 	MaxRoute       = 12      // peers that a relayed frame may pass
 	maxValue       = MaxBody + 4096
 	maxDescription = 15 << 10

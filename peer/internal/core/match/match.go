@@ -66,10 +66,11 @@ type Matcher struct {
 	lookAhead int
 	passing   bool // this peer has no storage
 
-	own   subscriptions
-	held  *heldQueries     // nil until a document is first decided here
-	walks map[uint64]*walk // by publication
-	steps uint64
+	own    subscriptions
+	held   *heldQueries           // nil until a document is first decided here
+	byWord map[ring.ID]*wordIndex // by the key of a word state
+	walks  map[uint64]*walk       // by publication
+	steps  uint64
 }
 
 // Names of the two query sets that a job runner keeps.
@@ -81,7 +82,7 @@ const (
 // New starts with the subscriptions of an earlier run.
 func New(t *turn.Turn, below Records, peers Ring, lookAhead int, passing bool, stored turn.Stored) (*Matcher, error) {
 	m := &Matcher{
-		t: t, records: below, ring: peers, lookAhead: lookAhead, passing: passing, walks: map[uint64]*walk{},
+		t: t, records: below, ring: peers, lookAhead: lookAhead, passing: passing, walks: map[uint64]*walk{}, byWord: map[ring.ID]*wordIndex{},
 		own: subscriptions{
 			set:  job.NewSet(ownSet),
 			byID: map[SubscriptionID]*subscription{}, byQuery: map[string]*subscription{}, retired: map[SubscriptionID]*subscription{},
@@ -111,8 +112,10 @@ func (m *Matcher) onChanged(e replica.Changed) {
 	was, is := e.Old != nil && e.Old.Subscription != nil, e.New != nil && e.New.Subscription != nil
 	if was && !is {
 		m.held.remove(e.Old)
+		delete(m.byWord, e.Old.Key)
 	} else if is && !was {
 		m.held.add(e.New)
+		delete(m.byWord, e.New.Key)
 	}
 	if is {
 		m.ring.Meet(e.New.Subscription.Subscriber)

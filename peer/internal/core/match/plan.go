@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/automaton"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -18,27 +17,23 @@ const (
 )
 
 // ErrBindingsTooLarge refuses a query.
-var ErrBindingsTooLarge = fmt.Errorf("a query's prefixes and namespaces may take at most %d bytes", wire.MaxBindings)
+var ErrBindingsTooLarge = fmt.Errorf("a query's namespaces and variables may take at most %d bytes", wire.MaxBindings)
 
 // A plan is where in the automaton a query is stored.
 type plan struct {
-	stations   [][]string // of each trigger
-	structural bool       // reaching the last of them is a match
+	ways       []automaton.Way
+	structural bool // reaching the end of one is a match
 }
 
 func (m *Matcher) plan(query wire.Query) (p plan, err error) {
-	compiled, err := xpath.Compile(query.Text, query.Bindings())
+	compiled, err := query.Compile()
 	if err != nil {
 		return p, err
 	}
 	if !query.Valid() {
 		return p, ErrBindingsTooLarge
 	}
-	triggers, structural := compiled.Triggers()
-	p.structural = structural
-	for _, trigger := range triggers {
-		p.stations = append(p.stations, automaton.Stations(trigger, m.lookAhead))
-	}
+	p.ways, p.structural = automaton.Ways(compiled, m.lookAhead)
 	return p, nil
 }
 
@@ -52,14 +47,16 @@ func (m *Matcher) recordsOf(s *subscription) (copies []wire.Record) {
 	}
 	if !s.cancelled {
 		own.Kind, own.Expires = wire.SubscriptionRecord, m.t.Today()+subscriptionDays
-		own.Value = wire.Marshal(&wire.Subscription{Subscriber: self, Query: s.Query, Structural: s.structural})
 		if m.passing {
 			own.Kind = wire.PassingRecord
 		}
 	}
-	for _, stations := range s.stations {
+	for _, way := range s.ways {
+		if !s.cancelled && (own.Value == nil || way.Words != nil) {
+			own.Value = wire.Marshal(&wire.Subscription{Subscriber: self, Query: s.Query, Structural: s.structural, Words: way.Words})
+		}
 		own.Key = wire.StateKey(automaton.Start)
-		for _, next := range stations[1:] {
+		for _, next := range way.Stations[1:] {
 			nextKey := wire.StateKey(next)
 			if !s.cancelled {
 				copies = append(copies, wire.Record{

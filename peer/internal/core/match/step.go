@@ -25,16 +25,20 @@ func (m *Matcher) OnStep(step *wire.Step) {
 	}
 	answer := stepAnswer{Stepped: &wire.Stepped{Publication: step.Publication, Holder: m.t.ID()}, bodySize: int(step.BodySize)}
 	onward, room := *step, m.crowd(int(step.BodySize))
-	onward.States = nil
-	for states := slices.Clone(step.States); len(states) > 0; states = states[1:] {
-		visit := m.visit(states[0], outline, step.Survey, &answer)
+	onward.States, onward.Words = nil, nil
+	for i, states := 0, slices.Clone(step.States); i < len(states); i++ {
+		if words := step.WordsOf(i); words != nil {
+			m.visitByWords(states[i], words, &answer)
+			continue
+		}
+		visit := m.visit(states[i], outline, step.Survey, &answer)
 		if room -= len(visit.Next); room < 0 && !step.Survey {
 			m.ring.Route(&wire.Stepped{Publication: step.Publication, Holder: m.t.ID(), Visits: []wire.Visit{{State: visit.State}}, Crowded: true})
 			return
 		}
 		for _, suffix := range visit.Next {
 			switch next := visit.State + suffix; {
-			case step.Iterative:
+			case step.Iterative, automaton.IsWordState(next):
 			case !step.Survey && m.records.Answers(wire.StateKey(next)):
 				states = append(states, next)
 			default:

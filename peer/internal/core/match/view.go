@@ -1,8 +1,6 @@
 package match
 
 import (
-	"slices"
-
 	"example.com/pathcast/peer/internal/automaton"
 	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
@@ -36,12 +34,13 @@ func (m *Matcher) Fragments() (fragments []Fragment) {
 }
 
 // stateAt finds the name behind a key from one of its records: the state lies
-// on the way to a transition's end, or is the last of a subscription's trigger.
+// on the way to a transition's end, or is one at which a subscription is stored.
 func (m *Matcher) stateAt(held *records.Held) string {
 	names := automaton.Ancestors(held.Next)
 	if s := held.Subscription; s != nil {
-		if planned, err := m.plan(s.Query); err == nil {
-			names = slices.Concat(planned.stations...)
+		planned, _ := m.plan(s.Query) // a malformed query has no ways
+		for _, way := range planned.ways {
+			names = append(names, way.Stations...)
 		}
 	}
 	for _, name := range names {

@@ -39,6 +39,7 @@ type walk struct {
 	step  wire.Step // all but its states
 	body  []byte
 	meta  []wire.Pair
+	words documentWords
 	then  func(Result)
 	retry turn.Retry
 
@@ -101,14 +102,17 @@ func (m *Matcher) askAgain(w *walk) {
 		m.records.Ask(&wire.Decide{Publication: w.step.Publication, Arcs: w.undecided, Body: w.body, Meta: w.meta})
 		return
 	}
-	step := w.step
+	w.retry.Start(m.t.Now(), 0)
+	m.step(w, w.unanswered())
+}
+
+func (w *walk) unanswered() (states []string) {
 	for _, state := range w.order {
 		if !state.answered {
-			step.States = append(step.States, state.name)
+			states = append(states, state.name)
 		}
 	}
-	w.retry.Start(m.t.Now(), 0)
-	m.records.Ask(&step)
+	return states
 }
 
 // OnStepped takes a holder's answer for some states.
@@ -117,11 +121,12 @@ func (m *Matcher) OnStepped(answer *wire.Stepped) {
 	if w == nil || len(w.undecided) > 0 || len(w.states) > maxStates {
 		return
 	}
-	onward, progress := w.step, false
+	var onward []string
+	progress := false
 	for _, visit := range answer.Visits {
 		// An answer may overtake the one that names its state.
 		if state, _ := w.expect(visit.State); !state.answered {
-			onward.States, progress = append(onward.States, w.noteAnswer(state, visit, answer.Holder)...), true
+			onward, progress = append(onward, w.noteAnswer(state, visit, answer.Holder)...), true
 		}
 	}
 	if !progress && !answer.Crowded {
@@ -136,14 +141,21 @@ func (m *Matcher) OnStepped(answer *wire.Stepped) {
 			w.trace[len(w.trace)-1].Crowded = true
 		}
 		m.decideIn(w, ring.Whole())
-	case w.owing == 0:
-		m.decideIn(w, ring.Points(w.needBody))
+	case w.step.Iterative:
+		m.goOn(w, onward)
 	default:
-		w.retry.Restart(m.t.Now(), 0)
-		if w.step.Iterative {
-			m.records.Ask(&onward)
-		}
+		m.goOn(w, onlyWordStates(onward)) // the holder has sent the others
 	}
+}
+
+// goOn sends the steps for new states, or ends the walk if none owes an answer.
+func (m *Matcher) goOn(w *walk, states []string) {
+	if w.owing == 0 {
+		m.decideIn(w, ring.Points(w.needBody))
+		return
+	}
+	w.retry.Restart(m.t.Now(), 0)
+	m.step(w, states)
 }
 
 func (w *walk) note(matched []ring.ID, alone bool) {
