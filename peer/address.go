@@ -2,7 +2,7 @@ package peer
 
 import (
 	"example.com/pathcast/internal/codec/pagelink"
-	"example.com/pathcast/peer/internal/core/group"
+	"example.com/pathcast/peer/internal/core"
 )
 
 // An address is what a peer needs of its network's link.
@@ -12,7 +12,7 @@ type address struct {
 	loopback  bool
 	secret    string
 	lookAhead int
-	group     *group.Config // nil outside one
+	group     *core.GroupConfig // nil outside one
 }
 
 func parseLink(text string) (address, error) {

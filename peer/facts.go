@@ -12,7 +12,7 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
-// KeepNothing, as a [Document.Keep], keeps a document only until the
+// KeepNothing is a [Document.Keep] that keeps it only until the
 // subscribers that it was sent to have it. Nobody else can catch up on it or find it.
 const KeepNothing time.Duration = -1
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/pathcast/internal/codec/pagelink"
-	"example.com/pathcast/peer/internal/core/group"
+	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/roster"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -59,14 +59,14 @@ func (a address) personalLink(pass wire.Pass) string {
 }
 
 // readPass returns nil for a link that is not a group's.
-func readPass(link pagelink.Link) (*group.Config, error) {
+func readPass(link pagelink.Link) (*core.GroupConfig, error) {
 	name, isGroup := strings.CutPrefix(link.Secret, pagelink.GroupPrefix)
 	if !isGroup {
 		return nil, nil
 	} else if link.Key == "" {
 		return nil, &Error{Code: CodeNoKey, Message: "this is a group's address, without a person's key: open your personal link, or ask an admin for one"}
 	}
-	var config group.Config
+	var config core.GroupConfig
 	owner, _ := linkEncoding.DecodeString(name)
 	packed, _ := linkEncoding.DecodeString(link.Key)
 	if copy(config.Owner[:], owner) == len(owner) && wire.Unmarshal(packed, &config.Pass) == nil && len(config.Pass.Chain) <= wire.MaxChain {

@@ -33,7 +33,7 @@ func (n network) told(texts []string) (all []told) {
 	return all
 }
 
-func (n network) finds(want string, args ...string) []told {
+func (n network) finds(want string, args ...string) {
 	n.Helper()
 	status := 0
 	if want == "" {
@@ -47,7 +47,6 @@ func (n network) finds(want string, args ...string) []told {
 	if strings.Join(got, ", ") != want {
 		n.Fatalf("found %q, want %q", got, want)
 	}
-	return hits
 }
 
 func TestSearchAgreesWithMatchOnTheCorpus(t *testing.T) {

@@ -90,11 +90,12 @@ func (s *script) receipt(args []string) string {
 func (s *script) inbox(args []string) string {
 	var names []string
 	for _, d := range s.peer(args[0]).account.inbox {
-		if d == nil {
+		switch {
+		case d == nil:
 			names = append(names, "(gap)")
-		} else if d.late {
+		case d.late:
 			names = append(names, d.publication.document.Name+"(late)")
-		} else {
+		default:
 			names = append(names, d.publication.document.Name)
 		}
 	}

@@ -34,12 +34,12 @@ func Ago(text string) (time.Time, error) { return instant(text, -1) }
 // Ahead reads a time, or how long after now it is. Nothing gives the zero time.
 func Ahead(text string) (time.Time, error) { return instant(text, +1) }
 
-func instant(text string, direction time.Duration) (time.Time, error) {
+func instant(text string, direction int64) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
 	if length, err := Parse(text); err == nil {
-		return time.Now().Add(direction * length), nil
+		return time.Now().Add(time.Duration(direction * int64(length))), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil { //nolint:gosmopolitan // a time without a zone is the user's

@@ -92,7 +92,7 @@ func alert(id, kind, references string) string {
 		info = ""
 	}
 	var listed []string
-	for _, reference := range strings.Fields(references) {
+	for reference := range strings.FieldsSeq(references) {
 		listed = append(listed, "w@example.org,"+reference+",2030-01-01T00:00:00-00:00")
 	}
 	return fmt.Sprintf(`<alert xmlns="urn:oasis:names:tc:emergency:cap:1.2"><identifier>%s</identifier><sender>w@example.org</sender>

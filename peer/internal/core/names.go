@@ -41,6 +41,7 @@ type (
 
 	Entry          = turn.Entry
 	LinkID         = mesh.LinkID
+	GroupConfig    = group.Config
 	Geometry       = overlay.Geometry
 	SubscriptionID = match.SubscriptionID
 	Subscription   = match.Subscription

@@ -12,9 +12,9 @@ import (
 	"example.com/pathcast/peer/internal/ring"
 )
 
-func writes(t *testing.T, count int, d *turntest.Driver) []turn.Write {
+func writes(t *testing.T, count int, d *turntest.Driver) {
 	t.Helper()
-	return turntest.Exactly(t, count, turntest.Take[turn.Write](d))
+	turntest.Exactly(t, count, turntest.Take[turn.Write](d))
 }
 
 func TestAfterWriteWaitsForTheWriteThatHasItsChanges(t *testing.T) {
