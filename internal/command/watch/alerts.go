@@ -14,6 +14,7 @@ import (
 	"example.com/pathcast/internal/codec/charset"
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/internal/codec/split"
+	"example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/watch/internal/web"
 	"example.com/pathcast/nfa/xmldoc"
 )
@@ -82,6 +83,7 @@ func alertIn(document []byte) *reading.Facts {
 	}
 	if doc, err := xmldoc.Parse(document); err == nil {
 		if facts, ok := reading.Alert(doc); ok {
+			facts.Source = "" // which would keep the whole document in memory
 			return &facts
 		}
 	}
@@ -184,7 +186,7 @@ func (s *survey) fetchAlert(ctx context.Context, link string) (tree *xmldoc.Docu
 	if !answer.OK() {
 		return nil, nil, statusFault(answer)
 	}
-	if data, err = readStart(answer); err != nil {
+	if data, err = stream.Start(answer); err != nil {
 		return nil, nil, err
 	}
 	mender := charset.Mender(answer.Header.Get("Content-Type"))

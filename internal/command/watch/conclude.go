@@ -24,6 +24,7 @@ func (s *survey) conclude(ctx context.Context) error {
 	for j, m := range s.remembered {
 		then[j] = m.Mark
 	}
+	s.familiar = nil
 	verdicts := novelty.Judge(now, then)
 	superseded := s.supersededRecords()
 	for _, i := range s.order(verdicts) {

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -148,6 +147,3 @@ func fetchFault(err error) sourceError {
 	}
 	return fault
 }
-
-// readStart reads a byte more than a document may have.
-func readStart(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1)) }

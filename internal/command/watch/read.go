@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -46,10 +45,7 @@ func (p *poll) open(from origin, r io.Reader, mender xmldoc.Mender) (input, erro
 	if p.cfg.Encoding != "" {
 		mender = xmldoc.Mender{Encoding: p.cfg.Encoding, NamedBy: "--encoding"}
 	}
-	start, err := readStart(r)
-	if len(start) <= xmldoc.MaxSize {
-		r = bytes.NewReader(nil)
-	}
+	start, err := stream.Start(r)
 	return input{from, start, r, mender}, err
 }
 
@@ -74,7 +70,7 @@ func (p *poll) read(ctx context.Context, in input) (err error) {
 		return err
 	}
 	defer s.spool.close()
-	fault := s.take(ctx, stream.Parts(io.MultiReader(bytes.NewReader(in.start), in.rest), p.cfg.Each, in.mender))
+	fault := s.take(ctx, stream.PartsAfter(in.start, in.rest, p.cfg.Each, in.mender))
 	if s.first == nil || fault != nil && in.address != nil { // of a long file, what came before the fault counts
 		return fault
 	}

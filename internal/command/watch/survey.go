@@ -60,12 +60,13 @@ type sighting struct {
 }
 
 func (p *poll) newSurvey(from origin) (*survey, error) {
-	s := &survey{poll: p, origin: from, familiar: map[novelty.Mark]bool{}}
 	entries, err := p.source.store.scan(markPrefix(p.source.scope, from.path))
-	s.remembered = make([]memory, len(entries))
+	s := &survey{poll: p, origin: from, remembered: make([]memory, len(entries)), familiar: make(map[novelty.Mark]bool, len(entries))}
+	s.items = make([]sighting, 0, len(entries))
 	for i, e := range entries {
 		m := &s.remembered[i]
 		m.slot, err = e.Key, cmp.Or(err, p.source.store.decode(e, m))
+		entries[i].Value = nil // there may be a million
 		s.familiar[m.Mark] = m.Attempts == 0
 	}
 	return s, err
@@ -119,7 +120,7 @@ func (s *survey) prepare(item *sighting, e split.Element) (err error) {
 	if item.alert = alertIn(document); item.alert == nil && e.IsItem() {
 		item.link = s.alertLink(e)
 	}
-	if !s.quiet || item.alert != nil {
+	if !s.quiet || item.alert != nil && !hasExpired(*item.alert) {
 		item.document, err = s.spool.add(document)
 	}
 	return err

@@ -34,8 +34,22 @@ var ErrTooLong = fmt.Errorf("it is over the limit of %d MiB; --each publishes a 
 // A longer one needs a plain path, and is checked as it goes.
 func Parts(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[Part, error] {
 	return func(yield func(Part, error) bool) {
+		if start, err := Start(r); err != nil {
+			yield(Part{}, err)
+		} else {
+			PartsAfter(start, r, query, m)(yield)
+		}
+	}
+}
+
+// Start reads all of a document, or else a byte more than xmldoc.MaxSize.
+func Start(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1)) }
+
+// PartsAfter is [Parts] for a caller that has had a look at the [Start].
+func PartsAfter(start []byte, rest io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[Part, error] {
+	return func(yield func(Part, error) bool) {
 		var head split.Head
-		for doc, err := range documents(r, query, m) {
+		for doc, err := range documents(start, rest, query, m) {
 			var elements []split.Element
 			if err == nil && query == nil {
 				elements = split.Items(doc)
@@ -53,13 +67,8 @@ func Parts(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[Part, err
 	}
 }
 
-func documents(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[*xmldoc.Document, error] {
+func documents(start []byte, rest io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[*xmldoc.Document, error] {
 	return func(yield func(*xmldoc.Document, error) bool) {
-		start, err := io.ReadAll(io.LimitReader(r, xmldoc.MaxSize+1))
-		if err != nil {
-			yield(nil, err)
-			return
-		}
 		if len(start) <= xmldoc.MaxSize {
 			yield(m.Parse(start))
 			return
@@ -72,7 +81,7 @@ func documents(r io.Reader, query *xpath.Query, m xmldoc.Mender) iter.Seq2[*xmld
 				return
 			}
 		}
-		for doc, err := range pieces(io.MultiReader(bytes.NewReader(start), r), paths, m, pieceSize) {
+		for doc, err := range pieces(io.MultiReader(bytes.NewReader(start), rest), paths, m, pieceSize) {
 			if err == nil && query == nil && !slices.Contains(feedRoots, split.Root(doc).Name()) {
 				doc, err = nil, ErrTooLong
 			}
