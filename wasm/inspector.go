@@ -27,6 +27,7 @@ type inspected struct {
 	printout *inspect.Printout
 	head     split.Head
 	items    []split.Element
+	keys     []string
 }
 
 func inspectorExports() object {
@@ -57,9 +58,7 @@ func inspectorExports() object {
 		"print":     method((*inspected).print),
 		"lines":     method((*inspected).lines),
 		"feedItems": method((*inspected).feedItems),
-		"feedItem": method(func(d *inspected, args []js.Value) any {
-			return jsutil.FromBytes(d.head.Document(d.items[args[0].Int()]))
-		}),
+		"feedItem":  method((*inspected).feedItem),
 	}
 }
 
@@ -108,7 +107,16 @@ func (d *inspected) lines(args []js.Value) any {
 func (d *inspected) feedItems([]js.Value) any {
 	d.head.Read(d.doc)
 	d.items = split.OldestFirst(split.Items(d.doc))
+	d.keys = d.head.Keys(d.items)
 	return len(d.items)
+}
+
+func (d *inspected) feedItem(args []js.Value) any {
+	i, meta := args[0].Int(), object{}
+	if source := d.head.Source(); source != "" {
+		meta["source"] = source
+	}
+	return object{"bytes": jsutil.FromBytes(d.head.Document(d.items[i])), "key": d.keys[i], "meta": meta, "mended": plainList(d.doc.Mends())}
 }
 
 func check(args []js.Value) (any, error) { return preview(args[0], nil), nil }

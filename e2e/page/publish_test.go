@@ -134,3 +134,18 @@ func TestReloadingInTheMiddle(t *testing.T) {
 	u.Reload()
 	u.waitTexts("#subscriptions code", "/edited")
 }
+
+func TestSlipsAreMended(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, bt.Launch(t), laptop)
+	u.join(bt.Serve(t).URL)
+	u.subscribe("//item[meta('source') = 'Fairs'][link = 'https://town.example/1'] | //failure[. = 'red']")
+	folder := t.TempDir()
+	u.Drop(writeFile(t, folder, "report.xml", "<testsuite><testcase name='adds'><failure>\x1b[31mred</failure></testcase></testsuite>"))
+	u.list("Published").WaitItem("report.xml", "delivered to 1", "mended: line 1: a colour code")
+	u.activate(u.Find("checkbox", "Send RSS and Atom feeds item by item"))
+	u.Drop(writeFile(t, folder, "feed.xml", "<rss><channel><title>Fairs</title><link>https://town.example/</link>"+
+		"<item><title>R&D caf\xe9</title><link>/1</link></item></channel></rss>"))
+	u.list("Published").WaitItem("item 1 of 1", "delivered to 1", `a bare "&"`, "not valid UTF-8")
+	u.list("Notifications").WaitItem("R&D caf\uFFFD")
+}

@@ -20,6 +20,7 @@ import { called, failure, load, startWorker } from "../loader.js";
  * @property {boolean} padded normalising changed the value
  * @property {boolean} branch it has rows under it
  */
+/** What an item keeps of its feed. @typedef {{key: string, meta: Record<string, string>, mended: string[]}} ItemFacts */
 /** @typedef {{depth: number, marked: boolean, tokens: [kind: string, text: string, marked: boolean][]}} Line */
 
 /** @typedef {{resolve: (result: any) => void, reject: (error: Error) => void}} Caller */
@@ -159,7 +160,7 @@ export class Inspected {
 
   /**
    * @param {number} index
-   * @returns {Promise<Uint8Array<ArrayBuffer>>} that item, as a document of its own
+   * @returns {Promise<{bytes: Uint8Array<ArrayBuffer>} & ItemFacts>} that item, as a document of its own
    */
   feedItem(index) {
     return call("feedItem", this.#handle, index);

@@ -162,10 +162,10 @@ export class Sender {
       row.drop();
       for (let item = 0; item < items; item++) {
         if (!this.#isDue({ file, item })) continue;
-        const bytes = await document.feedItem(item);
+        const { bytes, ...facts } = await document.feedItem(item);
         const itemRow = this.#receipts.add(`${path}, item ${number(item + 1)} of ${number(items)}`);
         Inspected.with(bytes.slice(), (one) => one.read([])).then(({ title }) => itemRow.entitle(title), reportError);
-        await this.#send({ file, item }, bytes, content.name, itemRow);
+        await this.#send({ file, item }, bytes, content.name, itemRow, facts);
       }
     } catch (error) {
       row.drop();
@@ -194,8 +194,9 @@ export class Sender {
    * @param {Blob | Uint8Array<ArrayBuffer>} document
    * @param {string} name
    * @param {Row} row
+   * @param {Partial<import("./inspector.js").ItemFacts>} [facts]
    */
-  async #send(place, document, name, row) {
+  async #send(place, document, name, row, { mended = [], ...facts } = {}) {
     if (this.#storing.length >= UNSTORED) await this.#storing.shift();
     /** @type {(unsure?: {id: string}) => void} */
     const note = (unsure) => {
@@ -215,7 +216,8 @@ export class Sender {
       };
       const storing = new Promise((stored) => {
         const onStored = () => stored(true);
-        row.settle(this.network.publish(document, { name, onProgress, onStored })).then(() => {
+        const receipt = this.network.publish(document, { name, ...facts, onProgress, onStored });
+        row.settle(receipt.then((r) => ({ ...r, mended: [...mended, ...r.mended] }))).then(() => {
           this.#pending.delete(id);
           onStored();
         });
