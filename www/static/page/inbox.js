@@ -16,8 +16,8 @@ import { itemsOf, threadsOf } from "./threads.js";
 import { showUnread } from "./unread.js";
 import { count, number } from "./words.js";
 
-/** When more than this arrive between two redraws, nobody is reading them one by one. */
-const FLOOD = 10;
+/** The first arrival is drawn at once. Drawing those that follow it more often would only slow the peer. */
+const ARRIVALS_MS = 500;
 const WRITES_AT_ONCE = 300;
 const LISTED_FILTERS = 500;
 /** Alerts expire, and today becomes yesterday, while the page is open. */
@@ -141,7 +141,7 @@ export class Inbox {
     const trashed = entries.filter(({ index }) => trash.has(index));
     attempt(() => this.#destroy(trashed));
 
-    const fetchNew = coalesce(() => this.#fetchNew(network), REDRAW_MS);
+    const fetchNew = coalesce(() => this.#fetchNew(network));
     network.addEventListener("inbox", fetchNew);
     this.#listFilters();
     fetchNew();
@@ -158,7 +158,7 @@ export class Inbox {
     const before = this.#listed.length;
     this.#render();
     this.#countAbove(this.#listed.length - before);
-    if (fresh.length > FLOOD) await pause(4 * REDRAW_MS);
+    await pause(ARRIVALS_MS);
   }
 
   /**
@@ -179,9 +179,9 @@ export class Inbox {
    * @returns {Promise<boolean>} whether the inbox has it
    */
   async reveal(id) {
-    const network = await this.#ready;
+    await this.#ready;
     const has = () => this.#entries.some((item) => item.id === id);
-    if (!has()) await pause(5 * REDRAW_MS + (network.status().state === "connected" ? 0 : 2000)); // it may be on its way
+    if (!has()) await pause(2 * ARRIVALS_MS); // it may not be listed yet
     if (!has()) return false;
     this.#narrow("all", "");
     const key = this.#listed.find((thread) => itemsOf(thread).some((item) => item.id === id))?.key ?? "";

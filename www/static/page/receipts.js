@@ -1,7 +1,7 @@
 // The list of what was published: a row for each document, failures first, under the batch's totals.
 
 /** @import { Progress, Receipt } from "../pathcast.js" */
-import { button, byId, el, onClick, setText, show, toast } from "./dom.js";
+import { button, byId, coalesce, el, onClick, REDRAW_MS, setText, show, toast } from "./dom.js";
 import { Note } from "./memory.js";
 import { count, number, progressWords, receiptWords } from "./words.js";
 
@@ -30,6 +30,10 @@ export class Receipts {
   #files = 0;
   #pending = 0;
   #busy = false;
+  /** It has come to rest since it was last drawn. */
+  #ended = false;
+  /** To rows, for the next drawing. @type {(() => void)[]} */
+  #changes = [];
   #onBusy;
   #withdrawButton;
 
@@ -85,14 +89,18 @@ export class Receipts {
     this.#pending++;
     this.#describe();
 
-    const end = (/** @type {"sent" | "unwanted" | "failed" | "dropped"} */ state, text = "") => {
-      if (element.dataset.state !== "pending") return;
-      element.dataset.state = state;
-      words.textContent = text;
-      bar.remove();
+    let ended = false;
+    /** @type {(state: "sent" | "unwanted" | "failed" | "dropped", text?: string, action?: HTMLElement) => void} */
+    const end = (state, text = "", action = undefined) => {
+      ended = true;
       if (state === "dropped") element.remove();
       else this.#outcome[state]++;
       this.#pending--;
+      this.#changes.push(() => {
+        element.dataset.state = state;
+        words.textContent = text;
+        bar.replaceWith(...(action ? [action] : []));
+      });
       this.#describe();
     };
     const fail = (/** @type {unknown} */ error) => {
@@ -111,17 +119,16 @@ export class Receipts {
         show(origin, path);
       },
       progress(/** @type {Progress} */ progress, /** @type {boolean} */ connected) {
-        if (element.dataset.state !== "pending") return;
-        words.textContent = progressWords(progress, connected);
-        if (!progress.matching) Object.assign(bar, { max: progress.matched || 1, value: progress.done });
+        if (ended) return;
+        setText(words, progressWords(progress, connected));
+        if (progress.done > 0) Object.assign(bar, { max: progress.matched || 1, value: progress.done });
       },
       fail,
       /** Gives the receipt, or nothing if there is a failure instead. */
       settle: (/** @type {Promise<Receipt>} */ coming) =>
         coming.then((receipt) => {
           this.last = receipt;
-          element.append(this.#withdrawButton(receipt.id));
-          end(receipt.matched > 0 ? "sent" : "unwanted", receiptWords(receipt));
+          end(receipt.matched > 0 ? "sent" : "unwanted", receiptWords(receipt), this.#withdrawButton(receipt.id));
           return receipt;
         }, fail),
     };
@@ -140,7 +147,15 @@ export class Receipts {
     this.#busy = busy;
     this.#onBusy(busy);
     this.#note?.set(busy ? this.#outcome : null);
+    this.#ended = !busy && (wasBusy || this.#ended);
+    this.#draw();
+  }
 
+  /** Each frame takes time from the peer, so a batch is drawn a few times a second. */
+  #draw = coalesce(() => {
+    for (const change of this.#changes.splice(0)) change();
+    const [busy, ended] = [this.#busy, this.#ended];
+    this.#ended = false;
     const { sent, unwanted, failed } = this.#outcome;
     const [finished, left] = [sent + unwanted + failed, Math.max(this.#files, this.#pending)];
     const totals = [
@@ -157,9 +172,9 @@ export class Receipts {
     byId("no-published").hidden = this.#list.childElementCount > 0;
     byId("clear-published").hidden = busy || this.#list.childElementCount === 0;
 
-    if (!wasBusy || busy || (failed === 0 && finished < 2)) return;
+    if (!ended || (failed === 0 && finished < 2)) return;
     const { top } = this.#list.getBoundingClientRect();
     const showList = button("Show", "", () => this.#list.focus());
     if (top < 0 || top > innerHeight - 80) toast(words, showList);
-  }
+  }, 3 * REDRAW_MS);
 }

@@ -15,8 +15,9 @@ import { count, number } from "./words.js";
 
 /** Larger files are refused without being read, so they need no room on the shelf. */
 const LARGEST_BYTES = 16 << 20;
-/** The peer stores this many documents in one write. */
-const UNSTORED = 32;
+const SMALL_BYTES = 200_000;
+/** This many documents are read in one go, and may wait for the peer to store them. */
+const AT_ONCE = 32;
 
 /** @param {string} tab a peer's id */
 export const ledgerOf = (tab) =>
@@ -39,6 +40,8 @@ export class Sender {
   #halted = false;
   /** By their numbers, in order. @type {Map<number, Chosen>} */
   #queue = new Map();
+  /** @type {Map<number, ReturnType<typeof examine>>} */
+  #examined = new Map();
   /** Each resolves when a document is stored or refused. @type {Promise<unknown>[]} */
   #storing = [];
   /** The rows that await a receipt, by publication id. @type {Map<string, Row>} */
@@ -109,7 +112,7 @@ export class Sender {
     if (this.#pending.size === 0) return;
     const connected = this.network.status().state === "connected";
     for (const progress of this.network.outbox()) this.#pending.get(progress.id)?.progress(progress, connected);
-  }, REDRAW_MS);
+  }, 3 * REDRAW_MS);
 
   #work = coalesce(async () => {
     const ledger = this.#ledger;
@@ -150,29 +153,40 @@ export class Sender {
    */
   async #sendFile(file, { file: content, path }) {
     const row = this.#receipts.add(path);
-    const document = await Inspected.open(content).catch(() => undefined); // publishing it reports the fault
-    try {
-      const [items = 0, reading] = await Promise.all([document?.feedItems(), document?.read([])]);
-      if (!document || !(await this.#splits(items, row))) {
-        row.entitle(reading?.title);
-        return await (this.#isDue({ file, item: 0 })
-          ? this.#send({ file, item: 0 }, content, content.name, row)
-          : row.drop());
-      }
-      row.drop();
-      for (let item = 0; item < items; item++) {
-        if (!this.#isDue({ file, item })) continue;
-        const { bytes, ...facts } = await document.feedItem(item);
-        const itemRow = this.#receipts.add(`${path}, item ${number(item + 1)} of ${number(items)}`);
-        Inspected.with(bytes.slice(), (one) => one.read([])).then(({ title }) => itemRow.entitle(title), reportError);
-        await this.#send({ file, item }, bytes, content.name, itemRow, facts);
-      }
-    } catch (error) {
-      row.drop();
-      this.#receipts.add(path).fail(error);
-    } finally {
-      document?.close();
+    const { source, items, title } = await this.#examine(file);
+    if (!(await this.#splits(items, row))) {
+      row.entitle(title);
+      return this.#isDue({ file, item: 0 }) ? this.#send({ file, item: 0 }, source, content.name, row) : row.drop();
     }
+    row.drop();
+    await Inspected.with(content, async (feed) => {
+      const due = [...Array(await feed.feedItems()).keys()].filter((item) => this.#isDue({ file, item }));
+      while (due.length > 0) {
+        const some = due.splice(0, AT_ONCE);
+        const read = await Promise.all(some.map((item) => feed.feedItem(item)));
+        for (const [place, { bytes, ...facts }] of read.entries()) {
+          const itemRow = this.#receipts.add(`${path}, item ${number(some[place] + 1)} of ${number(items)}`);
+          examine(bytes).then((examined) => itemRow.entitle(examined.title));
+          await this.#send({ file, item: some[place] }, bytes, content.name, itemRow, facts);
+        }
+      }
+    }).catch((error) => this.#receipts.add(path).fail(error));
+  }
+
+  /**
+   * Small files are read several at once, since each wait for the Worker lets the browser draw a frame.
+   * @param {number} file
+   */
+  #examine(file) {
+    if (!this.#examined.has(file)) {
+      for (const [number, { file: content }] of this.#queue) {
+        if (number > file && (this.#examined.size === AT_ONCE || content.size > SMALL_BYTES)) break;
+        this.#examined.set(number, examine(content));
+      }
+    }
+    const examined = /** @type {ReturnType<typeof examine>} */ (this.#examined.get(file));
+    this.#examined.delete(file);
+    return examined;
   }
 
   /**
@@ -197,7 +211,7 @@ export class Sender {
    * @param {Partial<import("./inspector.js").ItemFacts>} [facts]
    */
   async #send(place, document, name, row, { mended = [], ...facts } = {}) {
-    if (this.#storing.length >= UNSTORED) await this.#storing.shift();
+    if (this.#storing.length >= AT_ONCE) await this.#storing.shift();
     /** @type {(unsure?: {id: string}) => void} */
     const note = (unsure) => {
       const others = this.#ledger.unsure.filter((other) => !isSame(other, place));
@@ -224,6 +238,23 @@ export class Sender {
       });
       this.#storing.push(storing.then(() => placed(note())));
     });
+  }
+}
+
+/**
+ * @param {File | Uint8Array<ArrayBuffer>} content
+ * @returns {Promise<{source: typeof content, items: number, title?: string}>} also of a bad one: publishing it reports the fault
+ */
+async function examine(content) {
+  try {
+    const source =
+      content instanceof Blob && content.size <= SMALL_BYTES ? new Uint8Array(await content.arrayBuffer()) : content;
+    const [items, { title }] = await Inspected.with(source.slice(), (document) =>
+      Promise.all([document.feedItems(), document.read([])]),
+    );
+    return { source, items, title };
+  } catch {
+    return { source: content, items: 0 };
   }
 }
 
