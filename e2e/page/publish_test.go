@@ -95,12 +95,12 @@ func TestReloadingInTheMiddle(t *testing.T) {
 	folder := t.TempDir()
 	writeFile(t, folder, "0-broken.xml", "<a>")
 	var want []string
-	feed := ""
+	var feed strings.Builder
 	for i := range items {
 		want = append(want, fmt.Sprint("Item ", i))
-		feed += fmt.Sprintf("<item><title>Item %d</title></item>", i)
+		fmt.Fprintf(&feed, "<item><title>Item %d</title></item>", i)
 	}
-	writeFile(t, folder, "1-feed.xml", "<rss><channel>"+feed+"</channel></rss>")
+	writeFile(t, folder, "1-feed.xml", "<rss><channel>"+feed.String()+"</channel></rss>")
 	for i := range files {
 		want = append(want, fmt.Sprint("File ", i))
 		writeFile(t, folder, fmt.Sprintf("%d.xml", i+2), fmt.Sprintf("<a><title>File %d</title></a>", i))
