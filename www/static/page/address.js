@@ -42,7 +42,7 @@ export function moveTo(link) {
 export function followAddress(onLink, leave) {
   onMove = leave;
 
-  /** What a link asks for comes out of the address, so that a reload does not ask again. */
+  /** What a link asks for comes out of the address, so that a reload does not ask again. So does a person's key. */
   const take = (/** @type {Link} */ link) => {
     agreed = linkTo(link.secret);
     history.replaceState(history.state, "", agreed);
@@ -53,7 +53,8 @@ export function followAddress(onLink, leave) {
     if (opened === agreed && !moved) return;
     const [current, next] = await Promise.all([here, readLink(opened)]).catch(() => []); // a new start says what is wrong
     if (opened !== address()) return; // that change has an event of its own
-    if (!moved && next && next.secret === current?.secret && !next.identity) take(next);
+    const isHere = next && next.secret === current?.secret && ["", current.key].includes(next.key);
+    if (!moved && isHere && !next.identity) take(next);
     else if (mayLeave()) startAgain();
     else history.pushState(null, "", agreed); // replacing the entry might forget a secret
   };

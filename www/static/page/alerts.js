@@ -8,7 +8,7 @@ import { registerWorker } from "./install.js";
 import { link } from "./link.js";
 import { preferences } from "./memory.js";
 import { setNotice } from "./notices.js";
-import { bareTitle, isBareEnd, standing } from "./threads.js";
+import { bareTitle, isBareEnd, sourceOf, standing } from "./threads.js";
 
 const supported = "Notification" in window && "serviceWorker" in navigator;
 // Asking for the permission is slow, so it comes last.
@@ -86,7 +86,7 @@ export async function announce(arrival, inbox, tab) {
   const face = (isBareEnd(arrival) && inbox.endedBy(arrival)) || arrival;
   const title = [ended, face.notice?.test && "Test", bareTitle(face)].filter(Boolean).join(": ");
   const labels = inbox.queries(face).map(({ label }) => label);
-  const origin = [face.meta.source || face.name, ...labels].filter(Boolean).join(" · ");
+  const origin = [sourceOf(face) || face.name, ...labels].filter(Boolean).join(" · ");
   const text = ended ? "" : face.notice?.instruction || face.summary;
   const body = `${origin.slice(0, 100)}\n${text.slice(0, 240)}`.trim();
   const announcement = { id, replaces, ended, title, body, tab, link: await link({ identity: tab, open: id }) };

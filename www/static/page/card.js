@@ -5,7 +5,7 @@
 /** @import { Item, Thread } from "./threads.js" */
 import { button, download, el, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
-import { bareTitle, faceOf, isBareEnd, itemsOf, standing } from "./threads.js";
+import { bareTitle, faceOf, isBareEnd, itemsOf, sourceOf, standing } from "./threads.js";
 import { Viewer } from "./viewer.js";
 import { count, gapWords, number, peerTag, size, time } from "./words.js";
 
@@ -98,8 +98,7 @@ export class Card {
   #lines() {
     const { head, earlier } = this.thread;
     const [face, self] = [faceOf(this.thread), this.#owner.self()];
-    const { meta, name, summary } = face;
-    const source = meta.source || meta.author;
+    const [{ name, summary }, source] = [face, sourceOf(face)];
     return [
       !head.read && el("span", "unseen", "Unread: "),
       el("span", "heading", ...drawBadges(this.thread), el("span", "headline", bareTitle(face))),

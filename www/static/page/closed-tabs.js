@@ -7,7 +7,7 @@
 import { open } from "../pathcast.js";
 import { button, coalesce, pause, toast } from "./dom.js";
 import { inboxNotes } from "./inbox-notes.js";
-import { link } from "./link.js";
+import { ownLink } from "./link.js";
 import { forgetTab } from "./memory.js";
 import { setNotice } from "./notices.js";
 import { ledgerOf } from "./sender.js";
@@ -22,12 +22,14 @@ const QUIET_MS = 20_000;
  * @param {Network} network
  * @param {Subscriptions} subscriptions
  * @param {Publisher} publisher
+ * @param {boolean} roaming every tab has all the subscriptions and their mail, so only unsent documents matter
  */
-export function watchClosedTabs(network, subscriptions, publisher) {
+export function watchClosedTabs(network, subscriptions, publisher, roaming) {
   /** @type {string[]} */
   let listed = [];
   const update = coalesce(async () => {
-    const idle = await network.identities().catch(() => []); // refused storage has a notice of its own
+    const closed = await network.identities().catch(() => []); // refused storage has a notice of its own
+    const idle = closed.filter((identity) => !roaming || unsentOf(identity) > 0);
     for (const id of listed) if (!idle.some((identity) => identity.id === id)) setNotice(`tab ${id}`, undefined);
     listed = idle.map(({ id }) => id);
     for (const identity of idle) {
@@ -50,10 +52,15 @@ export function watchClosedTabs(network, subscriptions, publisher) {
 }
 
 /** @param {Identity} identity */
-function describe({ id, subscriptions, unread, pending }) {
-  const names = notesOf(id).names.get();
+function unsentOf({ id, pending }) {
   const { next, end } = ledgerOf(id).get();
-  const unsent = pending + end - next.file;
+  return pending + end - next.file;
+}
+
+/** @param {Identity} identity */
+function describe(identity) {
+  const { id, subscriptions, unread } = identity;
+  const [names, unsent] = [notesOf(id).names.get(), unsentOf(identity)];
   const holdings = [
     subscriptions > 0 && count(subscriptions, "subscription"),
     `${number(unread)} unread`,
@@ -76,7 +83,7 @@ function describe({ id, subscriptions, unread, pending }) {
  * @param {Publisher} publisher
  */
 async function moveHere(identity, network, subscriptions, publisher) {
-  const other = await open(await link(), { identity }).catch((error) => {
+  const other = await open(await ownLink(), { identity }).catch((error) => {
     throw ["in-use", "not-found"].includes(error.code) ? new Error("that tab is no longer closed") : error;
   });
   try {

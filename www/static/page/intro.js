@@ -4,7 +4,7 @@
 /** @import { Draft } from "./subscriptions.js" */
 import { byId, onClick, setText } from "./dom.js";
 import { exampleQuery, exampleStorm } from "./examples.js";
-import { firstAddress, here, link } from "./link.js";
+import { here, isGroup, link, linkTo } from "./link.js";
 import { Note, preferences } from "./memory.js";
 
 const MARK = /^[0-9a-f]{8}$/;
@@ -34,10 +34,11 @@ export function startIntro(subscribe, publish) {
     byId("show-intro").hidden = !hidden;
   };
   hide(preferences.get("hide-intro"));
+  const secret = location.hash.slice(1).split("&")[0];
+  if (isGroup(secret)) byId("intro").hidden = byId("show-intro").hidden = true; // a reader could not follow it
 
   let [mark, isSecond] = [ownMark(), false];
-  // This address is of the same network, but may ask for more than that.
-  const second = Object.assign(byId("second-tab", HTMLAnchorElement), { href: firstAddress });
+  const second = Object.assign(byId("second-tab", HTMLAnchorElement), { href: linkTo(secret) });
   const ready = here.then(async ({ example }) => {
     if (MARK.test(example)) {
       [mark, isSecond] = [example, true];

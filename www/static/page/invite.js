@@ -1,26 +1,37 @@
 // Shows a link with its QR code: the network's, or one that carries a subscription.
 
 import { called, load } from "../loader.js";
+import { newGroup } from "../pathcast.js";
 import { moveTo } from "./address.js";
-import { byId, dialog, el, onClick, show, svg, toast } from "./dom.js";
-import { here, link, linkTo, newSecret } from "./link.js";
+import { byId, dialog, el, onClick, onSubmit, show, svg, toast } from "./dom.js";
+import { here, isGroup, link, linkTo, newSecret, ownLink } from "./link.js";
 
 const box = dialog("invite");
 const field = byId("invite-link", HTMLInputElement);
 
 export async function invite() {
-  const text = (await here).secret
+  const { secret } = await here;
+  if (isGroup(secret)) return byId("member-name").focus();
+  const text = secret
     ? "Whoever has this link can join, subscribe and publish. Nobody else can, and the server never sees its secret."
     : "Anyone who opens this link joins this server’s open network. To choose who can, go private first.";
-  return showLink("Invite others", text, await link());
+  return showLink("Invite others", text, await link(), true);
+}
+
+export async function showOwnLink() {
+  const text =
+    "Open it on another device of yours to have your subscriptions and inbox there. Keep a copy, and give it to nobody: it is your only way back if this browser forgets it.";
+  return showLink("Your own link", text, await ownLink());
 }
 
 /**
  * @param {string} heading
  * @param {string} text
  * @param {string} url
+ * @param {boolean} [offerGroup]
  */
-export async function showLink(heading, text, url) {
+export async function showLink(heading, text, url, offerGroup = false) {
+  byId("group-offer").hidden = !offerGroup;
   byId("invite-heading").textContent = heading;
   byId("invite-text").textContent = text;
   byId("invite-warning").hidden = !(await here).loopback;
@@ -68,4 +79,26 @@ export function startInvitations() {
   onClick("open-invite", invite);
   onClick("copy-link", copy);
   onClick("go-private", () => moveTo(linkTo(newSecret())));
+}
+
+const FOUNDED = "pathcast.page.founded";
+
+export function startGroupMaking() {
+  const making = dialog("new-group");
+  onClick("open-new-group", () => {
+    box.close();
+    making.showModal();
+  });
+  onSubmit("new-group-form", async () => {
+    const made = await newGroup(byId("owner-name", HTMLInputElement).value, linkTo(""));
+    sessionStorage.setItem(FOUNDED, "yes");
+    moveTo(made);
+  });
+  here
+    .then(({ key }) => {
+      if (!key || !sessionStorage.getItem(FOUNDED)) return;
+      sessionStorage.removeItem(FOUNDED);
+      return showOwnLink(); // nothing else has the owner's key
+    })
+    .catch(() => {}); // the page reports it
 }

@@ -2,11 +2,13 @@
 // known once the program has loaded; internal/codec/pagelink has the grammar.
 
 import { called, load } from "../loader.js";
+import { chooseKey } from "./keys.js";
 import "./visits.js"; // which may first complete the address
 
 /**
  * @typedef {object} Link
  * @property {string} secret "" for the open network
+ * @property {string} key a person's in a group, or ""
  * @property {boolean} loopback it works only on this device
  * @property {string} xpath of a subscription that it offers, or ""
  * @property {string} label of that subscription
@@ -30,7 +32,12 @@ export async function readLink(text) {
 export const firstAddress = address();
 
 /** The link with which the page started. Its network is the tab's until the page starts again. */
-export const here = readLink(firstAddress);
+export const here = readLink(firstAddress).then((link) =>
+  isGroup(link.secret) ? { ...link, key: chooseKey(link.secret, link.key) } : link,
+);
+
+/** @param {string} secret */
+export const isGroup = (secret) => secret.startsWith("group.");
 
 /**
  * @param {string} secret
@@ -42,11 +49,17 @@ export function linkTo(secret, request = {}) {
 }
 
 /**
- * A link to this tab's network.
+ * A link to this tab's network, which is safe to share with its members.
  * @param {Record<string, string>} [request]
  */
 export async function link(request) {
   return linkTo((await here).secret, request);
+}
+
+/** The link by which this tab joins. In a group it is a person's own. */
+export async function ownLink() {
+  const { secret, key } = await here;
+  return linkTo(secret, key ? { key } : {});
 }
 
 /** 128 random bits, in the characters that a secret may have. */

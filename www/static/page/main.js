@@ -13,9 +13,11 @@ import { watchDrops } from "./drop.js";
 import { Inbox } from "./inbox.js";
 import { keepForOffline, startInstalling } from "./install.js";
 import { startIntro } from "./intro.js";
-import { invite, startInvitations } from "./invite.js";
-import { here, link } from "./link.js";
+import { invite, startGroupMaking, startInvitations } from "./invite.js";
+import { forgetKey } from "./keys.js";
+import { here, isGroup, ownLink } from "./link.js";
 import { startMap } from "./map.js";
+import { startMembers } from "./members.js";
 import { startNetworks } from "./networks.js";
 import { startPasting } from "./paste.js";
 import { Publisher } from "./publisher.js";
@@ -36,12 +38,13 @@ import { Withdrawals } from "./withdraw.js";
  */
 async function openPeer(options) {
   try {
-    return await open(await link(), options);
+    return await open(await ownLink(), { ...options, roam: true });
   } catch (/** @type {any} */ error) {
     if (error.code === "storage" && options.persist !== false) {
       showUnstored(error);
       return openPeer({ persist: false });
     }
+    if (error.code === "bad-link") await here.then(({ secret, key }) => forgetKey(secret, key));
     if (!options.identity) throw error;
     if (error.code === "in-use") toast("That tab is open already, so this is a new one.");
     return openPeer({});
@@ -72,6 +75,7 @@ const tellIntro = startIntro(
 );
 startPasting((file) => publisher.publish([{ file, path: file.name }]));
 startInvitations();
+startGroupMaking();
 startAlerts(opening, reveal);
 startInstalling();
 startMap(opening, () => publisher.lastReceipt);
@@ -79,7 +83,8 @@ ignoreStrayClicks();
 
 watchDrops((files) => {
   if (files.length === 0) return toast("There are no files in that.");
-  return builder.isOpen ? builder.read(files[0].file, files[0].file.name) : publisher.publish(files);
+  if (builder.isOpen) return builder.read(files[0].file, files[0].file.name);
+  return byId("publishing").hidden ? toast("A reader cannot publish. Ask an admin.") : publisher.publish(files);
 });
 
 for (const jump of byId("jumps").querySelectorAll("button")) {
@@ -115,9 +120,10 @@ opening.then(async (network) => {
   subscriptions.watch(network);
   const { secret } = await here;
   noteTab(id);
-  watchStatus(network, secret !== "", invite);
-  startNetworks(secret, id);
-  watchClosedTabs(network, subscriptions, publisher);
+  watchStatus(network, secret, invite);
+  startNetworks(network, await here);
+  if (isGroup(secret)) startMembers(network, await here);
+  watchClosedTabs(network, subscriptions, publisher, isGroup(secret));
   keepForOffline();
   attempt(() =>
     network.receive((arrival) => {

@@ -2,20 +2,25 @@
 
 import { moveTo } from "./address.js";
 import { button, byId, dialog, el, onClick, show } from "./dom.js";
-import { linkTo, newSecret } from "./link.js";
+import { keysOf } from "./keys.js";
+import { isGroup, linkTo, newSecret } from "./link.js";
 import { Note } from "./memory.js";
 import { setNotice } from "./notices.js";
 import { visits } from "./visits.js";
 import { time } from "./words.js";
 
 /** @param {string} secret */
-const nameOf = (secret) => (secret ? `Private network ${secret.slice(0, 4)}…` : "The open network");
+function nameOf(secret) {
+  if (isGroup(secret)) return `Group ${secret.split(".")[1].slice(0, 4)}…`;
+  return secret ? `Private network ${secret.slice(0, 4)}…` : "The open network";
+}
 
 /**
- * @param {string} secret of this tab's network
- * @param {string} tab its peer's id
+ * @param {import("../pathcast.js").Network} network
+ * @param {import("./link.js").Link} link by which it was joined
  */
-export function startNetworks(secret, tab) {
+export function startNetworks(network, { secret, key }) {
+  const tab = network.status().id;
   const box = dialog("networks");
   const others = () => visits.get().filter((visit) => visit.secret !== secret);
 
@@ -23,9 +28,12 @@ export function startNetworks(secret, tab) {
     const rows = others().map((visit) => {
       const names = new Note(`${visit.tab}.names`, /** @type {string[]} */ ([])).get();
       const forget = () => {
+        if (isGroup(visit.secret) && !confirm("Forget your link to that group? You need a copy of it to go back."))
+          return;
+        keysOf(visit.secret).set([]);
         visits.update((all) => all.filter((other) => other.secret !== visit.secret));
         list();
-        byId("new-network").focus();
+        box.querySelector("button")?.focus();
       };
       return el(
         "li",
@@ -35,7 +43,11 @@ export function startNetworks(secret, tab) {
         el("p", "aside", [...names, `last open ${time(visit.time)}`].join(" · ")),
       );
     });
-    if (secret && !others().some((visit) => visit.secret === "")) {
+    for (const other of keysOf(secret).get()) {
+      const href = linkTo(secret, { key: other.key });
+      if (other.key !== key) rows.unshift(el("li", {}, el("a", { href }, `This group, as ${other.name}`)));
+    }
+    if (secret && !isGroup(secret) && !others().some((visit) => visit.secret === "")) {
       rows.push(el("li", {}, el("a", { href: linkTo("") }, nameOf(""))));
     }
     show(byId("other-networks"), ...rows);
@@ -48,12 +60,21 @@ export function startNetworks(secret, tab) {
     const text = "Last time you were in a private one, which has its own subscriptions and inbox.";
     setNotice("network", { tone: "warn", title: "This is the open network.", text, actions: [back] });
   }
+  // A host has no open network, so its plain address means its group.
+  const group = visits.get().find((visit) => isGroup(visit.secret) && keysOf(visit.secret).get().length > 0);
+  const redirect = () => network.status().trouble === "no-key" && group && location.replace(linkTo(group.secret));
+  if (secret === "") {
+    network.addEventListener("status", redirect);
+    redirect();
+  }
   const note = () => visits.set([{ secret, tab, time: new Date().toISOString() }, ...others()]);
   note();
   addEventListener("focus", note);
 
   const choosing = secret !== "" || others().length > 0;
   byId("private").hidden = secret === "";
+  if (isGroup(secret)) byId("private").textContent = "Group";
+  byId("new-network").hidden = isGroup(secret); // its host may serve no other
   byId("go-private").hidden = secret !== "";
   byId("open-networks").hidden = !choosing;
   byId("this-network").textContent = `You are in ${nameOf(secret).replace(/^./, (first) => first.toLowerCase())}`;

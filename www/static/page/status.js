@@ -2,9 +2,29 @@
 
 /** @import { Network, Status } from "../pathcast.js" */
 import { button, byId, coalesce, explain, REDRAW_MS, setText, show } from "./dom.js";
+import { isGroup } from "./link.js";
 import { reloadButton, setNotice } from "./notices.js";
-import { troubleNotice } from "./trouble.js";
+import { keyNotice, troubleNotice } from "./trouble.js";
 import { count } from "./words.js";
+
+const KINDS = {
+  open: {
+    about: "An open network: anyone who opens this page can join.",
+    readers: "Anyone who opens this page",
+    alone: "Until another tab or device joins, what you publish reaches only this tab.",
+  },
+  private: {
+    about: "A private network: only those with its link can join.",
+    readers: "Whoever has this network’s link",
+    alone:
+      "This network is private: only those who have its link can join. If you expected others, check that the link is complete.",
+  },
+  group: {
+    about: "A group: only those with a personal link can join.",
+    readers: "Every member of this group",
+    alone: "Documents pass between members when they are here together.",
+  },
+};
 
 /** @param {number} fraction */
 export function showLoading(fraction) {
@@ -14,6 +34,10 @@ export function showLoading(fraction) {
 
 /** @param {any} error why the peer could not start */
 export function showFailure(error) {
+  if (error.code === "no-key") {
+    const { title, text, actions } = keyNotice();
+    return showStopped(title, text, actions);
+  }
   const [title, advice] =
     error.code === "bad-link"
       ? ["This link is damaged.", "Ask for it again, and copy all of it."]
@@ -24,13 +48,14 @@ export function showFailure(error) {
 /**
  * @param {string} title
  * @param {string} text
+ * @param {HTMLElement[]} [actions]
  */
-export function showStopped(title, text) {
+export function showStopped(title, text, actions = [reloadButton()]) {
   byId("loading").hidden = true;
   byId("status").dataset.state = "offline";
   setText(byId("status"), "Offline");
   setNotice("alone", undefined);
-  setNotice("trouble", { tone: "bad", title, text, actions: [reloadButton()] });
+  setNotice("trouble", { tone: "bad", title, text, actions });
 }
 
 /** The tab has left its network. If the reload that follows is stopped, or slow, the page must not seem to be in another. */
@@ -53,10 +78,11 @@ function statusWords({ state, alone, neighbours, links }) {
 
 /**
  * @param {Network} network
- * @param {boolean} isPrivate
+ * @param {string} secret
  * @param {() => unknown} invite
  */
-export function watchStatus(network, isPrivate, invite) {
+export function watchStatus(network, secret, invite) {
+  const kind = KINDS[(isGroup(secret) && "group") || (secret ? "private" : "open")];
   const update = coalesce(() => {
     const status = network.status();
     byId("status").dataset.state = status.state;
@@ -70,10 +96,8 @@ export function watchStatus(network, isPrivate, invite) {
       alone && {
         tone: "",
         title: "Nobody else is here yet.",
-        text: isPrivate
-          ? "This network is private: only those who have its link can join. If you expected others, check that the link is complete."
-          : "Until another tab or device joins, what you publish reaches only this tab.",
-        actions: [button("Show the link", "", invite)],
+        text: kind.alone,
+        actions: isGroup(secret) ? [] : [button("Show the link", "", invite)],
       },
     );
   }, REDRAW_MS);
@@ -81,14 +105,10 @@ export function watchStatus(network, isPrivate, invite) {
   network.addEventListener("status", update);
   update();
 
-  const readers = isPrivate ? "Whoever has this network’s link" : "Anyone who opens this page";
-  setText(byId("audience"), `${readers} can read what you publish. It is kept for 7 days.`);
+  setText(byId("audience"), `${kind.readers} can read what you publish. It is kept for 7 days.`);
   show(
     byId("about"),
-    isPrivate
-      ? "A private network: only those with its link can join. "
-      : "An open network: anyone who opens this page can join. ",
-    `This tab is peer ${network.status().id.slice(0, 6)}.`,
+    `${kind.about} This tab is peer ${network.status().id.slice(0, 6)}.`,
     !isSecureContext && " System notifications need HTTPS; all else works at this address.",
   );
 }

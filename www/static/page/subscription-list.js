@@ -4,7 +4,7 @@
 /** @import { Subscriptions } from "./subscriptions.js" */
 import { arrange, breathe, button, byId, download, el, explain, onClick, pickFiles, toast } from "./dom.js";
 import { showLink } from "./invite.js";
-import { link } from "./link.js";
+import { here, isGroup, link } from "./link.js";
 import { setNotice } from "./notices.js";
 import { keyOf } from "./subscriptions.js";
 import { fromFile, toFile, toRequest, writePrefixes } from "./transfer.js";
@@ -103,7 +103,9 @@ export class SubscriptionList {
     const attributes = { class: "link", "aria-describedby": `subscription-${id}` };
     const prefixes = writePrefixes(namespaces);
     const share = async () => {
-      const text = "Whoever opens this link joins this network, and is offered the same subscription.";
+      const text = isGroup((await here).secret)
+        ? "A member who opens this link is offered the same subscription. It lets nobody in."
+        : "Whoever opens this link joins this network, and is offered the same subscription.";
       return showLink("Share a subscription", text, await link(toRequest(subscription)));
     };
     const cancel = () => {

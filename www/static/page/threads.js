@@ -115,6 +115,15 @@ export const isBareEnd = ({ state, notice, size }) =>
 export const faceOf = (thread) => itemsOf(thread).find((item) => !isBareEnd(item)) ?? thread.head;
 
 /**
+ * Who or what a document is from. In a group only the host's watcher can go by a source's name alone.
+ * @param {Item} item
+ */
+export function sourceOf({ meta, author, named }) {
+  if (!named) return meta.source || meta.author;
+  return author === "host" ? meta.source || author : [author, meta.source].filter(Boolean).join(", from ");
+}
+
+/**
  * A title starts with the words that badges say, for where it is seen alone.
  * @param {Item} item
  */

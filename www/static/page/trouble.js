@@ -2,7 +2,9 @@
 
 /** @import { PathcastError, Status } from "../pathcast.js" */
 /** @import { Notice } from "./notices.js" */
+import { moveTo } from "./address.js";
 import { button, byId, explain } from "./dom.js";
+import { linkTo, readLink } from "./link.js";
 import { reloadButton, setNotice } from "./notices.js";
 
 const ALLOW_STORAGE = "Allow this site to store data (a private window may not)";
@@ -48,6 +50,14 @@ export function troubleNotice({ trouble, reason, detail, state, alone, links }) 
         title: "This link does not fit the network.",
         text: `${explain(detail)} Ask a member for the link, and copy all of it.`,
       };
+    case "no-key":
+      return keyNotice();
+    case "removed":
+      return {
+        ...keyNotice(),
+        title: "This link is no longer good.",
+        text: "An admin has removed you from the group, or has made you a new link. Nothing more arrives here.",
+      };
     case "in-use":
       return takenNotice();
     case "storage":
@@ -55,6 +65,23 @@ export function troubleNotice({ trouble, reason, detail, state, alone, links }) 
     default:
       return undefined;
   }
+}
+
+/** An installed page has no address bar to paste a link into. @returns {Notice} */
+export function keyNotice() {
+  const enter = async () => {
+    const text = prompt("Paste your personal link:");
+    if (!text) return;
+    const { secret, key } = await readLink(text);
+    if (!key) throw new Error("that is not a personal link, which has &key= in it");
+    moveTo(linkTo(secret, { key }));
+  };
+  return {
+    tone: "bad",
+    title: "This is a group, for its members.",
+    text: "Open your personal link, or ask an admin for one.",
+    actions: [button("Enter a link", "", enter)],
+  };
 }
 
 /** @param {PathcastError} error why the store could not be opened, so that the peer runs without one */
