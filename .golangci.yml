@@ -35,22 +35,22 @@ linters:
         # Each layer of the core may import those below it, and nothing that does I/O.
         turn:
           files: ["**/core/turn/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/mesh }, { pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/mesh }, { pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         mesh:
           files: ["**/core/mesh/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/overlay }, { pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         overlay:
           files: ["**/core/overlay/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/replica }, { pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         replica:
           files: ["**/core/replica/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/match }, { pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         match:
           files: ["**/core/match/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/history }, { pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         history:
           files: ["**/core/history/**", "!$test"]
-          deny: [{ pkg: example.com/pathcast/peer/internal/core/post }]
+          deny: [{ pkg: example.com/pathcast/peer/internal/core/post }, { pkg: example.com/pathcast/peer/internal/core/bell }]
         core:
           files: ["**/peer/internal/core/**", "!$test"]
           deny: [{ pkg: os }, { pkg: net }, { pkg: sync }, { pkg: syscall }, { pkg: crypto/rand }]

@@ -140,6 +140,10 @@ func (p *Peer) carryOut(output core.Output) {
 		p.onMembersChanged()
 	case core.ProfileChanged:
 		p.roaming.wake.raise()
+	case core.Answered:
+		p.onEnrolled(o)
+	case core.Rung:
+		p.onRung(o)
 	case core.Arrived:
 		p.arrive(o)
 	}

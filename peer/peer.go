@@ -52,6 +52,8 @@ type Config struct {
 	Roam bool
 	// Keeper makes the peer hold a copy of all the network's subscriptions, mail and documents.
 	Keeper bool
+	// PushKey is the public key with which a keeper signs Web Push messages. Its program sends [Peer.Pushes].
+	PushKey string
 	// Guest is for a peer that is only here to publish. Until it has met a member
 	// it does not count as one, so two publishers with one mistyped secret do not
 	// satisfy each other's [Peer.WaitForMember].
@@ -100,6 +102,7 @@ type Peer struct {
 	surveys       map[core.SurveyID]*survey
 	answers       map[core.SearchID]core.Output // nil until the next has come
 	roaming       roaming
+	pushing       pushing
 	news          news
 }
 
@@ -156,11 +159,12 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 		publications:  map[core.PublicationID]*Publication{},
 		surveys:       map[core.SurveyID]*survey{},
 		answers:       map[core.SearchID]core.Output{},
+		pushing:       pushing{answers: map[uint64]map[ring.ID]string{}},
 		news:          news{readers: map[*Change]struct{}{}},
 	}
 	err = p.restore(core.Config{
 		Seed: seed, AuthorSeed: author, Group: address.group, Network: network, LookAhead: address.lookAhead, Random: rand.Uint64(),
-		Keeper: cfg.Keeper, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "", HistoryRoom: historyRoom(cfg),
+		Keeper: cfg.Keeper, PushKey: cfg.PushKey, Guest: cfg.Guest, NotAlone: cfg.NotAlone, Passing: cfg.Data == "", HistoryRoom: historyRoom(cfg),
 	})
 	if err = cmp.Or(err, p.restoreProfile(cfg.Roam)); err != nil {
 		_ = store.Close()

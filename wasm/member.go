@@ -97,6 +97,14 @@ func peerExports() object {
 		"catalogue": waiting(method((*member).catalogue)),
 		"withdraw":  waiting(method((*member).withdraw)),
 
+		"pushKeys": errand(func(ctx context.Context, m *member, _ []js.Value) (any, error) {
+			keys, err := m.PushKeys(ctx)
+			return plainList(keys), err
+		}),
+		"pushTo": errand(func(ctx context.Context, m *member, args []js.Value) (any, error) {
+			return js.Undefined(), m.PushTo(ctx, args[0].String(), args[1].String())
+		}),
+
 		"enqueue": waiting(method((*member).enqueue)),
 		"receipt": waiting(method((*member).receipt)),
 		"resumed": getter((*member).resumed),

@@ -30,6 +30,7 @@ type hostOptions struct {
 	places, lists      []string
 	every              time.Duration
 	open, allowPrivate bool
+	pushing            pushFlags
 
 	console *terminal.Console
 	api     atomic.Pointer[http.Handler] // once the peer has joined
@@ -60,6 +61,7 @@ group's documents.`,
 	flags.BoolVar(&o.allowPrivate, "allow-private-feeds", false, "let the feeds that admins add reach private addresses")
 	flags.BoolVar(&o.open, "open", false, "also serve the open network, and any other")
 	o.register(cmd)
+	o.pushing.register(cmd)
 	return cmd
 }
 
@@ -109,12 +111,13 @@ func (o *hostOptions) run(cmd *cobra.Command) (err error) {
 		if err != nil {
 			return err
 		}
-		return o.keep(ctx, keys.Link(inside, keys.Host), sources, func() { o.announce(keys.Link(place.forOthers(lanAddresses()), keys.Owner), place) })
+		page := place.forOthers(lanAddresses())
+		return o.keep(ctx, keys.Link(inside, keys.Host), page, sources, func() { o.announce(keys.Link(page, keys.Owner), place) })
 	})
 }
 
 // keep is the host as a member, until ctx ends.
-func (o *hostOptions) keep(ctx context.Context, link string, sources []watch.Source, ready func()) error {
+func (o *hostOptions) keep(ctx context.Context, link, page string, sources []watch.Source, ready func()) error {
 	records, err := watch.OpenRecords(o.data)
 	if err != nil {
 		return err
@@ -124,8 +127,8 @@ func (o *hostOptions) keep(ctx context.Context, link string, sources []watch.Sou
 	if err != nil {
 		return err
 	}
-	flags := networkFlags{link: link, data: o.data, timeout: hostTimeout, role: peer.Config{Keeper: true}}
-	return flags.withPeer(ctx, o.console, func(p *peer.Peer) error {
+	flags := networkFlags{link: link, data: o.data, timeout: hostTimeout}
+	return o.pushing.withKeeper(ctx, flags, page, o.console, func(p *peer.Peer) error {
 		if err := flags.waitConnected(ctx, p); err != nil {
 			return err
 		}

@@ -64,6 +64,12 @@ func (f *networkFlags) network() string {
 	return cmp.Or(f.link, os.Getenv("PATHCAST_NETWORK"), defaultNetwork)
 }
 
+// server is the link without its secrets, or empty for a bad one, which the peer refuses.
+func (f *networkFlags) server() string {
+	link, _ := pagelink.Parse(f.network())
+	return link.Server
+}
+
 // lookAhead reads a link that the peer has already accepted.
 func (f *networkFlags) lookAhead() int {
 	link, _ := pagelink.Parse(f.network())

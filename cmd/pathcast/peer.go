@@ -17,7 +17,8 @@ import (
 
 func newPeerCommand() *cobra.Command {
 	var (
-		flags   = networkFlags{role: peer.Config{Keeper: true}}
+		flags   networkFlags
+		pushing pushFlags
 		cfg     gateway.Config
 		address string
 	)
@@ -27,7 +28,8 @@ func newPeerCommand() *cobra.Command {
 		Long: `Stay in the network as a keeper, until Ctrl-C.
 
 A keeper holds a copy of all subscriptions, mail and documents, so that they
-outlast the tabs. With --http it also publishes and subscribes for programs such as curl.`,
+outlast the tabs. With --data it sends Web Push to those that are closed.
+With --http it also publishes and subscribes for programs such as curl.`,
 		Example: `  pathcast peer --data keeper --http 127.0.0.1:8081
   curl --data-binary @alert.xml 'http://127.0.0.1:8081/publish?name=alert.xml'
   curl -NG --data-urlencode 'xpath=/alert' http://127.0.0.1:8081/subscribe`,
@@ -41,7 +43,7 @@ outlast the tabs. With --http it also publishes and subscribes for programs such
 				return errors.New("--alone is for the gateway, which --http turns on")
 			}
 			cfg.Token, cfg.Timeout = cmp.Or(cfg.Token, os.Getenv("PATHCAST_TOKEN")), flags.timeout
-			return untilInterrupted(flags.withPeer(ctx, console, func(p *peer.Peer) error {
+			return untilInterrupted(pushing.withKeeper(ctx, flags, flags.server(), console, func(p *peer.Peer) error {
 				listener, err := listenIfAsked(ctx, address, cfg.Token)
 				if err != nil {
 					return err
@@ -63,6 +65,7 @@ outlast the tabs. With --http it also publishes and subscribes for programs such
 		},
 	}
 	flags.register(cmd)
+	pushing.register(cmd)
 	cmd.Flags().StringVar(&address, "http", "", "serve the HTTP gateway at `ADDRESS`, such as 127.0.0.1:8081")
 	cmd.Flags().StringVar(&cfg.Token, "token", "", "require this bearer `TOKEN`, which allows addresses beyond loopback (default $PATHCAST_TOKEN)")
 	cmd.Flags().BoolVar(&cfg.Alone, "alone", false, "let the gateway publish even if it has never met a member or a subscriber")

@@ -81,6 +81,11 @@ export interface Network extends EventTarget {
   markRead(indexes: number[], read?: boolean): void;
   delete(indexes: number[]): void;
 
+  /** The keys of the keepers that are there and send Web Push, for `applicationServerKey`. */
+  pushKeys(): Promise<string[]>;
+  /** Has the keeper with a key push the headline of what waits for this peer, for the next 30 days. */
+  pushTo(key: string, subscription: PushSubscription | PushSubscriptionJSON): Promise<void>;
+
   /** Its calls fail unless the network was joined by a personal link. */
   readonly group: Group;
 

@@ -386,6 +386,21 @@ class Network extends EventTarget {
     this.#peer.call("delete", indexes);
   }
 
+  /** @type {api.Network["pushKeys"]} */
+  pushKeys() {
+    return this.#peer.wait("pushKeys");
+  }
+
+  /** @type {api.Network["pushTo"]} */
+  async pushTo(key, subscription) {
+    expect("a keeper's key", key, kinds.string);
+    expect("the subscription of pushTo", subscription, [
+      "a PushSubscription",
+      (value) => kinds.string[1](value?.endpoint),
+    ]);
+    return this.#peer.wait("pushTo", key, JSON.stringify(subscription));
+  }
+
   /** @type {api.Network["status"]} */
   status() {
     return { ...(this.#finalStatus ?? this.#peer.call("status")), evictable: this.#evictable };

@@ -1,5 +1,5 @@
-// Shows system notifications for all of a browser's tabs: each document once, and
-// a burst, such as the mail that waited for a tab, as one summary.
+// Shows system notifications for all of a browser's tabs, and for a keeper while they are
+// closed: each document once, and a burst, such as the mail that waited, as one summary.
 
 /**
  * @typedef {object} Announcement
@@ -9,18 +9,19 @@
  * @property {string} title
  * @property {string} body
  * @property {string} tab the id of the peer that has it
- * @property {string} client the page that had that peer open
- * @property {string} link opens that peer at this document
+ * @property {string} [client] the page that had that peer open; none if it was pushed
+ * @property {number} [more] documents that it stands for too
+ * @property {string[]} [moreIds] those of the latest of them
  */
 
 const scope = /** @type {any} */ (self);
 scope.importScripts("files.js", "offline.js");
 
-const REMEMBERED = 10_000;
+const REMEMBERED = { ids: 10_000, titles: 200 };
 /** A longer burst is summed up. */
 const FEW = 3;
-/** A pause this long ends a burst. */
-const QUIET_MS = 5000;
+/** A pause this long ends a burst. A keeper sends a summary every 5 s. */
+const QUIET_MS = { page: 5000, pushed: 12_000 };
 /** How long announcements gather: briefly at first, and longer between a summary's updates. */
 const GATHER_MS = { first: 400, summary: 1500 };
 
@@ -34,41 +35,78 @@ const waiting = [];
 /** The first few ids of the latest burst, its length, and when it last grew. */
 let burst = { ids: /** @type {string[]} */ ([]), length: 0, grown: 0 };
 
+let shownCount = 0;
+
 scope.addEventListener("install", () => scope.skipWaiting());
 
-scope.addEventListener("message", (/** @type {any} */ event) => {
-  waiting.push({ ...event.data, client: event.source.id });
+/** @param {Announcement} announcement */
+function take(announcement) {
+  waiting.push({ ...announcement, replaces: announcement.replaces.map(brief) });
   turn = turn.then(announce).catch(reportError);
-  event.waitUntil(turn);
+  return turn;
+}
+
+scope.addEventListener("message", (/** @type {any} */ event) => {
+  event.waitUntil(take({ ...event.data, client: event.source.id }));
 });
+
+scope.addEventListener("push", (/** @type {any} */ event) => {
+  const before = shownCount;
+  event.waitUntil(take(event.data.json()).then(() => (shownCount === before ? showNothing() : undefined)));
+});
+
+/** Browsers end the subscription of a site that takes a push and shows nothing, as it must for a repeat. */
+async function showNothing() {
+  await scope.registration.showNotification("Pathcast", { tag: "nothing", silent: true, data: {} });
+  for (const shown of await scope.registration.getNotifications({ tag: "nothing" })) shown.close();
+}
+
+/** The browser stops an idle service worker, so its memory has to be a cache. The page writes its networks there. */
+const memory = {
+  open: () => caches.open("pathcast-announced"),
+  get: async (/** @type {string} */ name) => (await (await memory.open()).match(name))?.json(),
+  set: async (/** @type {string} */ name, /** @type {unknown} */ value) =>
+    (await memory.open()).put(name, Response.json(value)),
+};
+
+/** A push has little room. */
+const brief = (/** @type {string} */ id) => id.slice(0, 16);
 
 async function announce() {
   if (waiting.length === 0) return;
-  if (Date.now() - burst.grown > QUIET_MS) burst = { ids: [], length: 0, grown: 0 };
+  if (Date.now() - burst.grown > (waiting[0].more ? QUIET_MS.pushed : QUIET_MS.page))
+    burst = { ids: [], length: 0, grown: 0 };
   await new Promise((resolve) => setTimeout(resolve, burst.length > FEW ? GATHER_MS.summary : GATHER_MS.first));
-  // The browser stops an idle service worker, so its memory has to be a cache.
-  const memory = await caches.open("pathcast-announced");
-  const announced = new Set(await (await memory.match("ids"))?.json());
+  const announced = new Set(((await memory.get("ids")) ?? []).map(brief));
+  const titles = new Map(await memory.get("titles"));
   const arrived = waiting.splice(0);
   const replaced = new Set(arrived.flatMap(({ replaces }) => replaces));
   // The end of something is news only to those who heard of its beginning.
   const heardOf = new Set(announced);
-  for (const { id, replaces } of arrived) if (replaces.some((earlier) => heardOf.has(earlier))) heardOf.add(id);
   const wasHeard = (/** @type {string} */ id) => heardOf.has(id);
+  for (const { id, replaces } of arrived) if (replaces.some(wasHeard)) heardOf.add(brief(id));
   const fresh = arrived
-    .filter(({ id, ended }) => !replaced.has(id) && ended !== "Replaced")
+    .filter(({ id, ended }) => !replaced.has(brief(id)) && ended !== "Replaced")
     .filter(({ ended, replaces }) => !ended || replaces.some(wasHeard))
-    .filter(({ id }) => !announced.has(id) && announced.add(id));
+    .filter(({ id }) => !announced.has(brief(id)) && announced.add(brief(id)));
   for (const shown of await scope.registration.getNotifications()) {
-    if (replaced.has(shown.tag) && !shown.data.isSummary) shown.close();
+    if (replaced.has(brief(shown.tag)) && !shown.data.isSummary) shown.close();
   }
   if (fresh.length === 0) return;
+  for (const each of fresh) {
+    // A cancellation may not say what it ends, and a keeper has no inbox to look in.
+    const original = each.replaces.map((id) => titles.get(id)).find(Boolean);
+    if (each.ended && original && !each.client) each.title = `${each.ended}: ${original}`;
+    titles.set(brief(each.id), each.title);
+    for (const id of each.moreIds ?? []) announced.add(id);
+    burst.length += 1 + (each.more ?? 0);
+  }
   burst.ids = [...burst.ids, ...fresh.map(({ id }) => id)].slice(0, FEW);
-  burst.length += fresh.length;
-  if (burst.length > FEW) await summarise(fresh[fresh.length - 1]);
+  if (burst.length > FEW || fresh.some(({ more }) => more)) await summarise(fresh[fresh.length - 1]);
   else for (const announcement of fresh) await notify(announcement);
   burst.grown = Date.now();
-  await memory.put("ids", new Response(JSON.stringify([...announced].slice(-REMEMBERED))));
+  await memory.set("ids", [...announced].slice(-REMEMBERED.ids));
+  await memory.set("titles", [...titles].slice(-REMEMBERED.titles));
 }
 
 /**
@@ -86,8 +124,11 @@ async function summarise(latest) {
  * @param {Announcement} announcement
  * @param {string} [summaryTag]
  */
-function notify({ id, title, body, link, tab, client }, summaryTag) {
+async function notify({ id, title, body, tab, client }, summaryTag) {
+  const network = (await memory.get(`network/${tab}`)) ?? `${scope.registration.scope}#`;
+  const link = `${network}&${new URLSearchParams({ identity: tab, open: id })}`;
   const data = { id, tab, client, link, isSummary: summaryTag !== undefined };
+  shownCount++;
   const pictures = { icon: "icons/192.png", badge: "icons/badge.png" };
   return scope.registration.showNotification(title, { body, tag: summaryTag ?? id, data, ...pictures });
 }
@@ -97,7 +138,7 @@ scope.addEventListener("notificationclick", (/** @type {any} */ event) => {
   event.waitUntil(showDocument(event.notification.data));
 });
 
-/** @param {Pick<Announcement, "id" | "tab" | "client" | "link">} clicked */
+/** @param {Pick<Announcement, "id" | "tab" | "client"> & {link: string}} clicked */
 async function showDocument({ id, tab, client, link }) {
   const ask = (/** @type {any} */ page) =>
     new Promise((resolve, reject) => {

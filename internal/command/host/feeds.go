@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/pathcast/internal/command/jsonfile"
 	"example.com/pathcast/internal/command/report"
 	"example.com/pathcast/internal/command/watch"
 )
@@ -35,7 +36,7 @@ type Feeds struct {
 // OpenFeeds reads a folder's list. Unless it is allowed, a feed on it cannot reach a private address.
 func OpenFeeds(dir string, given []watch.Source, allowPrivate bool) (*Feeds, error) {
 	f := &Feeds{dir: dir, given: given, allowPrivate: allowPrivate}
-	_, err := load(dir, feedsFile, &f.added)
+	_, err := jsonfile.Load(dir, feedsFile, &f.added)
 	return f, err
 }
 
@@ -168,7 +169,7 @@ func (f *Feeds) remove(r *http.Request) error {
 }
 
 func (f *Feeds) save(list []string) error {
-	err := store(f.dir, feedsFile, list)
+	err := jsonfile.Store(f.dir, feedsFile, list)
 	if err == nil {
 		f.added = list
 	}

@@ -3,14 +3,10 @@
 package host
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"example.com/pathcast/internal/codec/pagelink"
+	"example.com/pathcast/internal/command/jsonfile"
 	"example.com/pathcast/peer"
 )
 
@@ -25,7 +21,7 @@ const keysFile = "group.json"
 
 // OpenKeys reads those of a folder, or makes a group whose owner has a name.
 func OpenKeys(dir, owner string) (keys Keys, err error) {
-	if found, err := load(dir, keysFile, &keys); found || err != nil {
+	if found, err := jsonfile.Load(dir, keysFile, &keys); found || err != nil {
 		return keys, err
 	}
 	ownerLink, err := peer.NewGroup("http://localhost/", owner)
@@ -39,33 +35,10 @@ func OpenKeys(dir, owner string) (keys Keys, err error) {
 	first, _ := pagelink.Parse(ownerLink) // both were just written
 	second, _ := pagelink.Parse(hostLink)
 	keys = Keys{Group: first.Secret, Owner: first.Key, Host: second.Key}
-	return keys, store(dir, keysFile, keys)
+	return keys, jsonfile.Store(dir, keysFile, keys)
 }
 
 // Link returns the personal link with one of the keys, at a server.
 func (k Keys) Link(server, key string) string {
 	return pagelink.Link{Server: server, LookAhead: pagelink.DefaultLookAhead, Secret: k.Group, Key: key}.String()
-}
-
-func load(dir, name string, value any) (found bool, err error) {
-	text, err := os.ReadFile(filepath.Join(dir, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err == nil && json.Unmarshal(text, value) != nil {
-		err = fmt.Errorf("%s is damaged", filepath.Join(dir, name))
-	}
-	return true, err
-}
-
-// store leaves the old file or the new one, whenever the power fails.
-func store(dir, name string, value any) error {
-	path := filepath.Join(dir, name)
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(json.NewEncoder(file).Encode(value), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }

@@ -15,7 +15,7 @@ import (
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/internal/codec/split/stream"
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/nfa/xmldoc"
 )
 

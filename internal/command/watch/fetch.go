@@ -12,7 +12,7 @@ import (
 
 	"example.com/pathcast/internal/codec/charset"
 	"example.com/pathcast/internal/codec/split"
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/nfa/xmldoc"
 )
 
@@ -129,7 +129,7 @@ func isWebPage(fault error) bool {
 
 func statusFault(answer *web.Answer) sourceError {
 	fault := plainFault(fmt.Sprintf("the server answered %d %s", answer.Status, http.StatusText(answer.Status)))
-	fault.retryAfter = min(answer.RetryAfter(), maxRetryAfter)
+	fault.retryAfter = min(web.RetryAfter(answer.Header), maxRetryAfter)
 	return fault
 }
 

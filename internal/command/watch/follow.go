@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/pathcast/internal/command/terminal"
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/nfa/xpath"
 )
 

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/peer"
 )
 

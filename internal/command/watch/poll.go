@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 )
 
 // A poll that finds more than this commits it in parts.

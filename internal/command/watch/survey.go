@@ -12,7 +12,7 @@ import (
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/watch/internal/novelty"
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
 )

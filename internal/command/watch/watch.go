@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/pathcast/internal/command/watch/internal/web"
+	"example.com/pathcast/internal/command/web"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer"
 )

@@ -9,6 +9,7 @@
 // This package only wires the layers together. Each is a package that calls those
 // below it, and raises events for those above:
 //
+//	bell      word of mail, for a subscriber that is away
 //	post      delivery, once and in order
 //	history   documents that outlive their publishers
 //	match     the automaton on the ring
@@ -24,6 +25,7 @@ import (
 	"crypto/ed25519"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/bell"
 	"example.com/pathcast/peer/internal/core/group"
 	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
@@ -57,6 +59,7 @@ type Config struct {
 	LookAhead   int           // 0 to 255
 	Geometry    Geometry      // nil is Pastry's
 	Keeper      bool          // it holds every record, not only those that it claims
+	PushKey     string        // a keeper's public key, if it sends Web Push
 	Guest       bool          // it is only here to publish, so its presence proves nothing
 	NotAlone    bool          // its publishes wait until it has met a member and has a neighbour
 	Passing     bool          // it has no storage, so its identity ends with this run
@@ -80,6 +83,7 @@ type Core struct {
 	match   *match.Matcher
 	history *history.History
 	post    *post.Post
+	bell    *bell.Bell
 }
 
 // New starts a peer from what an earlier run stored under StatePrefix, in order of key.
@@ -102,6 +106,7 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	} else if config.AuthorSeed != [32]byte{} {
 		c.author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
 	}
+	sealer := job.NewSealer(config.Network, config.Seed, c.author)
 	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
 	if c.replica, err = replica.New(c.turn, c.overlay, replica.Config{Keeper: config.Keeper, LadenAt: config.LadenAt}, stored); err != nil {
 		return nil, err
@@ -119,7 +124,8 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	c.history.Register(c.post.Had, c.post.Awaits)
-	return c, nil
+	c.bell, err = bell.New(c.turn, c.overlay, c.replica, c.history, bell.Config{Key: config.PushKey, Sealer: sealer, Role: c.roleOf}, stored)
+	return c, err
 }
 
 // ID returns the peer's place on the ring.
@@ -169,7 +175,7 @@ func (c *Core) tick() {
 	}
 	if c.newDay() {
 		c.days = c.today()
-		c.inOrder(c.replica.Daily, c.match.Daily, c.history.Daily, c.post.Daily)
+		c.inOrder(c.replica.Daily, c.match.Daily, c.history.Daily, c.post.Daily, c.bell.Daily)
 	}
 	c.inOrder(c.overlay.Tick, c.replica.Tick, c.match.Tick, c.history.Tick, c.post.Tick)
 }
@@ -184,7 +190,7 @@ func (c *Core) newDay() bool { return c.days != c.today() && c.overlay.InRing() 
 // settle does the work that inputs have only marked as due, once for them all.
 func (c *Core) settle() {
 	for !c.overlay.Standing().Out && c.turn.TakeDue() {
-		c.inOrder(c.replica.Advance, c.overlay.Advance, c.history.Advance, c.post.Advance)
+		c.inOrder(c.replica.Advance, c.overlay.Advance, c.history.Advance, c.post.Advance, c.bell.Advance)
 	}
 	c.inOrder(c.overlay.Announce)
 }

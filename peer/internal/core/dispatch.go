@@ -58,6 +58,7 @@ func (c *Core) dispatch(e turn.Event) {
 		c.match.Handle(e)
 		c.history.Handle(e)
 		c.post.Handle(e)
+		c.bell.Handle(e)
 	}
 }
 
@@ -161,6 +162,10 @@ func (c *Core) serveOwn(m wire.Routable) {
 		c.history.OnAnswer(m.Ticket, m)
 	case *wire.DeliveryAck:
 		c.post.OnDeliveryAck(m)
+	case *wire.Enrol:
+		c.bell.OnEnrol(m)
+	case *wire.Enrolled:
+		c.bell.OnEnrolled(m)
 	}
 }
 

@@ -98,3 +98,11 @@ func (c *Core) Search(asked wire.Search, here bool) (SearchID, error) {
 func (c *Core) More(id SearchID)      { c.history.More(id) }
 func (c *Core) EndSearch(id SearchID) { c.history.EndSearch(id) }
 func (c *Core) Catalogue() SearchID   { return c.history.Catalogue() }
+
+func (c *Core) NewNumber() uint64            { return c.turn.NewNumber() }
+func (c *Core) Keepers() []ring.ID           { return c.bell.Keepers() }
+func (c *Core) DropPush(subscription []byte) { c.bell.Drop(subscription) }
+
+func (c *Core) Enrol(keeper ring.ID, number uint64, subscription []byte) {
+	c.bell.Enrol(keeper, number, subscription)
+}

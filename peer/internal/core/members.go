@@ -31,6 +31,16 @@ func (c *Core) allows(e *wire.Envelope, fresh bool) bool {
 	return c.group.Allows(e, fresh)
 }
 
+// roleOf trusts everybody outside a group.
+func (c *Core) roleOf(person [32]byte) wire.Role {
+	if c.group == nil {
+		return wire.Admin
+	} else if m := c.group.ByKey(person); m != nil {
+		return m.Role
+	}
+	return wire.Removed
+}
+
 // sign names this peer's person in some facts, unless they name another, and refuses what receivers would.
 func (c *Core) sign(facts *wire.Facts) error {
 	if c.Removed() {

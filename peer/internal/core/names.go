@@ -1,6 +1,7 @@
 package core
 
 import (
+	"example.com/pathcast/peer/internal/core/bell"
 	"example.com/pathcast/peer/internal/core/group"
 	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
@@ -38,6 +39,8 @@ type (
 	Refused        = post.Refused
 	Receipt        = post.Receipt
 	Arrived        = post.Arrived
+	Answered       = bell.Answered
+	Rung           = bell.Rung
 
 	Entry          = turn.Entry
 	LinkID         = mesh.LinkID

@@ -57,6 +57,8 @@ type rigPeer struct {
 	refusals  []Refused
 	surveys   []Surveyed
 	pages     []Hits
+	answers   []Answered
+	rung      []Rung
 	confirmed int
 }
 
@@ -264,6 +266,10 @@ func (p *rigPeer) perform(output Output) {
 		p.surveys = append(p.surveys, o)
 	case Hits:
 		p.pages = append(p.pages, o)
+	case Answered:
+		p.answers = append(p.answers, o)
+	case Rung:
+		p.rung = append(p.rung, o)
 	case Confirmed:
 		p.confirmed++
 	}

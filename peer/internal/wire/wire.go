@@ -52,6 +52,8 @@ var kinds = []Message{
 	new(Keep), new(KeepAck), new(Fetch), new(Fetched), new(Question), new(Reply), new(Notice),
 	// On a link in a group.
 	new(Hello), new(Roster),
+	// Routed to a keeper, and back.
+	new(Enrol), new(Enrolled),
 }
 
 var kindOf = func() map[reflect.Type]byte {

@@ -28,6 +28,12 @@ function startAgain() {
   location.reload();
 }
 
+/** @param {string} link another way to write this tab's address */
+export function restate(link) {
+  agreed = link;
+  history.replaceState(history.state, "", link);
+}
+
 /** @param {string} link of another network of this server */
 export function moveTo(link) {
   if (!mayLeave()) return;
@@ -44,8 +50,7 @@ export function followAddress(onLink, leave) {
 
   /** What a link asks for comes out of the address, so that a reload does not ask again. So does a person's key. */
   const take = (/** @type {Link} */ link) => {
-    agreed = linkTo(link.secret);
-    history.replaceState(history.state, "", agreed);
+    restate(linkTo(link.secret));
     onLink(link);
   };
   const follow = async () => {

@@ -4,10 +4,12 @@
 /** @import { Notification as Arrival, Network } from "../pathcast.js" */
 /** @import { Inbox } from "./inbox.js" */
 import { attempt, byId, onClick, toast } from "./dom.js";
+import { explainHomeScreen, isBareIPhone } from "./home-screen.js";
 import { registerWorker } from "./install.js";
-import { link } from "./link.js";
+import { here, linkTo } from "./link.js";
 import { preferences } from "./memory.js";
 import { setNotice } from "./notices.js";
+import { Push } from "./push.js";
 import { bareTitle, isBareEnd, sourceOf, standing } from "./threads.js";
 
 const supported = "Notification" in window && "serviceWorker" in navigator;
@@ -35,11 +37,14 @@ async function obstacle() {
   return undefined;
 }
 
-async function toggle() {
+/** @param {Push} push */
+async function toggle(push) {
   if (isOn()) {
     preferences.set("alerts", false);
-    return label();
+    label();
+    return push.stop();
   }
+  if (isBareIPhone && isSecureContext) return explainHomeScreen();
   const reason = await obstacle();
   setNotice("alerts", undefined); // so that one that was dismissed comes back
   if (reason) {
@@ -49,7 +54,17 @@ async function toggle() {
   await registerWorker();
   preferences.set("alerts", true);
   label();
-  toast("You will be alerted while this tab is open.");
+  toast(`You will be alerted${(await push.start()) ? ", also when this page is closed" : " while this tab is open"}.`);
+}
+
+/**
+ * Tells the service worker which network an alert for this tab opens.
+ * @param {string} tab
+ */
+async function noteNetwork(tab) {
+  const { secret } = await here;
+  const memory = await caches.open("pathcast-announced");
+  await memory.put(`network/${tab}`, Response.json(secret ? linkTo(secret) : `${linkTo("")}#`));
 }
 
 /**
@@ -64,7 +79,9 @@ export function startAlerts(opening, reveal) {
       if (isMine) await reveal(id);
     }),
   );
-  onClick("system-alerts", toggle);
+  const push = new Push(opening, isOn);
+  if (supported) opening.then((network) => noteNetwork(network.status().id)).catch(() => {}); // the page reports it
+  onClick("system-alerts", () => toggle(push));
   addEventListener("storage", label); // another tab has changed its mind
   addEventListener("focus", () => {
     // The user may be back from the browser's settings.
@@ -89,6 +106,6 @@ export async function announce(arrival, inbox, tab) {
   const origin = [sourceOf(face) || face.name, ...labels].filter(Boolean).join(" · ");
   const text = ended ? "" : face.notice?.instruction || face.summary;
   const body = `${origin.slice(0, 100)}\n${text.slice(0, 240)}`.trim();
-  const announcement = { id, replaces, ended, title, body, tab, link: await link({ identity: tab, open: id }) };
+  const announcement = { id, replaces, ended, title, body, tab };
   (await navigator.serviceWorker.ready).active?.postMessage(announcement);
 }

@@ -34,6 +34,9 @@ type handing struct {
 // At returns the records held at a key.
 func (r *Replica) At(key ring.ID) []*records.Held { return r.store.At(key) }
 
+// Get returns one record, or nil.
+func (r *Replica) Get(key, id ring.ID) *records.Held { return r.store.Get(key, id) }
+
 // All yields every record that is held, in order. Nothing may change meanwhile.
 func (r *Replica) All() iter.Seq[*records.Held] { return r.store.In(ring.Whole()) }
 

@@ -42,14 +42,19 @@ func (v Validators) Refresh(a *Answer) Validators {
 	return v
 }
 
+// Passing reports whether the same request may fare better later than it has with a status.
+func Passing(status int) bool {
+	return status >= 500 || status == http.StatusRequestTimeout || status == http.StatusTooEarly || status == http.StatusTooManyRequests
+}
+
 // RetryAfter reads a number of seconds, or a date by the server's own clock.
-func (a *Answer) RetryAfter() time.Duration {
-	value := a.Header.Get("Retry-After")
+func RetryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
 	date, err := http.ParseTime(value)
 	if err != nil {
 		return seconds(value)
 	}
-	now, err := http.ParseTime(a.Header.Get("Date"))
+	now, err := http.ParseTime(header.Get("Date"))
 	if err != nil {
 		now = time.Now()
 	}
