@@ -29,6 +29,7 @@ lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 	npx biome ci --error-on-warnings --colors=off
 	npx tsc --checkJs --project .
 	npx tsc --checkJs --project signaling/worker
+	npx tsc --checkJs --project www/npm
 
 generate: ## Rewrite the generated code.
 	go generate ./...

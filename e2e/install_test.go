@@ -75,7 +75,7 @@ func TestReleaseNeedsNeitherGoNorCheckout(t *testing.T) {
 	}
 	in.shell("make -C repository release install DIST=../dist " + platforms)
 	in.want("cd dist && sha256sum -c SHA256SUMS", files...)
-	in.want("tar tzf dist/*.tgz", "package/pathcast.js", "package/pathcast.d.ts", "package/pathcast.wasm", "package/wasm_exec.js", "package/LICENSE")
+	in.want("tar tzf dist/*.tgz", "package/pathcast.js", "package/pathcast.d.ts", "package/pathcast.wasm", "package/runtime.js", "package/LICENSE")
 	in.shell("cmp bin/pathcast dist/" + binary)
 	in.want("bin/pathcast completion bash", "__start_pathcast")
 	in.serve("bin/pathcast", []string{"PATH=/nowhere"})

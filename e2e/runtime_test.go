@@ -52,7 +52,7 @@ func (s *hostSite) nativePeer(t *testing.T) (context.Context, *peer.Peer) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), browsertest.Patience)
 	t.Cleanup(cancel)
-	p, err := peer.Join(ctx, peer.Config{Link: s.link})
+	p, err := peer.Join(ctx, peer.Config{Link: s.link, Data: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

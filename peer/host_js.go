@@ -17,7 +17,9 @@ import (
 func yield() { jsutil.Yield() }
 
 func describeStore(place storage.Place) string {
-	if place.Identity != "" {
+	if storage.HasFolders() {
+		return "the data folder " + place.Data
+	} else if place.Identity != "" {
 		return "the identity " + place.Identity
 	}
 	return "the browser's storage"

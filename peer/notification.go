@@ -2,9 +2,11 @@ package peer
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 
 	"example.com/pathcast/internal/codec/reading"
+	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/peer/internal/inbox"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -47,6 +49,18 @@ type Notification struct {
 	Document []byte // as it was published
 
 	needsReading bool // it was stored in format 1
+}
+
+// Data decodes a JSON document into a value, as [json.Unmarshal] does.
+func (n Notification) Data(value any) error {
+	text, err := xmldoc.Text(n.Document)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), value)
+	}
+	if err != nil {
+		return &Error{Code: CodeDocument, Message: "the document is not such JSON: " + err.Error()}
+	}
+	return nil
 }
 
 // A DocumentState says whether a document still holds.

@@ -175,6 +175,7 @@ func open(cfg Config, openStore func(storage.Place) (storage.Store, storage.Seed
 	}
 	format := storage.FormatEntry()
 	p.writes.own[format.Key] = format.Value
+	p.endTransient()
 	p.start()
 	return p, nil
 }
@@ -226,6 +227,11 @@ func (p *Peer) Leave(ctx context.Context) (err error) {
 		grace, cancel := context.WithTimeout(ctx, handlerGrace)
 		defer cancel()
 		_ = p.await(grace, func() bool { return p.handling == 0 }) // it leaves in any case
+		var ending []*drop
+		p.input(func() { ending = p.endTransient() })
+		for _, dropped := range ending {
+			_ = p.wait(grace, dropped.done) // else the next run tells the network
+		}
 		p.input(p.sayGoodbye)
 		p.tasks.Wait()
 		err = p.closeStore()

@@ -15,7 +15,7 @@ import (
 // A Document is something to publish.
 type Document struct {
 	Name  string // for people, such as a file's name; at most 1,024 bytes
-	Bytes []byte // XML of at most 16 MiB, which must not change afterwards
+	Bytes []byte // XML or JSON of at most 16 MiB, which must not change afterwards
 
 	// Key makes it replace its author's earlier documents with this key; at most 1,024 bytes.
 	// A CAP alert has one of its own, and replaces or cancels those that it references.

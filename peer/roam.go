@@ -42,7 +42,9 @@ func (p *Peer) share(facts map[string]profile.Fact, key string, holds bool, text
 }
 
 func (p *Peer) shareSubscription(s *subscription, holds bool) {
-	p.share(p.roaming.Subscriptions, s.query.Key(), holds, s.label)
+	if !s.transient {
+		p.share(p.roaming.Subscriptions, s.query.Key(), holds, s.label)
+	}
 }
 
 func (p *Peer) roam() {

@@ -30,6 +30,9 @@ type Query struct {
 	// Since makes a new subscription begin with the kept documents from that time on,
 	// oldest first. One that is stored already goes on from where it was.
 	Since time.Time
+	// Transient makes a new subscription end when the peer leaves, or else when it is next
+	// opened. Cancelling it leaves alone an equal one that is not transient.
+	Transient bool
 }
 
 // A Handler takes a notification. By returning nil it marks it as handled.
@@ -37,9 +40,10 @@ type Handler func(Notification) error
 
 // A Subscription is a handle on a stored subscription, with at most one handler.
 type Subscription struct {
-	peer    *Peer
-	stored  *subscription
-	handler Handler
+	peer      *Peer
+	stored    *subscription
+	handler   Handler
+	transient bool
 }
 
 // A subscription is what all handles on one query share.
@@ -48,6 +52,7 @@ type subscription struct {
 	query      wire.Query
 	label      string
 	confirmed  bool
+	transient  bool
 	settled    chan struct{}   // closed when it is confirmed or ended
 	attached   []*Subscription // the handles that have a handler
 	delivering bool            // a goroutine is offering its notifications
@@ -111,9 +116,12 @@ func (p *Peer) add(q Query, h Handler) (s *Subscription, isNew bool, err error) 
 			err = p.refusal(err)
 			return
 		}
-		s = &Subscription{peer: p, stored: p.subscriptions[uint64(id)], handler: h}
+		s = &Subscription{peer: p, stored: p.subscriptions[uint64(id)], handler: h, transient: q.Transient}
 		if isNew = s.stored == nil; isNew {
 			s.stored = p.register(id, query)
+		}
+		if isNew || !q.Transient {
+			p.setTransient(s.stored, q.Transient)
 		}
 		if q.Label != "" {
 			p.setLabel(s.stored, q.Label)
@@ -208,7 +216,7 @@ func (s *Subscription) detach() {
 // another have a handler, Cancel only detaches: the last of them ends it.
 func (s *Subscription) Cancel(ctx context.Context) error {
 	return s.endBy(ctx, func() {
-		if s.detach(); s.handler == nil || len(s.stored.attached) == 0 {
+		if s.detach(); (s.handler == nil || len(s.stored.attached) == 0) && (s.stored.transient || !s.transient) {
 			s.peer.end(s.stored)
 		}
 	})
@@ -256,7 +264,7 @@ func (p *Peer) restoreSubscriptions() error {
 	for _, s := range p.core.Subscriptions() {
 		p.register(s.ID, s.Query).label = labels[labelKey(uint64(s.ID))]
 	}
-	return nil
+	return p.restoreTransient()
 }
 
 func (p *Peer) sortedSubscriptions() []*subscription {
@@ -304,6 +312,7 @@ func (p *Peer) unregister(s *subscription, retired bool) {
 	s.confirmed = false
 	delete(p.subscriptions, s.id)
 	p.setLabel(s, "")
+	p.setTransient(s, false)
 	p.news.add(SubscriptionsChanged)
 }
 

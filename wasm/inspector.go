@@ -11,6 +11,7 @@ import (
 
 	"example.com/pathcast/internal/browser/inspect"
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/internal/codec/split"
 	"example.com/pathcast/nfa/xmldoc"
@@ -24,6 +25,7 @@ import (
 // An inspected is a document that the page has open in its Worker.
 type inspected struct {
 	doc      *xmldoc.Document
+	json     bool
 	printout *inspect.Printout
 	head     split.Head
 	items    []split.Element
@@ -42,9 +44,10 @@ func inspectorExports() object {
 	}
 	return object{
 		"open": immediate(func(args []js.Value) (any, error) {
-			doc, err := xmldoc.Mender{}.Parse(jsutil.ToBytes(args[1]))
+			data := jsutil.ToBytes(args[1])
+			doc, err := mend.Parse(data)
 			if err == nil {
-				documents[args[0].Int()] = &inspected{doc: doc}
+				documents[args[0].Int()] = &inspected{doc: doc, json: xmldoc.IsJSON(data) && !doc.Mended()}
 			}
 			return nil, err
 		}),
@@ -53,6 +56,7 @@ func inspectorExports() object {
 			return nil, nil
 		}),
 		"read":      method((*inspected).read),
+		"isJSON":    method(func(d *inspected, _ []js.Value) any { return d.json }),
 		"rows":      method((*inspected).rows),
 		"preview":   method(func(d *inspected, args []js.Value) any { return preview(args[0], d.doc) }),
 		"print":     method((*inspected).print),
@@ -147,6 +151,8 @@ func checkSize(args []js.Value) (any, error) {
 }
 
 func text(args []js.Value) (any, error) { return xmldoc.Text(jsutil.ToBytes(args[0])) }
+
+func isJSON(args []js.Value) (any, error) { return xmldoc.IsJSON(jsutil.ToBytes(args[0])), nil }
 
 // qrCode returns a QR code's rows, with a # for each dark module.
 func qrCode(args []js.Value) (any, error) {

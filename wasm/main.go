@@ -24,6 +24,7 @@ func main() {
 	exports.Set("check", immediate(check))
 	exports.Set("checkSize", immediate(checkSize))
 	exports.Set("text", immediate(text))
+	exports.Set("isJSON", immediate(isJSON))
 	exports.Set("qr", immediate(qrCode))
 	exports.Set("writeRecipe", immediate(writeRecipe))
 	exports.Set("recogniseRecipe", immediate(recogniseRecipe))

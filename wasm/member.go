@@ -21,7 +21,7 @@ const patience = 30 * time.Second
 type member struct {
 	*peer.Peer
 	number       int
-	attachments  map[int]*peer.Subscription   // the handles that have a handler
+	attachments  map[int]*peer.Subscription   // the handles that have a handler, or are transient
 	publications map[string]*peer.Publication // whose receipt may yet be asked for
 	descriptions map[description]js.Value     // of notifications that were lately offered
 	searches     map[int]*search

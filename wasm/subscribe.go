@@ -65,7 +65,7 @@ func (m *member) subscribe(args []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := peer.Query{XPath: args[0].String(), Namespaces: toBindings(args[1]), Variables: toVariables(args[5]), Label: args[2].String(), Since: since}
+	query := peer.Query{XPath: args[0].String(), Namespaces: toBindings(args[1]), Variables: toVariables(args[5]), Label: args[2].String(), Since: since, Transient: args[6].Bool()}
 	var handler peer.Handler
 	if !args[3].IsNull() {
 		handler = m.toHandler(args[3])
@@ -75,7 +75,7 @@ func (m *member) subscribe(args []js.Value) (any, error) {
 		return nil, err
 	}
 	attachment := 0
-	if handler != nil {
+	if handler != nil || query.Transient {
 		attachment = newNumber()
 		m.attachments[attachment] = subscription
 	}

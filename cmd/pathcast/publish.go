@@ -25,8 +25,8 @@ func newPublishCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "publish FILE|DIR...",
-		Short: "Publish XML documents, in order, and wait for their receipts",
-		Long: `Publish XML documents, in order, and wait for their receipts.
+		Short: "Publish XML or JSON documents, in order, and wait for their receipts",
+		Long: `Publish XML or JSON documents, in order, and wait for their receipts.
 
 A folder stands for the XML files in and below it, and - for standard input.
 A bad file is reported and the rest are still published.`,
@@ -74,7 +74,7 @@ A bad file is reported and the rest are still published.`,
 	flags.register(cmd)
 	cmd.Flags().StringVar(&flags.facts.Key, "key", "", "replace your earlier documents that have this `KEY`")
 	cmd.Flags().StringVar(&flags.facts.Expires, "expires", "", "when it is no longer in force: a `TIME`, or in how long, such as 2h")
-	cmd.Flags().StringVar(&stdinName, "name", "stdin.xml", "the `NAME` of the document on standard input")
+	cmd.Flags().StringVar(&stdinName, "name", "", "the `NAME` of the document on standard input (default stdin.xml, or stdin.json)")
 	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "let a file pass in which --each selects nothing")
 	return cmd
 }
@@ -153,11 +153,11 @@ func (f *publishFlags) compileEach() (*xpath.Query, error) {
 	if f.each == "" {
 		return nil, nil
 	}
-	queries, err := (&queryfile.Flags{Bindings: f.bindings}).Load(nil, []string{f.each})
+	each, err := (&queryfile.Flags{Bindings: f.bindings}).Compile(f.each)
 	if err != nil {
 		return nil, fmt.Errorf("--each: %w", err)
 	}
-	return queries[0].Query, nil
+	return each, nil
 }
 
 func (f *publishFlags) printOutcome(console *terminal.Console, name string, receipt peer.Receipt, failure error) (err error) {

@@ -55,7 +55,8 @@ func (f *searchFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return f.visit(cmd.Context(), receiver.Console, func(p *peer.Peer) error {
+	receiver.Queries = search.Queries
+	err = f.visit(cmd.Context(), receiver.Console, func(p *peer.Peer) error {
 		// A search may take long, so the timeout is for each hit.
 		ctx, cancel := context.WithCancelCause(cmd.Context())
 		defer cancel(nil)
@@ -87,4 +88,5 @@ func (f *searchFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		return nil
 	})
+	return orSetAside(err, receiver)
 }

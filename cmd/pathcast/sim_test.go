@@ -82,7 +82,11 @@ func TestSimExitsWithOneOnABrokenPromise(t *testing.T) {
 	if err := os.WriteFile(large, append(data, "</a>"...), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	stdout, stderr, err := simulate(t, "--bandwidth", "5000", "--rounds", "3", "--duration", "1s", large)
+	everybody := filepath.Join(t.TempDir(), "queries.txt") // so that it is not only the publisher's own
+	if err := os.WriteFile(everybody, []byte("/a\n/a\n/a\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	stdout, stderr, err := simulate(t, "--bandwidth", "5000", "--queries", everybody, "--duration", "1s", large)
 	if !errors.Is(err, exitStatus(1)) || !strings.Contains(stdout, "promise        broken") || !strings.Contains(stderr, "missed large.xml") {
 		t.Errorf("got %q, %q, %v", stdout, stderr, err)
 	}

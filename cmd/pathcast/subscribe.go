@@ -11,18 +11,16 @@ import (
 
 	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/internal/command/queryfile"
-	"example.com/pathcast/internal/command/sink"
 	"example.com/pathcast/internal/command/subscriber"
 	"example.com/pathcast/peer"
 )
 
 type subscribeFlags struct {
 	networkFlags
-	queries      queryfile.Flags
-	count        int
-	since        string
-	out, command string
-	json         bool
+	queries queryfile.Flags
+	count   int
+	since   string
+	output  outputFlags
 }
 
 func newSubscribeCommand() *cobra.Command {
@@ -37,8 +35,9 @@ was published meanwhile. Queries that are given replace the stored ones, and
 what was published for those still arrives.`,
 		Example: `  pathcast subscribe "/alert/info[severity = 'Severe']"
   pathcast subscribe --data inbox --out alerts --queries queries.txt
-  pathcast subscribe --exec 'wc -c' //testcase/failure`,
-		RunE: func(cmd *cobra.Command, args []string) error { return untilInterrupted(f.run(cmd, args)) },
+  pathcast subscribe --exec 'wc -c' //testcase/failure
+  pathcast subscribe --post "$WEBHOOK" --text '{@name}: {failure/@message}' '//testcase[failure]'`,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
@@ -50,9 +49,7 @@ what was published for those still arrives.`,
 
 func (f *subscribeFlags) registerOutput(flags *pflag.FlagSet) {
 	f.queries.Register(flags)
-	flags.StringVar(&f.out, "out", "", "save each document in `DIR`, never over another file")
-	flags.StringVar(&f.command, "exec", "", "run `COMMAND`, without a shell, with each document on its standard input")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
+	f.output.register(flags)
 }
 
 func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
@@ -70,12 +67,19 @@ func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 	for i := range queries {
 		queries[i].Since = since
 	}
+	if f.count < 0 {
+		return errors.New("--count cannot be negative")
+	}
 	receiver, err := f.newReceiver(cmd)
 	if err != nil {
 		return err
 	}
 	ctx := cmd.Context()
-	return f.withPeer(ctx, receiver.Console, func(p *peer.Peer) error {
+	receiver.Count, receiver.Queries = f.count, queries
+	err = f.withPeer(ctx, receiver.Console, func(p *peer.Peer) error {
+		for _, stored := range p.Subscriptions() {
+			receiver.Queries = append(receiver.Queries, stored.Query())
+		}
 		if err := subscriber.Subscribe(ctx, p, queries, f.timeout); err != nil {
 			return err
 		}
@@ -88,6 +92,7 @@ func (f *subscribeFlags) run(cmd *cobra.Command, args []string) error {
 		defer stop()
 		return receiver.Receive(ctx, p)
 	})
+	return orSetAside(untilInterrupted(err), receiver)
 }
 
 func (f *subscribeFlags) loadQueries(cmd *cobra.Command, args []string) ([]peer.Query, error) {
@@ -106,24 +111,6 @@ func (f *subscribeFlags) loadQueries(cmd *cobra.Command, args []string) ([]peer.
 	return queries, nil
 }
 
-func (f *subscribeFlags) newReceiver(cmd *cobra.Command) (r subscriber.Receiver, err error) {
-	if f.count < 0 {
-		return r, errors.New("--count cannot be negative")
-	}
-	r = subscriber.Receiver{Console: newConsole(cmd), JSON: f.json, Count: f.count}
-	if f.command != "" {
-		output := cmd.OutOrStdout()
-		if f.json {
-			output = cmd.ErrOrStderr()
-		}
-		if r.Program, err = sink.NewProgram(f.command, output, cmd.ErrOrStderr()); err != nil {
-			return r, fmt.Errorf("--exec: %w", err)
-		}
-	}
-	if f.out != "" {
-		if r.Folder, err = sink.NewFolder(f.out); err != nil {
-			return r, fmt.Errorf("--out: %w", err)
-		}
-	}
-	return r, nil
+func (f *subscribeFlags) newReceiver(cmd *cobra.Command) (*subscriber.Receiver, error) {
+	return f.output.newReceiver(cmd, f.networkFlags, f.queries)
 }

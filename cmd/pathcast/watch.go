@@ -63,7 +63,10 @@ A restart goes on where the last run stopped.`,
 			if cfg.Each, err = flags.compileEach(); err != nil {
 				return err
 			}
-			if cfg.Header, err = parseHeaders(headers, cfg.UserAgent); err != nil {
+			if !httpguts.ValidHeaderFieldValue(cfg.UserAgent) {
+				return errors.New("--user-agent must be one line of text")
+			}
+			if cfg.Header, err = parseHeaders(headers); err != nil {
 				return err
 			}
 			err = runWatch(ctx, &flags, console, sources, cfg)
@@ -142,10 +145,7 @@ func runWatch(ctx context.Context, flags *publishFlags, console *terminal.Consol
 	return err
 }
 
-func parseHeaders(lines []string, userAgent string) (http.Header, error) {
-	if !httpguts.ValidHeaderFieldValue(userAgent) {
-		return nil, errors.New("--user-agent must be one line of text")
-	}
+func parseHeaders(lines []string) (http.Header, error) {
 	header := http.Header{}
 	for _, line := range lines {
 		name, value, found := strings.Cut(line, ":")

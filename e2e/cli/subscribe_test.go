@@ -113,9 +113,9 @@ func TestCountLeavesTheRestInTheInbox(t *testing.T) {
 
 func TestPeersTextIsOnlyText(t *testing.T) {
 	n := newNetwork(t)
-	plain := n.start("subscribe", "--count", "2", "/a")
+	plain := n.start("subscribe", "/a")
 	plain.WaitText("subscribed\n")
-	saving := n.subscribe("--count", "2", "--out", "out", "--exec", "tee -a all;$(name)", "/a")
+	saving := n.subscribe("--out", "out", "--exec", "tee -a all;$(name)", "/a")
 
 	const document = "<?xml version='1.0' encoding='latin1'?><a>\xe9&#x9b;\x7f\r2J</a>"
 	for range 2 {
@@ -125,8 +125,11 @@ func TestPeersTextIsOnlyText(t *testing.T) {
 		n.ends(publisher, 0)
 		n.contains(publisher.Stdout(), `../\x1b[2J$(x).xml: delivered to 2`)
 	}
-	n.ends(plain, 0)
-	n.ends(saving, 0)
+	// Only now: two that leave at once may each take the other's acknowledgement along.
+	plain.WaitLines(8)
+	saving.WaitLines(2)
+	n.interrupt(plain)
+	n.interrupt(saving)
 	n.contains(plain.Stdout(), `../\x1b[2J$(x).xml`, "matched /a", `é&#x9b;\x7f\x0d2J</a>`)
 	if output := plain.Stdout() + saving.Stdout(); strings.ContainsAny(output, "\x1b\x7f\r") {
 		t.Errorf("a control code got out: %q", output)

@@ -84,7 +84,7 @@ func TestFromOneCommandToAnInvitedPhone(t *testing.T) {
 	t.Log("a member cannot pass for the feed")
 	bt.Run(t, "publish", "--network", patsLink, "--no-data", "--meta", "source=River Watch",
 		writeFile(t, t.TempDir(), "pat.xml", warning("2", "", "Flood in the cellar", time.Hour)))
-	ann.list("Notifications").WaitItem("Flood in the cellar", "Pat, from River Watch")
+	ann.list("Notifications").WaitItem("Flood in the cellar", "Pat, citing River Watch")
 	ann.open("Flood in the meadows")
 	ann.look("invited")
 

@@ -94,7 +94,7 @@ func TestAnAlertReachesAClosedPage(t *testing.T) {
 
 	publish("<note/>", warning("0", "", "Flood last night", -time.Hour), warning("1", "", "Flood in the meadows", time.Hour))
 	firefox.WaitText(titles, "Flood in the meadows")
-	firefox.WaitText(alerts+`.then(([alert]) => alert.body)`, "Olga, from River Watch\nLeave low ground.")
+	firefox.WaitText(alerts+`.then(([alert]) => alert.body)`, "Olga, citing River Watch\nLeave low ground.")
 	publish(warning("2", "1", "", 0))
 	firefox.WaitText(titles, "Cancelled: Flood in the meadows")
 	equal(t, "the number of pushes", pushes.Load(), 2)

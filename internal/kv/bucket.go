@@ -4,9 +4,11 @@ package kv
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 type bucket struct {
@@ -39,7 +41,7 @@ func (b bucket) read(use func(*bbolt.Bucket)) error {
 }
 
 func (b bucket) Get(key string) (value []byte, err error) {
-	err = b.read(func(stored *bbolt.Bucket) { value = bytes.Clone(stored.Get([]byte(key))) })
+	err = b.read(func(stored *bbolt.Bucket) { value = valueOf(stored, []byte(key), stored.Get([]byte(key))) })
 	return value, err
 }
 
@@ -47,7 +49,7 @@ func (b bucket) Scan(prefix string) (entries []Entry, err error) {
 	err = b.read(func(stored *bbolt.Bucket) {
 		cursor, start := stored.Cursor(), []byte(prefix)
 		for key, value := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, value = cursor.Next() {
-			entries = append(entries, Entry{string(key), bytes.Clone(value)})
+			entries = append(entries, Entry{string(key), valueOf(stored, key, value)})
 		}
 	})
 	return entries, err
@@ -60,15 +62,46 @@ func (b bucket) Write(entries []Entry) error {
 	return b.update(func(tx *bbolt.Tx) error {
 		stored, err := tx.CreateBucketIfNotExists(b.name)
 		for _, e := range entries {
-			if err != nil {
-				break
-			}
-			if e.Value == nil {
-				err = stored.Delete([]byte(e.Key))
-			} else {
-				err = stored.Put([]byte(e.Key), e.Value)
+			if err == nil {
+				err = put(stored, []byte(e.Key), e.Value)
 			}
 		}
 		return err
 	})
+}
+
+// bbolt writes a value again whenever a key near it changes. So a large one gets a bucket of its own, under apartKey.
+const largeValue = 32 << 10
+
+var apartKey = []byte("value")
+
+func put(stored *bbolt.Bucket, key, value []byte) (err error) {
+	if value == nil || len(value) >= largeValue {
+		err = stored.Delete(key)
+	} else {
+		err = stored.Put(key, value)
+	}
+	if errors.Is(err, bolterrors.ErrIncompatibleValue) {
+		if err = stored.DeleteBucket(key); err == nil {
+			return put(stored, key, value)
+		}
+	}
+	if err != nil || len(value) < largeValue {
+		return err
+	}
+	apart, err := stored.CreateBucket(key)
+	if err != nil {
+		return err
+	}
+	return apart.Put(apartKey, value)
+}
+
+// valueOf copies a key's value, given what bbolt has found there.
+func valueOf(stored *bbolt.Bucket, key, found []byte) []byte {
+	if found == nil {
+		if apart := stored.Bucket(key); apart != nil {
+			found = apart.Get(apartKey)
+		}
+	}
+	return bytes.Clone(found)
 }

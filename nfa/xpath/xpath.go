@@ -124,3 +124,11 @@ func (q *Query) selection(d *xmldoc.Document, budget int) (nodes []xmldoc.Node, 
 	work, err = evaluate(d, p, budget, func(r *run) { nodes = slices.Clone(p.selects(r, atRoot)) })
 	return nodes, work, err
 }
+
+// Text returns string(q), with a node as the context. The only error is [ErrBudget].
+func (q *Query) Text(d *xmldoc.Document, at xmldoc.Node) (text string, err error) {
+	p := new(program)
+	value := compiler{program: p}.text(q.tree())
+	_, err = evaluate(d, p, budgetFor(d), func(r *run) { text = value(r, focus{at, 1, 1}) })
+	return text, err
+}

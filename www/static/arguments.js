@@ -10,7 +10,7 @@ import { failure } from "./loader.js";
 const classOf = (/** @type {unknown} */ value) => Object.prototype.toString.call(value).slice(8, -1);
 
 /** @param {unknown} value */
-function isPlain(value) {
+export function isPlain(value) {
   if (classOf(value) !== "Object") return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;

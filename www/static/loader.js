@@ -2,6 +2,7 @@
 // This module is not part of the API: import pathcast.js.
 
 import { wasm } from "./build.js";
+import { defineGo, workerSource } from "./runtime.js";
 
 /**
  * The functions that ../../wasm exports. One that waits takes a promise's
@@ -10,6 +11,19 @@ import { wasm } from "./build.js";
  */
 
 /** @typedef {{exports: Exports, module: WebAssembly.Module, workerURL: string, stopped: Promise<void>}} Program */
+
+/** What a browser does by itself, and node.js does in other ways. */
+export const platform = {
+  /** What Go finds in place of the globals with these names. @type {() => Promise<object>} */
+  globals: async () => ({}),
+  /** @type {(file: URL) => Promise<WebAssembly.Module>} */
+  compile: async (file) => compile(await get(file)),
+  /** @type {(file: URL) => Promise<string>} */
+  readText: async (file) => (await get(file)).text(),
+  /** @type {(error: unknown) => void} */
+  report: (error) => reportError(error),
+  hasFolders: false,
+};
 
 /** @type {Promise<Program> | undefined} */
 let program;
@@ -47,24 +61,26 @@ export async function load(onProgress = () => {}) {
 
 /** @returns {Promise<Program>} */
 async function start() {
-  const text = async (/** @type {string} */ name) => (await get(name)).text();
-  const [module, runtime, worker] = await Promise.all([
-    get(wasm.url).then(compile),
-    text("wasm_exec.js"),
-    text("worker.js"),
-    import(new URL("wasm_exec.js", import.meta.url).href),
-  ]);
-  const scope = /** @type {any} */ (globalThis);
-  const go = new scope.Go();
-  const instance = await WebAssembly.instantiate(module, go.importObject);
+  const [module, globals] = await Promise.all([platform.compile(wasm.url), platform.globals()]);
   const host = { exports: {}, startWorker: async () => (await startWorker("jobs")).port };
-  scope.pathcastHost = host;
+  const go = new (defineGo(scopeWith({ ...globals, pathcastHost: host })))();
+  const instance = await WebAssembly.instantiate(module, go.importObject);
   go.exit = abandonCalls;
   const stopped = go.run(instance); // fills host.exports before it first returns
-  delete scope.pathcastHost;
   // A blob can be started from any origin, and after the server has gone away.
-  const workerURL = URL.createObjectURL(new Blob([runtime, worker], { type: "text/javascript" }));
+  const workerURL = URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
   return { exports: host.exports, module, workerURL, stopped };
+}
+
+/**
+ * Go's runtime sets globals such as process, which other libraries take for Node.js. So it gets a scope of its own.
+ * @param {object} given
+ */
+function scopeWith(given) {
+  const real = /** @type {any} */ (globalThis);
+  const bound = ["addEventListener", "removeEventListener"].map((name) => [name, real[name]?.bind(real) ?? (() => {})]);
+  const own = { fs: undefined, path: undefined, process: undefined, ...Object.fromEntries(bound), ...given };
+  return new Proxy(own, { get: (_, name) => (name in own ? own[name] : real[name]) });
 }
 
 const stoppedError = () => failure("stopped", "Pathcast has stopped, perhaps for lack of memory: reload the page");
@@ -104,9 +120,10 @@ export function called(exported, ...args) {
   return result;
 }
 
-/** @param {string} name */
-async function get(name) {
-  const response = await fetch(new URL(name, import.meta.url));
+/** @param {URL} file */
+async function get(file) {
+  // While it develops, Vite before version 8 moves a package's modules and leaves its other files.
+  const response = await fetch(file.href.replace("/node_modules/.vite/deps/", "/node_modules/pathcast/"));
   if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
   return response;
 }
@@ -122,12 +139,10 @@ let counties;
  */
 export async function writeRecipe(kind, text) {
   if (kind === "county") {
-    counties ??= get("counties.tsv")
-      .then((response) => response.text())
-      .catch((error) => {
-        counties = undefined;
-        throw failure("load", `the table of counties could not be loaded: ${error.message}`, error);
-      });
+    counties ??= platform.readText(new URL("counties.tsv", import.meta.url)).catch((error) => {
+      counties = undefined;
+      throw failure("load", `the table of counties could not be loaded: ${error.message}`, error);
+    });
   }
   const [{ exports }, table] = await Promise.all([load(), kind === "county" ? counties : ""]);
   return called(exports.writeRecipe, kind, text, table);
@@ -171,40 +186,4 @@ export async function startWorker(role) {
     worker.postMessage({ module, role, port: port2 }, [port2]);
   });
   return { worker, port: port1 };
-}
-
-/**
- * Takes a document in any of the forms that publish does. Bytes are copied, so
- * the caller may reuse them, but not into a Blob: reading one is a call to another process.
- * @param {Blob | string | BufferSource} document
- * @returns {Blob | Uint8Array<ArrayBuffer>}
- */
-export function toSource(document) {
-  if (document instanceof Blob) return document;
-  if (typeof document === "string") return new TextEncoder().encode(declareUTF8(document));
-  if (document instanceof ArrayBuffer) return new Uint8Array(document).slice();
-  if (ArrayBuffer.isView(document))
-    return new Uint8Array(document.buffer, document.byteOffset, document.byteLength).slice();
-  throw failure("bad-argument", "a document is a File, a Blob, a string or bytes");
-}
-
-/** @param {Blob | Uint8Array} source */
-export async function bytesOf(source) {
-  if (!(source instanceof Blob)) return source;
-  const buffer = await source.arrayBuffer().catch((error) => {
-    throw failure("bad-document", `the file could not be read: ${error.message}`, error);
-  });
-  return new Uint8Array(buffer);
-}
-
-/**
- * A string travels as UTF-8, so a declaration that would have it misread is corrected.
- * @param {string} text
- */
-function declareUTF8(text) {
-  const declaration = /^(\s*<\?xml\s[^>]*?encoding\s*=\s*["'])([^"']*)/;
-  return text.replace(declaration, (whole, before, encoding) => {
-    const readsAlike = /^utf-?8$/i.test(encoding) || (!/^(utf|ucs)/i.test(encoding) && !/[\u0080-\uffff]/.test(text));
-    return readsAlike ? whole : `${before}UTF-8`;
-  });
 }

@@ -19,10 +19,12 @@ export function newGroup(owner: string, server?: Link): Promise<string>;
 export type Link = string | URL | Location;
 
 export interface OpenOptions {
-  /** If left out: the open network of the server that this module came from. `undefined` is an error. */
+  /** If left out: the open network of the server that this module came from; the package has none. `undefined` is an error. */
   network?: Link;
   /** Keeps the stored state of two apps of one origin apart. Default: `"default"`. */
   profile?: string;
+  /** In Node.js: the folder that keeps the identity, subscriptions, inbox and outbox. Without it nothing is stored. */
+  data?: string;
   /** With `false` nothing is stored, and leaving cancels the subscriptions. */
   persist?: boolean;
   /** The id of one of `identities()`, to open in place of the usual choice. */
@@ -43,17 +45,20 @@ export interface Network extends EventTarget {
    * Resolves once every later publish will see the subscription. An equal query with equal
    * bindings attaches to the stored subscription, whose waiting notifications then arrive.
    */
-  subscribe(xpath: string, handler?: Handler, options?: SubscribeOptions): Promise<Subscription>;
+  subscribe<Data = unknown>(xpath: string, handler?: Handler<Data>, options?: SubscribeOptions): Promise<Subscription>;
   /**
    * One handler for all subscriptions, in place of one each: it gets a document once, however many
    * match. Resolves on leaving. If the handler fails it rejects, and that notification waits.
    */
-  receive(handler: Handler): Promise<void>;
+  receive<Data = unknown>(handler: Handler<Data>): Promise<void>;
   /** The stored subscriptions, oldest first. */
   subscriptions(): Subscription[];
 
-  /** Resolves once every matching subscriber has the document, or it is kept for them. Calls keep their order. */
-  publish(document: Blob | string | BufferSource, options?: PublishOptions): Promise<Receipt>;
+  /**
+   * Resolves once every matching subscriber has the document, or it is kept for them. Calls keep their order.
+   * A plain object or an array goes as JSON.
+   */
+  publish(document: Blob | string | BufferSource | object, options?: PublishOptions): Promise<Receipt>;
   /**
    * Ends one of this author's documents by its id, or all with a key. Those who got it are told, and its holders
    * drop it. Rejects with `"not-yours"`, or with `"not-found"` if none is kept; those who got it are told even then.
@@ -68,7 +73,7 @@ export interface Network extends EventTarget {
    * The kept documents that match any of the queries, newest first; with no query, all. Leaving the loop ends the
    * search. If part of the history could not be asked, it throws `"partial"` after the last hit.
    */
-  search(xpath?: string | string[], options?: SearchOptions): AsyncGenerator<Notification, void>;
+  search<Data = unknown>(xpath?: string | string[], options?: SearchOptions): AsyncGenerator<Notification<Data>, void>;
   /** What the network's history holds. */
   catalogue(): Promise<Catalogue>;
 
@@ -145,7 +150,7 @@ export interface Events {
 }
 
 /** Gets notifications one at a time, in order. If it throws or rejects, the notification is offered again. */
-export type Handler = (notification: Notification) => unknown;
+export type Handler<Data = unknown> = (notification: Notification<Data>) => unknown;
 
 /** The value of each `$name` in a query. */
 export type Variables = Record<string, string | number | boolean>;
@@ -159,6 +164,10 @@ export interface SubscribeOptions {
   label?: string;
   /** A new subscription begins with what was kept since then, oldest first. */
   since?: Time;
+  /** With `false` it ends with the page. Default: `true`, unless there is a signal. */
+  persist?: boolean;
+  /** Cancels it. */
+  signal?: AbortSignal;
 }
 
 /** Such as `"90s"`, `"2h"` or `"7d"`, or milliseconds. */
@@ -264,9 +273,11 @@ export interface Entry extends Reading {
   gap?: Gap;
 }
 
-export interface Notification extends Entry {
+export interface Notification<Data = unknown> extends Entry {
   /** The document's text, decoded when first read. */
   readonly document: string;
+  /** The value of a JSON document, or `undefined` for XML. Nothing checks that it is a `Data`. */
+  readonly data: Data;
   /** The publisher's original bytes. */
   bytes: Uint8Array<ArrayBuffer>;
 }
@@ -284,7 +295,7 @@ export interface Gap {
 }
 
 export interface PublishOptions {
-  /** Default: a File's name, else `"document.xml"`. */
+  /** Default: a File's name, else `"document.xml"` or `"document.json"`. */
   name?: string;
   /** It replaces this author's earlier documents with the same key. */
   key?: string;

@@ -1,11 +1,13 @@
-// Pathcast for web pages: join a network, subscribe with XPath, publish XML.
+// Pathcast for web pages: join a network, subscribe with XPath, publish XML or JSON.
 // The peer is a Go program; this module gives it JavaScript's manners.
 // pathcast.d.ts documents every name.
 
 /** @import * as api from "./pathcast.js" */
 /** @import { Exports } from "./loader.js" */
 import { expect, expectOptions, kinds, linkAndOptions, timeText } from "./arguments.js";
-import { awaited, bytesOf, called, failure, load, toSource, writeRecipe } from "./loader.js";
+import { server as ownServer } from "./build.js";
+import { awaited, called, failure, load, platform, writeRecipe } from "./loader.js";
+import { bytesOf, toSource } from "./source.js";
 
 const JOIN_TIMEOUT_MS = 60_000;
 const UNREACHABLE_TIMEOUT_MS = 10_000;
@@ -13,6 +15,7 @@ const STORAGE_RETRY_MS = 1000;
 
 const openOptions = {
   profile: kinds.string,
+  data: kinds.string,
   persist: kinds.boolean,
   identity: kinds.string,
   roam: kinds.boolean,
@@ -31,6 +34,13 @@ const publishOptions = {
 };
 
 const queryOptions = { namespaces: kinds.bindings, variables: kinds.variables };
+const subscribeOptions = {
+  ...queryOptions,
+  label: kinds.string,
+  since: kinds.time,
+  persist: kinds.boolean,
+  signal: kinds.signal,
+};
 const searchOptions = { ...queryOptions, since: kinds.time, all: kinds.boolean, signal: kinds.signal };
 
 /** @type {typeof api.join} */
@@ -63,20 +73,25 @@ export async function recipe(kind, text = "") {
 }
 
 /** @type {typeof api.newGroup} */
-export async function newGroup(owner, server = new URL(".", import.meta.url)) {
+export async function newGroup(owner, server = ownServer) {
   expect("the owner's name", owner, kinds.string);
   expect("the server", server, kinds.link);
   return called((await load()).exports.newGroup, String(server), owner);
 }
 
 /** @param {api.OpenOptions} options */
-async function start({ network: link, profile, persist = true, identity = "", roam = false, onProgress }) {
+async function start(options) {
+  const { network: link = ownServer, profile, data, identity = "", roam = false, onProgress } = options;
+  const { persist = !platform.hasFolders || data !== undefined } = options;
+  if (link === undefined) throw failure("bad-argument", "give the network's link: a package has no server of its own");
+  if (platform.hasFolders ? persist !== Boolean(data) || profile || identity : data !== undefined) {
+    throw failure("bad-argument", 'Node.js keeps its state in the folder "data", and a browser under a "profile"');
+  }
   if (identity && !persist) throw failure("bad-argument", 'an identity is stored, so it needs "persist"');
   const { exports } = await load(onProgress);
   const peer = new Peer(exports);
-  const network = new Network(peer, persist);
-  const data = persist ? profile || "default" : "";
-  await peer.open(String(link ?? new URL(".", import.meta.url)), data, identity, roam);
+  const network = new Network(peer, persist && !platform.hasFolders);
+  await peer.open(String(link), persist ? data || profile || "default" : "", identity, roam);
   return { network, peer };
 }
 
@@ -208,12 +223,22 @@ class Network extends EventTarget {
   /** @type {api.Network["subscribe"]} */
   async subscribe(xpath, handler, options = {}) {
     expect("a query", xpath, kinds.string);
-    const handle = handler == null ? null : this.#adapt(handler);
-    expectOptions("subscribe", options, { ...queryOptions, label: kinds.string, since: kinds.time });
-    const { namespaces = {}, variables = {}, label = "", since } = options;
+    const handle = handler == null ? null : this.#adapt(handler, options?.signal);
+    expectOptions("subscribe", options, subscribeOptions);
+    const { namespaces = {}, variables = {}, label = "", since, signal, persist = !signal } = options;
+    signal?.throwIfAborted();
     const [prefixes, values] = [namespaces, variables].map(Object.entries);
-    const added = await this.#peer.wait("subscribe", xpath, prefixes, label, handle, timeText(since), values);
-    return new Subscription(this.#peer, added);
+    const adding = this.#peer
+      .wait("subscribe", xpath, prefixes, label, handle, timeText(since), values, !persist)
+      .then((added) => new Subscription(this.#peer, added));
+    return new Promise((resolve, reject) => {
+      const abort = () => {
+        reject(signal?.reason);
+        adding.then((subscription) => subscription.cancel()).catch(() => {}); // leaving has ended it too
+      };
+      signal?.addEventListener("abort", abort, { once: true });
+      adding.then(resolve, reject);
+    });
   }
 
   /** @type {api.Network["receive"]} */
@@ -227,12 +252,16 @@ class Network extends EventTarget {
     }
   }
 
-  /** @param {api.Handler} handler */
-  #adapt(handler) {
+  /**
+   * @param {api.Handler<any>} handler
+   * @param {AbortSignal} [signal] after which it is not called
+   */
+  #adapt(handler, signal) {
     expect("a handler", handler, kinds.function);
     /** @type {(shared: api.Notification, bytes: api.Notification["bytes"], finish: (succeeded: boolean) => void) => void} */
     const handle = async (shared, bytes, finish) => {
       await null; // leave Go's stack first
+      if (signal?.aborted) return finish(false);
       const lists = {
         matched: [...shared.matched],
         subscriptions: [...shared.subscriptions],
@@ -243,7 +272,7 @@ class Network extends EventTarget {
       try {
         await handler(this.#notification({ ...shared, ...lists, bytes }));
       } catch (error) {
-        reportError(error);
+        platform.report(error);
         return finish(false);
       }
       finish(true);
@@ -262,19 +291,21 @@ class Network extends EventTarget {
     expectOptions("publish", options, publishOptions);
     const { name, key = "", expires, keep, meta = {}, mode, onProgress, onStored } = options;
     const facts = [key, timeText(expires), timeText(keep), Object.entries(meta)];
-    const label = name ?? (source instanceof File ? source.name : "document.xml");
+    let label = name ?? (source instanceof File ? source.name : undefined);
     called(this.#peer.exports.checkSize, source instanceof Blob ? source.size : source.length);
     // A file is read only when its turn comes, which keeps the order and bounds the memory.
-    const enqueued = this.#enqueued.then(async () =>
-      this.#peer.wait("enqueue", label, await bytesOf(source), mode === "iterative", ...facts),
-    );
+    const enqueued = this.#enqueued.then(async () => {
+      const bytes = await bytesOf(source);
+      label ??= this.#peer.exports.isJSON(bytes.subarray(0, 256)) ? "document.json" : "document.xml";
+      return this.#peer.wait("enqueue", label, bytes, mode === "iterative", ...facts);
+    });
     this.#enqueued = enqueued.catch(() => {});
     const id = await enqueued;
     const receipt = this.#peer.wait("receipt", id, onStored && (() => queueMicrotask(onStored)));
     if (onProgress) {
       const report = (/** @type {api.Progress} */ progress) => queueMicrotask(() => onProgress(progress));
       this.#progressHandlers.set(id, report);
-      report({ id, name: label, matching: true, matched: 0, done: 0 });
+      report({ id, name: label ?? "", matching: true, matched: 0, done: 0 });
     }
     return receipt.finally(() => this.#progressHandlers.delete(id));
   }
@@ -358,17 +389,26 @@ class Network extends EventTarget {
   /**
    * Decoding 16 MiB takes a while, and many handlers want only the bytes.
    * @param {api.Notification} loaded
-   * @returns {api.Notification}
+   * @returns {api.Notification<any>}
    */
   #notification(loaded) {
     const { text } = this.#peer.exports;
     /** @type {string | undefined} */
     let document;
+    /** @type {unknown} */
+    let data;
+    const decoded = () => {
+      document ??= /** @type {string} */ (called(text, loaded.bytes));
+      return document;
+    };
     return {
       ...loaded,
       get document() {
-        document ??= /** @type {string} */ (called(text, loaded.bytes));
-        return document;
+        return decoded();
+      },
+      get data() {
+        data ??= /^\s*[{[]/.test(decoded()) ? JSON.parse(decoded()) : undefined;
+        return data;
       },
     };
   }

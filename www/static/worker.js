@@ -1,5 +1,5 @@
-// Runs the Go program in a Worker. loader.js starts this script from a blob,
-// behind Go's wasm_exec.js, and sends one message that says what to serve.
+// Runs the Go program in a Worker. The server puts this script into runtime.js,
+// behind Go's own. loader.js starts it from a blob, and sends one message that says what to serve.
 
 self.onmessage = async (event) => {
   /** @type {{module: WebAssembly.Module, role: "jobs" | "inspector", port: MessagePort}} */

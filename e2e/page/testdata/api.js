@@ -25,6 +25,40 @@ function collector() {
 }
 
 window.checks = {
+  async "objects go as JSON, and come as data"(join) {
+    const [reader, writer] = [await join(), await join()];
+    const handler = collector();
+    await reader.subscribe("//order[who = $who] | /xml", handler, { variables: { who: "O'Brien" } });
+    const order = { order: { who: "O'Brien", lines: [1, [2]], note: null } };
+    await writer.publish({ order: { who: "Ann" } });
+    await writer.publish(order);
+    await writer.publish("<xml/>");
+    const [json, xml] = await handler.take(2);
+    same([json.name, json.data, json.document, xml.data], ["document.json", order, JSON.stringify(order), undefined]);
+    same((await failure(writer.publish({ big: 1n }))).code, "bad-argument");
+    same((await failure(writer.publish(new Map()))).code, "bad-argument");
+    same((await failure(writer.publish('{"a": }'))).code, "bad-document");
+  },
+
+  async "a subscription can end with a signal, or with its page"(join) {
+    const [stored, writer] = [{ persist: true, profile: "rooms" }, await join()];
+    const first = await join(stored);
+    const queries = (network) => network.subscriptions().map(({ xpath }) => xpath);
+    const stop = new AbortController();
+    await first.subscribe("/kept");
+    await first.subscribe("/kept", () => {}, { signal: stop.signal });
+    await first.subscribe("/signalled", () => {}, { signal: stop.signal });
+    await first.subscribe("/room", () => {}, { persist: false });
+    const early = failure(first.subscribe("/early", () => {}, { signal: stop.signal }));
+    stop.abort();
+    same((await early).name, "AbortError");
+    while (queries(first).length > 2) await new Promise((go) => first.addEventListener("subscriptions", go, { once: true }));
+    same(queries(first), ["/kept", "/room"]);
+    await first.leave();
+    same([(await writer.publish("<room/>")).matched, (await writer.publish("<kept/>")).matched], [0, 1]);
+    same(queries(await join(stored)), ["/kept"]);
+  },
+
   async "every form of document arrives in order"(join) {
     const [reader, writer] = [await join(), await join()];
     const handler = collector();

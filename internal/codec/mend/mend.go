@@ -2,6 +2,8 @@
 package mend
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 
 	"example.com/pathcast/internal/codec/split"
@@ -20,12 +22,35 @@ func Bytes(tree *xmldoc.Document, data []byte) ([]byte, error) {
 	return data, nil
 }
 
+// Parse reads whatever may be published: XML, a feed or a report with slips, or JSON.
+func Parse(data []byte) (*xmldoc.Document, error) {
+	if !xmldoc.IsJSON(data) {
+		return xmldoc.Mender{}.Parse(data)
+	}
+	tree, err := xmldoc.ParseJSON(data)
+	if fault, failed := errors.AsType[*xmldoc.Error](err); failed && !fault.Limit && !bytes.HasPrefix(bytes.TrimSpace(data), []byte(`{"`)) {
+		if report, err := (xmldoc.Mender{}).Parse(data); err == nil { // it began with a line such as [INFO]
+			return report, nil
+		}
+	}
+	return tree, err
+}
+
 // Read returns a document's tree, which lists the mends, and its [Bytes].
 func Read(data []byte) (*xmldoc.Document, []byte, error) {
-	tree, err := xmldoc.Mender{}.Parse(data)
+	tree, err := Parse(data)
 	if err != nil {
 		return nil, nil, err
 	}
 	data, err = Bytes(tree, data)
 	return tree, data, err
+}
+
+// IsJSON reports whether [Parse] takes data for JSON.
+func IsJSON(data []byte) bool {
+	if !xmldoc.IsJSON(data) {
+		return false
+	}
+	tree, err := Parse(data)
+	return err != nil || !tree.Mended()
 }

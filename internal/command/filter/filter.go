@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/internal/command/queryfile"
 	"example.com/pathcast/nfa"
 	"example.com/pathcast/nfa/xmldoc"
@@ -143,5 +144,5 @@ func (f *filter) read(name string) (*xmldoc.Document, error) {
 	if _, err := data.ReadFrom(io.LimitReader(input, most)); err != nil {
 		return nil, err
 	}
-	return xmldoc.Mender{}.Parse(data.Bytes())
+	return mend.Parse(data.Bytes())
 }

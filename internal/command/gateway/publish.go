@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"example.com/pathcast/internal/codec/charset"
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/internal/codec/querylist"
 	parts "example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/publisher"
@@ -27,6 +28,8 @@ var (
 	errAlone    = errors.New("the gateway has never met another member, and has no subscriber: check its network's link and secret (pathcast peer --alone publishes all the same)")
 )
 
+const defaultName = "document.xml"
+
 // maxElements bounds the documents that each makes of one body.
 const maxElements = 10_000
 
@@ -40,7 +43,7 @@ func (r refusal) Unwrap() error { return r.error }
 
 // publish answers with a receipt for each document. The status is that of the first failure.
 func (g *gateway) publish(w http.ResponseWriter, r *http.Request) {
-	name := cmp.Or(r.URL.Query().Get("name"), "document.xml")
+	name := cmp.Or(r.URL.Query().Get("name"), defaultName)
 	ctx, cancel := context.WithTimeout(r.Context(), g.Timeout)
 	defer cancel()
 	publications, err := g.enqueue(ctx, w, r, name)
@@ -150,6 +153,9 @@ func (g *gateway) enqueue(ctx context.Context, w http.ResponseWriter, r *http.Re
 func documentsOf(name string, body []byte, contentType string, each *xpath.Query) (documents []peer.Document, err error) {
 	if each == nil {
 		document, mended, err := decodeBody(body, contentType)
+		if name == defaultName {
+			name = publisher.NameFor(name, body)
+		}
 		return []peer.Document{{Name: name, Bytes: document, Mended: mended}}, err
 	}
 	size := 0
@@ -172,7 +178,7 @@ func documentsOf(name string, body []byte, contentType string, each *xpath.Query
 // decodeBody leaves a body that has no charset for the peer to read.
 func decodeBody(body []byte, contentType string) (document []byte, mended []string, err error) {
 	mender := charset.Mender(contentType)
-	if mender.Encoding == "" {
+	if mender.Encoding == "" || mend.IsJSON(body) { // which is UTF-8, whatever is said
 		return body, nil, nil
 	}
 	tree, err := mender.Parse(body)
@@ -185,7 +191,7 @@ func decodeBody(body []byte, contentType string) (document []byte, mended []stri
 
 // refuseAlone names a fault of the document first, since sending that again would not help.
 func refuseAlone(body []byte) (status int, err error) {
-	if _, err := (xmldoc.Mender{}).Parse(body); err != nil {
+	if _, err := mend.Parse(body); err != nil {
 		return statusOfFault(err), err
 	}
 	return http.StatusServiceUnavailable, errAlone

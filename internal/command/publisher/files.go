@@ -1,13 +1,16 @@
 package publisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/internal/codec/split/stream"
 	"example.com/pathcast/internal/command/folder"
 	"example.com/pathcast/internal/command/terminal"
@@ -16,13 +19,24 @@ import (
 	"example.com/pathcast/peer"
 )
 
+const stdinName = "stdin.xml"
+
+// NameFor gives a name that nobody has chosen the ending that suits its document.
+func NameFor(name string, document []byte) string {
+	if mend.IsJSON(document) {
+		return strings.TrimSuffix(name, ".xml") + ".json"
+	}
+	return name
+}
+
 // Files publishes files, folders and standard input.
 type Files struct {
 	Publisher  *Publisher
 	Each       *xpath.Query // if set, selects the elements to publish in place of each file
 	AllowEmpty bool         // Each may select nothing
 	Stdin      io.Reader
-	StdinName  string
+	StdinName  string // empty for the usual one
+	inFolder   bool
 	Console    *terminal.Console
 }
 
@@ -30,7 +44,7 @@ type Files struct {
 // that no more can be published.
 func (f Files) Publish(ctx context.Context, path string) error {
 	if path == "-" {
-		return f.publishFrom(ctx, f.StdinName, f.Stdin, 0)
+		return f.publishFrom(ctx, cmp.Or(f.StdinName, stdinName), f.Stdin, 0)
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return f.publishFile(ctx, path)
@@ -41,6 +55,7 @@ func (f Files) Publish(ctx context.Context, path string) error {
 		return nil
 	}
 	skipped := 0
+	f.inFolder = true
 	for _, entry := range entries {
 		if entry.Err != nil {
 			f.Publisher.Refuse(filepath.Base(entry.Path), entry.Err)
@@ -84,6 +99,10 @@ func (f Files) publishFrom(ctx context.Context, name string, r io.Reader, size i
 	}
 	if len(document) > xmldoc.MaxSize {
 		err = fmt.Errorf("the document is over the limit of %d MiB; --each publishes a large file element by element", xmldoc.MaxSize>>20)
+	} else if f.inFolder && mend.IsJSON(document) {
+		err = errors.New("this is JSON, which is published only when it is given by itself")
+	} else if name == stdinName && f.StdinName == "" {
+		name = NameFor(name, document)
 	}
 	if err != nil {
 		f.Publisher.Refuse(name, err)

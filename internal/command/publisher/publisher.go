@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"example.com/pathcast/nfa/xmldoc"
+	"example.com/pathcast/internal/codec/mend"
 	"example.com/pathcast/peer"
 )
 
@@ -104,7 +104,7 @@ func (p *Publisher) Join(ctx context.Context) error {
 func (p *Publisher) Publish(ctx context.Context, d peer.Document) error {
 	name := d.Name
 	if !p.joined { // nobody should wait for the network only to hear of a missing bracket
-		if _, err := (xmldoc.Mender{}).Parse(d.Bytes); err != nil {
+		if _, err := mend.Parse(d.Bytes); err != nil {
 			p.Refuse(name, err)
 			return nil
 		}

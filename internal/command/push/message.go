@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/pathcast/internal/command/report"
 	"example.com/pathcast/peer"
 )
 
@@ -45,11 +46,8 @@ func newMessage(p peer.Push) message {
 	if p.State == peer.Withdrawn {
 		m.Ended, m.expires, text = "Cancelled", time.Time{}, ""
 	}
-	source := p.Meta["source"]
-	if p.Named && p.Author != string(peer.Host) { // only the host's watcher goes by a source's name alone
-		source = strings.TrimSuffix(p.Author+", from "+source, ", from ")
-	}
-	m.Body = strings.TrimSpace(clip(cmp.Or(source, p.Name), 100) + "\n" + clip(text, 240))
+	told, _ := report.NewNotification(p.Notification) // with no document, nothing can fail to decode
+	m.Body = strings.TrimSpace(clip(told.Source(), 100) + "\n" + clip(text, 240))
 	return m
 }
 

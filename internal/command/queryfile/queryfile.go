@@ -77,6 +77,15 @@ func (f *Flags) Load(stdin io.Reader, arguments []string) ([]Query, error) {
 	return l.queries, errors.Join(l.mistakes...)
 }
 
+// Compile compiles one expression with the prefixes and variables of the flags.
+func (f *Flags) Compile(text string) (*xpath.Query, error) {
+	queries, err := (&Flags{Bindings: f.Bindings, Values: f.Values}).Load(nil, []string{text})
+	if err != nil {
+		return nil, err
+	}
+	return queries[0].Query, nil
+}
+
 type loader struct {
 	namespaces map[string]string
 	variables  map[string]any

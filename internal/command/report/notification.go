@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type Notification struct {
 	Summary   string             `json:"summary"`
 	Link      string             `json:"link"`
 	Document  string             `json:"document"`
+	Data      json.RawMessage    `json:"data,omitempty"` // the document, if it is JSON
 	File      string             `json:"file,omitempty"` // where it was saved
 
 	reading peer.Reading
@@ -45,6 +47,9 @@ func NewNotification(n peer.Notification) (Notification, error) {
 		ID: n.ID, Name: n.Name, From: n.From, Published: n.Published.UTC(), Matched: append([]string{}, n.Matched...), Late: n.Late,
 		Author: n.Author, Meta: n.Meta, Key: n.Key, State: n.State, Replaces: n.Replaces,
 		Title: n.Title, Summary: n.Summary, Link: n.Link, Document: text, reading: n.Reading, named: n.Named,
+	}
+	if xmldoc.IsJSON(n.Document) {
+		notification.Data = json.RawMessage(text)
 	}
 	if !n.Expires.IsZero() {
 		notification.Expires = new(n.Expires.UTC())

@@ -1,4 +1,4 @@
-// Package sink hands received documents to a folder or a program. Their names
+// Package sink hands received documents to a folder, a program or a webhook. Their names
 // come from other peers, so they are never trusted as paths or as commands.
 package sink
 
@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"example.com/pathcast/nfa/xmldoc"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 )
 
 // Extensions under which a double click runs nothing. Any other gets .xml added.
-var inertExtensions = []string{".atom", ".cap", ".gpx", ".kml", ".opml", ".pom", ".rdf", ".rss", ".xml", ".xsd"}
+var inertExtensions = []string{".atom", ".cap", ".gpx", ".json", ".kml", ".opml", ".pom", ".rdf", ".rss", ".xml", ".xsd"}
 
 // A Folder saves documents, and never overwrites a file.
 type Folder struct {
@@ -54,6 +56,9 @@ func (f *Folder) Save(name string, document []byte) (string, error) {
 		clear(f.last)
 	}
 	stem, extension := safeName(name)
+	if xmldoc.IsJSON(document) {
+		extension = ".json"
+	}
 	for n := f.last[stem+extension] + 1; ; n++ {
 		path := filepath.Join(f.dir, stem+extension)
 		if n > 1 {

@@ -30,12 +30,20 @@ type Network struct {
 
 // Open returns the folder of the network at link.
 func Open(link pagelink.Link) (*Network, error) {
-	home, err := userStateDir()
+	root, err := Root()
 	if err != nil {
 		return nil, err
 	}
-	root := filepath.Join(home, "pathcast")
 	return &Network{root: root, dir: filepath.Join(root, folderName(link)), server: link.Server}, os.MkdirAll(root, 0o700)
+}
+
+// Root returns the folder that has all networks', which may not exist yet.
+func Root() (string, error) {
+	home, err := userStateDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(home, "pathcast"), nil
 }
 
 func userStateDir() (string, error) {

@@ -22,7 +22,11 @@ func parse(body []byte, meta []wire.Pair) ([]byte, *xmldoc.Document, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	tree, err := xmldoc.Parse(document)
+	read := xmldoc.Parse
+	if xmldoc.IsJSON(document) {
+		read = xmldoc.ParseJSON
+	}
+	tree, err := read(document)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,7 +11,7 @@ const authorKey = "author"
 
 // Author returns the secret that all tabs of a profile share in a network.
 func Author(place Place) (string, error) {
-	if place.Data == "" || place.Person != "" {
+	if place.Data == "" || place.Person != "" || HasFolders() {
 		return "", nil
 	}
 	// Of tabs that open together only one creates the database, and the others wait for that.

@@ -52,6 +52,9 @@ func (p Place) prefix() string {
 // Idle lists the identities that no tab has open: first those with
 // subscriptions, then the others, each with the last used first.
 func Idle(place Place, knownBusy string) ([]Identity, error) {
+	if HasFolders() {
+		return nil, nil
+	}
 	names, err := databaseNames(place)
 	if err != nil {
 		return nil, err
@@ -101,6 +104,9 @@ func databaseNames(place Place) (names []string, err error) {
 }
 
 func openLasting(place Place, fresh Seed) (Store, error) {
+	if HasFolders() {
+		return openFolder(place)
+	}
 	session, err := global("sessionStorage")
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -82,16 +83,28 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 	s.add(wasmName, peer.Wasm)
 	s.add("counties.tsv", bundle.Compress([]byte(recipe.Counties), smallFiles))
 	s.add("wasm_exec.js", bundle.Compress(peer.Script, smallFiles))
+	s.add("runtime.js", bundle.Compress(runtimeModule(peer.Script, s.files["worker.js"].Plain), smallFiles))
+	delete(s.files, "worker.js")
 	// The version in the address lets browsers keep the largest file without asking.
-	s.add("build.js", bundle.Compress(fmt.Appendf(nil, "export const wasm = { url: \"%s?v=%s\", size: %d };\n",
-		wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), smallFiles))
+	s.add("build.js", bundle.Compress(fmt.Appendf(nil, buildModule, wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), smallFiles))
 	s.add("files.js", bundle.Compress(s.listForOffline(), smallFiles))
 	return s, err
 }
 
+const buildModule = `export const wasm = { url: new URL("%s?v=%s", import.meta.url), size: %d };
+export const server = new URL(".", import.meta.url);
+`
+
+// runtimeModule wraps Go's script so that a bundler needs to know nothing of it or of the Worker.
+func runtimeModule(script, worker []byte) []byte {
+	workerSource, _ := json.Marshal(string(script) + "\n" + string(worker)) // a string cannot fail
+	return fmt.Appendf(nil, "export function defineGo(globalThis) {\n%s\nconst { fs } = globalThis;\nreturn globalThis.Go;\n}\n"+
+		"export const workerSource = %s;\n", script, workerSource)
+}
+
 // onDemand are the files that a page which opens offline can do without.
 var onDemand = []string{
-	"counties.tsv", "icons/512.png", "home-screen.webmanifest", "pathcast.d.ts",
+	"counties.tsv", "icons/512.png", "home-screen.webmanifest", "pathcast.d.ts", "wasm_exec.js",
 	"service-worker.js", "offline.js", "files.js", // the browser keeps these itself
 }
 

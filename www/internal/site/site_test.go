@@ -71,7 +71,7 @@ func TestEncodingFollowsTheRequest(t *testing.T) {
 func TestOnlyTheCurrentBuildIsKeptForGood(t *testing.T) {
 	old, current := newSite(t, "old"), newSite(t, "current")
 	address := func(s *Site) string {
-		return "/" + regexp.MustCompile(`url: "(.*)"`).FindStringSubmatch(get(s, "/build.js").Body.String())[1]
+		return "/" + regexp.MustCompile(`url: new URL\("(.*?)"`).FindStringSubmatch(get(s, "/build.js").Body.String())[1]
 	}
 	for target, want := range map[string]string{address(current): forever, address(old): "no-cache", "/pathcast.wasm": "no-cache", "/build.js": "no-cache"} {
 		if got := get(current, target).Header().Get("Cache-Control"); got != want {

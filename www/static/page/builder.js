@@ -2,7 +2,7 @@
 
 /** @import { Comparison, Condition, Place } from "./compose.js" */
 /** @import { Draft } from "./subscriptions.js" */
-import { toSource } from "../loader.js";
+import { toSource } from "../source.js";
 import { ancestors, comparisons, compose, dateOf, inWords, spread, suggest, test } from "./compose.js";
 import { button, byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, pickFiles, show } from "./dom.js";
 import { exampleAlert } from "./examples.js";

@@ -153,6 +153,11 @@ export class Inspected {
     return call("lines", this.#handle, at, backward);
   }
 
+  /** @returns {Promise<boolean>} */
+  isJSON() {
+    return call("isJSON", this.#handle);
+  }
+
   /** @returns {Promise<number>} how many items an RSS or Atom feed has; 0 for other documents */
   feedItems() {
     return call("feedItems", this.#handle);

@@ -1,6 +1,6 @@
 // The dialog for publishing pasted XML.
 
-import { toSource } from "../loader.js";
+import { toSource } from "../source.js";
 import { byId, dialog, divertLongPastes, el, explain, onClick, onSubmit, show } from "./dom.js";
 import { Inspected } from "./inspector.js";
 import { count } from "./words.js";

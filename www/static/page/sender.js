@@ -153,7 +153,10 @@ export class Sender {
    */
   async #sendFile(file, { file: content, path }) {
     const row = this.#receipts.add(path);
-    const { source, items, title } = await this.#examine(file);
+    const { source, items, title, json } = await this.#examine(file);
+    if (json && path !== content.name) {
+      return row.fail(new Error("this is JSON, which is published only when it is given by itself"));
+    }
     if (!(await this.#splits(items, row))) {
       row.entitle(title);
       return this.#isDue({ file, item: 0 }) ? this.#send({ file, item: 0 }, source, content.name, row) : row.drop();
@@ -243,16 +246,16 @@ export class Sender {
 
 /**
  * @param {File | Uint8Array<ArrayBuffer>} content
- * @returns {Promise<{source: typeof content, items: number, title?: string}>} also of a bad one: publishing it reports the fault
+ * @returns {Promise<{source: typeof content, items: number, title?: string, json?: boolean}>} also of a bad one: publishing it reports the fault
  */
 async function examine(content) {
   try {
     const source =
       content instanceof Blob && content.size <= SMALL_BYTES ? new Uint8Array(await content.arrayBuffer()) : content;
-    const [items, { title }] = await Inspected.with(source.slice(), (document) =>
-      Promise.all([document.feedItems(), document.read([])]),
+    const [items, { title }, json] = await Inspected.with(source.slice(), (document) =>
+      Promise.all([document.feedItems(), document.read([]), document.isJSON()]),
     );
-    return { source, items, title };
+    return { source, items, title, json };
   } catch {
     return { source: content, items: 0 };
   }

@@ -120,7 +120,7 @@ export const faceOf = (thread) => itemsOf(thread).find((item) => !isBareEnd(item
  */
 export function sourceOf({ meta, author, named }) {
   if (!named) return meta.source || meta.author;
-  return author === "host" ? meta.source || author : [author, meta.source].filter(Boolean).join(", from ");
+  return author === "host" ? meta.source || author : [author, meta.source].filter(Boolean).join(", citing ");
 }
 
 /**

@@ -1,7 +1,8 @@
 // Subscriptions outside the page: as a file, and as a link. Go reads them, as it does for the commands.
 
 /** @import { Draft } from "./subscriptions.js" */
-import { awaited, bytesOf, called, load } from "../loader.js";
+import { awaited, called, load } from "../loader.js";
+import { bytesOf } from "../source.js";
 
 /** Room for 100,000 long queries, and not for a film that was chosen by mistake. */
 const LARGEST_FILE_MIB = 128;
