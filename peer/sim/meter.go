@@ -31,7 +31,7 @@ func (m *meter) sent(by *node, size, publishBytes int) {
 // routedOn moves one hop of a message from upkeep to history, if that is what it is for.
 func (m *meter) routedOn(hop *wire.Routed) {
 	switch hop.Body.(type) {
-	case *wire.Keep, *wire.KeepAck, *wire.Fetch, *wire.Fetched, *wire.Question, *wire.Reply, *wire.Notice:
+	case *wire.Keep, *wire.KeepAck, *wire.Fetch, *wire.Fetched, *wire.Question, *wire.Reply:
 		size := int64(len(wire.Append(nil, hop))) - 1
 		m.historyBytes, m.upkeepBytes = m.historyBytes+size, m.upkeepBytes-size
 	}

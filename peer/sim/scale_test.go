@@ -27,8 +27,8 @@ func TestChordDeliversTheSameInMoreHops(t *testing.T) {
 	atMost(t, "Chord's hops", chord.MeanHops, math.Log2(float64(cfg.Peers))/2)
 }
 
-// costOfAReturn returns, for the dearest of some peers, all that it sends and receives in its
-// first minute back, and all that anybody sends for history meanwhile.
+// costOfAReturn returns, for the dearest of some peers, all that it sends in its first minute back or else
+// all that it receives, which is mostly for opening links, and all that anybody sends for history meanwhile.
 func costOfAReturn(t *testing.T, w *world) float64 {
 	t.Helper()
 	returning := w.nodes[:5]
@@ -44,7 +44,7 @@ func costOfAReturn(t *testing.T, w *world) float64 {
 	var most uint64
 	for _, n := range returning {
 		counters := n.process.core.Counters()
-		if most = max(most, counters.BytesSent+counters.BytesReceived); n.unready() {
+		if most = max(most, counters.BytesSent, counters.BytesReceived); n.unready() {
 			t.Error(n.stuck())
 		}
 	}

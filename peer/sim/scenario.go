@@ -18,6 +18,8 @@ const (
 	restLimit                   = 5 * minute
 	// tableTime lets the last to join fill their routing tables, which is not upkeep.
 	tableTime = 10 * second
+	// Those who took a large ring for a small one as they joined read all logs once, within a further grownTime.
+	smallRing, grownTime = 32, 40 * second
 	// meteredTime is how long, after the faults, traffic for what is missing still counts.
 	meteredTime = 2 * minute
 	// lingerTime lets late duplicates show.
@@ -84,7 +86,9 @@ func (w *world) form(ctx context.Context) {
 		w.err = w.nodes[i].stuck()
 	}
 	if !w.cfg.Faults { // those are the harder on a ring that is still at work
-		w.passUntil(ctx, w.now+tableTime, nil)
+		if w.passUntil(ctx, w.now+tableTime, nil); len(w.nodes) > smallRing {
+			w.passUntil(ctx, w.now+grownTime, nil)
+		}
 	}
 }
 

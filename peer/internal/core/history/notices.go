@@ -12,8 +12,10 @@ func (h *History) announce(documents []wire.Kept) {
 	var words []wire.Ending
 	for i := range documents {
 		if e := newEntry(&documents[i]); e.Label.MayEnd() && new(e.ending()).Valid() {
-			e.Certain = e.Certain || h.log.endedBy(&e.Label)
-			words = append(words, e.ending())
+			// An author with one device knows which of its documents are the first of their keys.
+			if e.Certain = e.Certain || h.log.endedBy(&e.Label); e.Certain || documents[i].Envelope.Facts.Author != nil {
+				words = append(words, e.ending())
+			}
 		}
 	}
 	h.tell(h.t.ID(), words)

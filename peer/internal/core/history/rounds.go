@@ -27,6 +27,7 @@ const (
 	// leaves is the size of a full leaf set.
 	leaves     = 16
 	repairTime = 30 * time.Second
+	meetingTime = 1500 * time.Millisecond
 )
 
 type rounds struct {
@@ -36,6 +37,7 @@ type rounds struct {
 	span   ring.Arcs // when the leaf set was last full
 	spanAt time.Duration
 
+	newcomer   bool // the only ring that this identity has been in is the large one that it is in
 	rejoinedAt time.Duration
 	rejoinedMS int64
 	repeats    []time.Duration // when the next rounds after a return are due
@@ -52,6 +54,7 @@ type rounds struct {
 
 func (r *rounds) rejoin(t *turn.Turn) {
 	now := t.Now()
+	r.newcomer = r.rejoinedMS == 0 && t.Memo().SeenMS == 0
 	r.rejoinedAt, r.rejoinedMS, r.repeats = now, t.WallMS(), []time.Duration{now, now + 2*roundRest, now + settleTime/3, now + settleTime}
 }
 
@@ -84,6 +87,11 @@ func (h *History) span() ring.Arcs {
 
 func (h *History) small() bool { return h.span().Equal(ring.Whole()) }
 
+// meeting reports whether the ring may only seem small, since this peer has yet to hear from its neighbours.
+func (h *History) meeting(patience time.Duration) bool {
+	return h.small() && !h.ring.Alone() && h.t.Now() < h.rounds.rejoinedAt+patience
+}
+
 func (h *History) modest() bool { return h.span().Fraction()*modestRing >= leaves }
 
 // exists reports whether anybody is known to have a document.
@@ -98,6 +106,9 @@ func (h *History) setHonoured(breakMS int64) {
 
 func (h *History) tickRounds() {
 	r, now := &h.rounds, h.t.Now()
+	if h.t.Memo().BreakMS != 0 && h.meeting(4*meetingTime) {
+		return // it was last in a large ring, and most likely is again
+	}
 	h.followBreaks()
 	h.followEndings()
 	if r.newsDue {
@@ -132,9 +143,11 @@ func (h *History) followBreaks() {
 	returning := len(r.repeats) > 0
 	switch {
 	case h.small():
-		if h.ring.Alone() || h.t.Now()-r.rejoinedAt > settleTime/3 {
+		if r.newcomer = r.newcomer && h.meeting(meetingTime); h.ring.Alone() || h.t.Now()-r.rejoinedAt > settleTime/3 {
 			h.setHonoured(0) // a small ring's past says nothing of a large one's
 		}
+	case r.newcomer: // its subscriptions have counted nowhere else
+		h.setHonoured(breakMS)
 	case (returning || h.t.Memo().BreakMS == 0) && breakMS != h.t.Memo().BreakMS && breakMS != r.foreignBreak:
 		wanted := h.subscriber.Wanted()
 		r.foreignBreak, r.newsDue = breakMS, len(h.log.entries) > 0
