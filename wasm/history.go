@@ -80,5 +80,5 @@ func (m *member) withdraw(args []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return receiptValue(receipt)
+	return receiptValue(receipt), nil
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"syscall/js"
 
 	"example.com/pathcast/internal/browser/jsutil"
@@ -55,15 +54,12 @@ func (m *member) receipt(args []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return receiptValue(receipt)
+	return receiptValue(receipt), nil
 }
 
-func receiptValue(receipt peer.Receipt) (any, error) {
-	text, err := json.Marshal(receipt)
-	if err != nil {
-		return nil, err
+func receiptValue(r peer.Receipt) any {
+	return object{
+		"id": r.ID, "name": r.Name, "matched": r.Matched, "delivered": r.Delivered, "stored": r.Stored, "kept": r.Kept,
+		"alone": r.Alone, "mended": plainList(r.Mended), "trace": list(r.Trace, visitValue),
 	}
-	value := js.Global().Get("JSON").Call("parse", string(text))
-	value.Set("trace", list(receipt.Trace, visitValue))
-	return value, nil
 }

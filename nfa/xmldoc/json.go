@@ -1,10 +1,6 @@
 package xmldoc
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"strconv"
 	"strings"
 
 	"example.com/pathcast/nfa/internal/xmlchar"
@@ -33,80 +29,71 @@ func ParseJSON(data []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if mistake, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		return nil, errorAfter(text[:max(mistake.Offset-1, 0)], "this is not valid JSON: %v", mistake)
+	xml, fault := translate(text)
+	if fault != nil {
+		return nil, fault
 	}
-	t := translation{Decoder: json.NewDecoder(strings.NewReader(text))}
-	t.UseNumber()
-	if excess := t.element("json", t.next(), 1); excess != "" {
-		err := errorAfter(text[:t.InputOffset()], "as a tree, the document is %s", excess)
-		err.Limit = true
-		return nil, err
-	}
-	return Parse(t.xml.Bytes())
+	return Parse(xml)
 }
 
-// A translation writes valid JSON as XML. Its methods return which limit they have passed, if any.
+// A translation writes JSON as XML. It reads the JSON itself, since encoding/json would add 55 kB to every page.
 type translation struct {
-	*json.Decoder
-	xml bytes.Buffer
+	jsonScanner
+	xml []byte
 }
 
-func (t *translation) next() json.Token {
-	token, _ := t.Token()
-	return token
+func translate(text string) (xml []byte, err *Error) {
+	defer catch(&err)
+	t := translation{jsonScanner: jsonScanner{scanner{input: text}}}
+	if t.element("json", 1); t.rest() != "" {
+		t.want("the end of the document")
+	}
+	return t.xml, nil
 }
 
-func (t *translation) element(key string, first json.Token, depth int) (excess string) {
+func (t *translation) write(parts ...string) {
+	for _, part := range parts {
+		t.xml = append(t.xml, part...)
+	}
+	if len(t.xml) > MaxSize {
+		t.exceed("as a tree, the document is larger than the limit of %d MiB", MaxSize>>20)
+	}
+}
+
+func (t *translation) element(key string, depth int) {
+	if t.skipSpace(); depth > MaxDepth {
+		t.exceed("the document is nested deeper than the limit of %d", MaxDepth)
+	}
 	name := nameFor(key)
-	if t.xml.WriteString("<" + name); name != key {
-		t.xml.WriteString(` key="` + escapeText(key) + `"`)
+	if t.write("<", name); name != key {
+		t.write(` key="`, escapeText(key), `"`)
 	}
-	if first == nil {
-		t.xml.WriteString(` type="null"`)
+	switch {
+	case t.accept("null"):
+		t.write(` type="null">`)
+	case t.accept("["):
+		t.write(">")
+		t.list("]", func() { t.element("item", depth+1) })
+	case t.accept("{"):
+		t.write(">")
+		t.list("}", func() { t.member(depth + 1) })
+	default:
+		t.write(">", escapeText(t.scalar()))
 	}
-	t.xml.WriteByte('>')
-	switch value := first.(type) {
-	case string:
-		t.xml.WriteString(escapeText(value))
-	case bool:
-		t.xml.WriteString(strconv.FormatBool(value))
-	case json.Number:
-		t.xml.WriteString(withoutExponent(string(value)))
-	case json.Delim:
-		if depth > MaxDepth-1 {
-			return "nested deeper than the limit of " + strconv.Itoa(MaxDepth)
-		} else if value == '[' {
-			excess = t.repeat("item", depth+1)
-		} else {
-			excess = t.members(depth + 1)
-		}
-	}
-	if t.xml.WriteString("</" + name + ">"); t.xml.Len() > MaxSize {
-		return "larger than the limit of " + strconv.Itoa(MaxSize>>20) + " MiB"
-	}
-	return excess
+	t.write("</", name, ">")
+	t.skipSpace()
 }
 
-func (t *translation) members(depth int) (excess string) {
-	for excess == "" && t.More() {
-		key, _ := t.next().(string)
-		if value := t.next(); value == json.Delim('[') {
-			excess = t.repeat(key, depth)
-		} else {
-			excess = t.element(key, value, depth)
-		}
+func (t *translation) member(depth int) {
+	key := t.quoted()
+	if t.skipSpace(); !t.accept(":") {
+		t.want("a colon")
 	}
-	t.next()
-	return excess
-}
-
-func (t *translation) repeat(key string, depth int) (excess string) {
-	for excess == "" && t.More() {
-		excess = t.element(key, t.next(), depth)
+	if t.skipSpace(); t.accept("[") {
+		t.list("]", func() { t.element(key, depth) })
+	} else {
+		t.element(key, depth)
 	}
-	t.next()
-	return excess
 }
 
 func nameFor(key string) string {
@@ -134,12 +121,4 @@ func escapeText(text string) string {
 		}
 		return r
 	}, text))
-}
-
-// withoutExponent leaves other numbers their digits, so that a long id can be compared as text.
-func withoutExponent(number string) string {
-	if value, err := strconv.ParseFloat(number, 64); err == nil && strings.ContainsAny(number, "eE") {
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	return number
 }

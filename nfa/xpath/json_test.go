@@ -1,9 +1,12 @@
 package xpath
 
 import (
+	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"example.com/pathcast/nfa/xmldoc"
 )
@@ -41,7 +44,7 @@ func TestJSONThatIsRefused(t *testing.T) {
 	for document, want := range map[string]string{
 		"{\n  \"a\": 1,\n}": "line 3, column 1: this is not valid JSON",
 		`{"a": 1} {"a": 2}`: "line 1, column 10: this is not valid JSON",
-		`{"a": `:            "unexpected end",
+		`{"a": `:            "and found the end",
 		"{\"a\": \"\xe9\"}": "UTF-8",
 		strings.Repeat("[", 600) + strings.Repeat("]", 600):                              "nested deeper",
 		`{"` + strings.Repeat("k", 1<<20) + `": [` + strings.Repeat("0,", 1<<20) + "0]}": "larger than the limit",
@@ -50,5 +53,31 @@ func TestJSONThatIsRefused(t *testing.T) {
 		if fault, ok := errors.AsType[*xmldoc.Error](err); !ok || !strings.Contains(fault.Error(), want) {
 			t.Errorf("%.40q gives %v, want %q", document, err, want)
 		}
+	}
+}
+
+func TestJSONIsValidJustWhereTheLibrarySaysSo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := strings.Split(`{ } [ ] , : " \ \u \ud83d \ude00 \n \/ 0 1 - . e E + true nul "a" é x`+" \t \n", " ")
+	valid := 0
+	for range 50_000 {
+		text := `["a\ud83d\ude00\n", {"k": [-1.5e3, true], "": null}, 0]`
+		for range 1 + random.IntN(2) {
+			at := 1 + random.IntN(len(text)-1)
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[min(len(text), at+random.IntN(3)):]
+		}
+		var values []any
+		tree, err := xmldoc.ParseJSON([]byte(text))
+		if want := json.Valid([]byte(text)) && utf8.ValidString(text); want != (err == nil) {
+			t.Fatalf("%s gives %v", text, err)
+		} else if want && json.Unmarshal([]byte(text), &values) == nil {
+			valid++
+			if first, ok := values[0].(string); ok && !strings.ContainsAny(first, "\b\f") && tree.Value(2) != first {
+				t.Fatalf("%s begins with %q", text, tree.Value(2))
+			}
+		}
+	}
+	if valid < 1000 {
+		t.Errorf("only %d were valid", valid)
 	}
 }

@@ -2,22 +2,20 @@
 package period
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
-
-var days = regexp.MustCompile(`^([0-9]+(?:\.[0-9]+)?)d(.*)$`)
 
 // Parse reads what [time.ParseDuration] does, and days before it, as in 1d12h. It refuses a negative length.
 func Parse(text string) (length time.Duration, err error) {
 	rest, count := text, 0.0
-	if parts := days.FindStringSubmatch(text); parts != nil {
-		count, _ = strconv.ParseFloat(parts[1], 64) // too many is infinity
-		if rest = parts[2]; rest == "" {
-			rest = "0"
+	if days, after, found := strings.Cut(text, "d"); found && strings.Trim(days, "0123456789.") == "" {
+		if number, err := strconv.ParseFloat(days, 64); err == nil {
+			count, rest = number, cmp.Or(after, "0")
 		}
 	}
 	length, err = time.ParseDuration(rest)

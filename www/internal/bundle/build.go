@@ -119,7 +119,7 @@ func compile(ctx context.Context, source, target string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mergeSegments(wasm), nil
+	return mergeSegments(wasm, blankLines), nil
 }
 
 func runGo(ctx context.Context, dir string, args ...string) (string, error) {

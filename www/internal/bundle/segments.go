@@ -18,8 +18,8 @@ const (
 // mergeSegments gives a module one data segment. Go's linker writes 100,000, to
 // leave out the zeros between them, but their offsets are a fourteenth of the
 // download and zeros compress to almost nothing. A module in a form that
-// today's linker does not write is returned as it is.
-func mergeSegments(module []byte) []byte {
+// today's linker does not write is returned as it is. Edit may change the memory that the segments make.
+func mergeSegments(module []byte, edit func(memory []byte)) []byte {
 	rest := bytes.NewBuffer(module[headerSize:])
 	for {
 		start := len(module) - rest.Len()
@@ -35,6 +35,7 @@ func mergeSegments(module []byte) []byte {
 		if !ok {
 			return module
 		}
+		edit(memory)
 		const one, atZero = "\x01", "\x00"
 		merged := appendSized([]byte(one+segmentStart+atZero+offsetEnd), memory)
 		return slices.Concat(module[:start], appendSized([]byte{dataSection}, merged), rest.Bytes())

@@ -11,7 +11,7 @@ func TestSegmentsAreMerged(t *testing.T) {
 	merged := "\x0b\x49\x01" + "\x00\x41\x00\x0b\x43" + "\x00ab" + strings.Repeat("\x00", 61) + "xyz"
 	const passive, counted = "\x0b\x05\x01\x01\x02ab", "\x0c\x01\x02" + scattered
 	for data, want := range map[string]string{scattered: merged, merged: merged, passive: passive, counted: counted, "": ""} {
-		if got := string(mergeSegments([]byte(before + data + after))); got != before+want+after {
+		if got := string(mergeSegments([]byte(before+data+after), func([]byte) {})); got != before+want+after {
 			t.Errorf("%q became %q", data, got)
 		}
 	}

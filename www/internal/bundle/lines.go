@@ -1,0 +1,64 @@
+package bundle
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// Parts of the table of functions that Go 1.20 and later put in a program, as package runtime reads it.
+const (
+	tableStart = "\xf1\xff\xff\xff\x00\x00\x01\x08" // another layout gets another start
+
+	// The header's words of 8 bytes. The last three begin its parts, each of which ends at the next.
+	functionCount, functionNames, programCounters, functionIndex = 1, 4, 7, 8
+	// A function's words of 4 bytes.
+	name, frameSizes, files, lines, extraCount, firstLine, extras = 1, 4, 5, 6, 7, 9, 11
+	// Two extras are needed. The others are for traces, and for signals, which WebAssembly lacks.
+	stackMaps, panicBounds = 1, 4
+)
+
+// blankLines takes files, line numbers and inlined calls out of a program's memory. They are a
+// tenth of the download, and only a crash's trace, which keeps its functions' names, would show them.
+func blankLines(memory []byte) {
+	start := bytes.Index(memory, []byte(tableStart))
+	if start < 0 {
+		return
+	}
+	table, order := memory[start:], binary.LittleEndian
+	header := func(word int) int { return int(order.Uint64(table[8*word:])) }
+	names, counters := table[header(functionNames):header(functionNames+1)], table[header(programCounters):header(functionIndex)]
+	keptNames, keptCounters, index := make([]byte, len(names)), make([]byte, len(counters)), table[header(functionIndex):]
+	for i := range header(functionCount) {
+		function := index[order.Uint32(index[8*i+4:]):]
+		field := func(word int) int { return int(order.Uint32(function[4*word:])) }
+		ownName, _, _ := bytes.Cut(names[field(name):], []byte{0})
+		copy(keptNames[field(name):], ownName)
+		needed, blanked := []int{frameSizes}, []int{files, lines, firstLine}
+		for extra := range field(extraCount) {
+			if extra == stackMaps || extra >= panicBounds {
+				needed = append(needed, extras+extra)
+			} else {
+				blanked = append(blanked, extras+extra)
+			}
+		}
+		for _, word := range needed {
+			if at := field(word); at != 0 {
+				copy(keptCounters[at:], firstSequence(counters[at:]))
+			}
+		}
+		for _, word := range blanked {
+			order.PutUint32(function[4*word:], 0)
+		}
+	}
+	copy(names, keptNames)
+	copy(counters, keptCounters)
+}
+
+// firstSequence returns pairs of varints, up to a later pair that begins with 0.
+func firstSequence(counters []byte) []byte {
+	rest := bytes.NewBuffer(counters)
+	for first := true; readNumber(rest) != 0 || first; first = false {
+		readNumber(rest)
+	}
+	return counters[:len(counters)-rest.Len()]
+}
