@@ -26,7 +26,7 @@ func newProject(t *testing.T) *installation {
 	in := &installation{t: t, home: t.TempDir(), env: append(os.Environ(), "CHECKOUT="+shareddata.Checkout(t))}
 	in.shell(`cp "$CHECKOUT"/examples/orders/* . && "$CHECKOUT"/scripts/pack-npm v0.7.3 tarball
 		npm pkg delete devDependencies
-		npm install --offline --omit=optional --no-audit tarball/*.tgz
+		npm install --offline --omit=optional --no-audit ./tarball/*.tgz
 		for name in vite webpack classic-level node-datachannel ws; do ln -s "$CHECKOUT/node_modules/$name" node_modules/; done`)
 	return in
 }

@@ -93,6 +93,9 @@ func TestFromOneCommandToAnInvitedPhone(t *testing.T) {
 	ann.Navigate(page)
 	ann.WaitFor(`document.querySelector("#members")?.textContent.includes("Ann (you)")`)
 
+	t.Log("another device has the same read marks")
+	newUser(t, browser.NewProfile(), laptop).join(annsLink).waitTexts("#notifications :not(.unread) > * > * > .heading .headline", "Flood in the meadows")
+
 	t.Log("a new link shuts the old one out, and brings all back on another device")
 	owner.answer(true, func() { owner.push("New link for Ann") })
 	newLink := owner.shownLink()

@@ -32,8 +32,8 @@ const ANSWER_MS = 2000;
 let turn = Promise.resolve();
 /** @type {Announcement[]} */
 const waiting = [];
-/** The first few ids of the latest burst, its length, and when it last grew. */
-let burst = { ids: /** @type {string[]} */ ([]), length: 0, grown: 0 };
+/** The first few ids of the latest burst, its length, the updates that it leaves out, and when it last grew. */
+let burst = { ids: /** @type {string[]} */ ([]), length: 0, updates: 0, grown: 0 };
 
 let shownCount = 0;
 
@@ -75,10 +75,12 @@ const brief = (/** @type {string} */ id) => id.slice(0, 16);
 async function announce() {
   if (waiting.length === 0) return;
   if (Date.now() - burst.grown > (waiting[0].more ? QUIET_MS.pushed : QUIET_MS.page))
-    burst = { ids: [], length: 0, grown: 0 };
+    burst = { ids: [], length: 0, updates: 0, grown: 0 };
   await new Promise((resolve) => setTimeout(resolve, burst.length > FEW ? GATHER_MS.summary : GATHER_MS.first));
   const announced = new Set(((await memory.get("ids")) ?? []).map(brief));
   const titles = new Map(await memory.get("titles"));
+  const rung = new Set(titles.keys());
+  const hasRung = (/** @type {string} */ id) => rung.has(id);
   const arrived = waiting.splice(0);
   const replaced = new Set(arrived.flatMap(({ replaces }) => replaces));
   // The end of something is news only to those who heard of its beginning.
@@ -99,11 +101,15 @@ async function announce() {
     if (each.ended && original && !each.client) each.title = `${each.ended}: ${original}`;
     titles.set(brief(each.id), each.title);
     for (const id of each.moreIds ?? []) announced.add(id);
-    burst.length += 1 + (each.more ?? 0);
   }
-  burst.ids = [...burst.ids, ...fresh.map(({ id }) => id)].slice(0, FEW);
-  if (burst.length > FEW || fresh.some(({ more }) => more)) await summarise(fresh[fresh.length - 1]);
-  else for (const announcement of fresh) await notify(announcement);
+  // What has become of an alert that rang must not hide in a summary.
+  const updates = fresh.filter(({ replaces, more }) => !more && replaces.some(hasRung) && burst.updates++ < FEW);
+  const news = fresh.filter((each) => !updates.includes(each));
+  for (const { more = 0 } of news) burst.length += 1 + more;
+  burst.ids = [...burst.ids, ...news.map(({ id }) => id)].slice(0, FEW);
+  const isSummed = news.length > 0 && (burst.length > FEW || news.some(({ more }) => more));
+  if (isSummed) await summarise(news[news.length - 1]);
+  for (const announcement of isSummed ? updates : fresh) await notify(announcement);
   burst.grown = Date.now();
   await memory.set("ids", [...announced].slice(-REMEMBERED.ids));
   await memory.set("titles", [...titles].slice(-REMEMBERED.titles));

@@ -184,7 +184,7 @@ window.checks = {
     await wrong(network, "subscribe", ["/a", null, { label: 1 }], ["/a", null, { namespaces: new Map() }]);
     await wrong(network, "subscribe", ["/a", null, { namespaces: { p: undefined } }]);
     await wrong(network, "receive", [], ["/a"]);
-    await wrong(network, "publish", [], [{}], ["<a/>", "a.xml"], ["<a/>", { nmae: "a" }], ["<a/>", { name: 1 }]);
+    await wrong(network, "publish", [], [new Map()], ["<a/>", "a.xml"], ["<a/>", { nmae: "a" }], ["<a/>", { name: 1 }]);
     await wrong(network, "publish", ["<a/>", { mode: "fast" }], ["<a/>", { onProgress: true }]);
     await wrong(network, "entries", ["1"], [-1], [null]);
     await wrong(network, "load", [], ["1"], [1.5], [{ index: 1 }]);
@@ -280,7 +280,7 @@ window.Worker = class extends Worker {
 
 window.run = async (server, name) => {
   const pathcast = await import(`${server}pathcast.js`);
-  const link = `${server}#${name.replaceAll(" ", "-")}`;
+  const link = `${server}#${name.replace(/\W/g, "-")}`;
   const joined = [];
   const join = async (options) => {
     const network = await pathcast.join({ network: link, persist: false, ...options });

@@ -100,7 +100,7 @@ export function startMembers(network, { secret, key }) {
     const taken = group.members().find((member) => member.name.toLowerCase() === name.toLowerCase());
     if (taken) throw new Error(`${taken.name} is a member already. Choose another name, or New link beside that one`);
     await invite(name, /** @type {Role} */ (roleField.value));
-    nameField.value = "";
+    [nameField.value, roleField.value] = ["", "reader"];
   });
   onClick("own-link", showOwnLink);
   for (const type of ["members", "status"]) network.addEventListener(type, update);

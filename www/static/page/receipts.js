@@ -27,6 +27,7 @@ export class Receipts {
   /** @type {Note<Outcome | null> | undefined} */
   #note;
   /** Files that wait their turn or are being read, and documents that wait for a receipt. */
+  #added = 0;
   #files = 0;
   #pending = 0;
   #busy = false;
@@ -83,7 +84,8 @@ export class Receipts {
     const [title, origin] = [el("p", "row-title", path), el("p", "aside")];
     const words = el("p", "receipt", "pending: reading…");
     const bar = el("progress", { value: 0, "aria-label": "Subscribers reached" });
-    const element = el("li", { class: "publication", "data-state": "pending" }, title, origin, words, bar);
+    const place = ++this.#added;
+    const element = el("li", { class: "publication", "data-state": "pending", value: place }, title, origin, words, bar);
     this.#list.insertBefore(element, this.#list.querySelector(":scope > :not([data-state=failed])"));
     this.#trim();
     this.#pending++;
@@ -106,7 +108,9 @@ export class Receipts {
     const fail = (/** @type {unknown} */ error) => {
       const text = `not published: ${/** @type {Error} */ (error).message}`;
       if (this.#outcome.failures.length < NOTED_FAILURES) this.#outcome.failures.push([path, text]);
-      this.#list.prepend(element);
+      element.dataset.state = "failed"; // at once, since new rows go below such
+      const later = [...this.#list.querySelectorAll("[data-state=failed]")].filter((row) => Number(row.getAttribute("value")) > place);
+      this.#list.insertBefore(element, later.at(-1)?.nextSibling ?? (later.length > 0 ? null : this.#list.firstChild));
       end("failed", text);
       return undefined;
     };

@@ -24,6 +24,8 @@ export class Scroller {
   #makeRow;
   /** @type {T[]} */
   #values = [];
+  /** Where the last drawing meant its anchor to be. Scrolling is rounded, and the errors must not add up. */
+  #heldAt = Number.NaN;
 
   /**
    * @param {HTMLElement} list whose parent scrolls
@@ -88,7 +90,8 @@ export class Scroller {
     const inUse = visible.filter(({ element }) => element.querySelector("[open], :focus-visible"));
     for (const { key, rectangle } of this.atTop ? inUse : [...inUse, ...visible]) {
       const place = this.#values.findIndex((value) => value.key === key);
-      if (place >= 0) return { place, top: rectangle.top };
+      const isUnmoved = Math.abs(rectangle.top - this.#heldAt) < 1;
+      if (place >= 0) return { place, top: isUnmoved ? this.#heldAt : rectangle.top };
     }
     const { scrollTop, scrollHeight, clientHeight } = this.#box;
     const place = Math.floor((scrollTop / Math.max(1, scrollHeight - clientHeight)) * this.#values.length);
@@ -116,7 +119,8 @@ export class Scroller {
     );
     const anchor = rows.get(values[place]?.key)?.element;
     const drift = anchor && top !== undefined ? anchor.getBoundingClientRect().top - top : 0;
-    if (Math.abs(drift) >= 1) this.#box.scrollTop += drift;
+    if (Math.abs(drift) >= 0.5) this.#box.scrollTop += drift;
+    this.#heldAt = top ?? Number.NaN;
     this.onDraw();
   }
 }

@@ -88,7 +88,7 @@ export function watchStatus(network, secret, invite) {
     byId("status").dataset.state = status.state;
     setText(byId("status"), statusWords(status));
     byId("loading").hidden = status.state !== "joining";
-    byId("evictable").hidden = !status.evictable || status.subscriptions === 0;
+    byId("evictable").hidden = !status.evictable || status.subscriptions === 0 || isGroup(secret); // a link restores all
     setNotice("trouble", troubleNotice(status));
     const alone = status.state === "connected" && status.alone && !status.trouble;
     setNotice(
