@@ -75,6 +75,7 @@ func TestStorage(t *testing.T) {
 		u.Run("window.unavailable = false")
 		u.waitNotices()
 		u.Reload()
+		u.waitStatus("1 other peer") // until then buttons and notices come and go
 		u.waitItems("Notifications", 2)
 		u.read("Untold")
 	})

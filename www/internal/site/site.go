@@ -15,6 +15,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,9 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 			return err
 		}
 		content, err := fs.ReadFile(static, name)
+		if path.Ext(name) == ".js" {
+			content = withoutComments(content)
+		}
 		s.add(name, bundle.Compress(content, smallFiles))
 		return err
 	})
@@ -89,6 +93,16 @@ func New(static fs.FS, peer bundle.Bundle) (*Site, error) {
 	s.add("build.js", bundle.Compress(fmt.Appendf(nil, buildModule, wasmName, s.files[wasmName].version, len(peer.Wasm.Plain)), smallFiles))
 	s.add("files.js", bundle.Compress(s.listForOffline(), smallFiles))
 	return s, err
+}
+
+// commentLines are those that hold nothing else. No script here has such a line inside a string.
+var commentLines = regexp.MustCompile(`(?m)^ *(//.*|/\*\*([^*]|\*+[^*/])*\*+/)$`)
+
+// withoutComments takes a quarter off a script, and leaves each line its number.
+func withoutComments(script []byte) []byte {
+	return commentLines.ReplaceAllFunc(script, func(comment []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
+	})
 }
 
 const buildModule = `export const wasm = { url: new URL("%s?v=%s", import.meta.url), size: %d };

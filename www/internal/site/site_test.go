@@ -93,3 +93,10 @@ func TestTheListForOfflineFollowsTheFiles(t *testing.T) {
 		t.Errorf("two builds have one %s", version.FindString(list))
 	}
 }
+
+func TestOnlyWholeLinesOfCommentAreLeftOut(t *testing.T) {
+	const kept = "f(/** @type {T} */ x); // why\n  /** @type {T} */ (y).z = 2 * 3 /* a */\nconst url = `http://a`;\n"
+	if got := string(withoutComments([]byte("// a\n  /**\n   * b ** c\n   */\n/** d */\n" + kept))); got != "\n\n\n\n\n"+kept {
+		t.Errorf("got %q", got)
+	}
+}
