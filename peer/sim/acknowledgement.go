@@ -78,12 +78,11 @@ func (c *checker) mailAcknowledged(by *node, deed string, d *debt) {
 
 // outcome checks what a peer tells a publisher of its document.
 func (c *checker) outcome(by *node, m *wire.DeliveryAck) {
-	p, subscriber := c.byID[m.Publication], c.world.byID[m.Subscriber]
-	if p == nil || subscriber == nil {
-		return
-	}
-	if m.Outcome != wire.Absent && p.debtTo(subscriber).open() {
-		c.violate("%v acknowledged %v, which is not in the inbox of %v", by, p, subscriber)
+	for _, number := range m.Numbers {
+		p, subscriber := c.byID[wire.PublicationID{Publisher: m.Publisher, Number: number}], c.world.byID[m.Subscriber]
+		if p != nil && subscriber != nil && m.Outcome != wire.Absent && p.debtTo(subscriber).open() {
+			c.violate("%v acknowledged %v, which is not in the inbox of %v", by, p, subscriber)
+		}
 	}
 }
 

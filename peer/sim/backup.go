@@ -44,8 +44,9 @@ func (c *checker) restored(n *node, backedUp millis) {
 		}
 	}
 	n.undone = append(n.undone, span{backedUp, c.world.now})
+	kept := n.disk.keptKeys()
 	for _, p := range c.publications {
-		if p.goneFrom(n, c.world.now); n.disk.values[keptKey(p)] != nil {
+		if p.goneFrom(n, c.world.now); kept[p.id.Tag()] != "" {
 			c.documentWritten(n, p)
 		}
 		if p.publisher == n && !p.finished() && !n.disk.hasInOutbox(p) {

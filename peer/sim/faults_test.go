@@ -14,7 +14,7 @@ import (
 var (
 	onlySeed = flag.Uint64("seed", 0, "replay this seed, and print its log")
 	seeds    = flag.Uint64("seeds", 0, "try this many seeds")
-	trace    = flag.Int("trace", -1, "with -seed, also print the messages of this peer")
+	trace    = flag.Int("follow", -1, "with -seed, also print the messages of this peer")
 )
 
 // mixedFaults draws a network from a seed. Small ones are the most common, and
@@ -114,7 +114,7 @@ func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Con
 			}
 			result := run(t, network(t, seed))
 			if result.Violations > 0 {
-				t.Errorf("%s\n%d violations; replay with: go test ./peer/sim -run %s -v -seed %d [-trace PEER]",
+				t.Errorf("%s\n%d violations; replay with: go test ./peer/sim -run %s -v -seed %d [-follow PEER]",
 					brokenBy(result.Findings[:min(3, len(result.Findings))]), result.Violations, name, seed)
 			}
 			mutex.Lock()

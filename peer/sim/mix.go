@@ -175,9 +175,19 @@ func (w *world) restoreOne() {
 func (w *world) missetClock() {
 	var right millis
 	w.strikeOne(func(n *node) {
-		right, n.skew = n.skew, w.between(-60*day, 60*day)
+		right = n.skew
+		n.setClock(w.between(-60*day, 60*day))
 		w.logf("the clock of %v is off by %v", n, n.skew.duration())
-	}, func(n *node) { n.skew = right })
+	}, func(n *node) { n.setClock(right) })
+}
+
+func (n *node) setClock(skew millis) {
+	for _, s := range n.account.subscriptions {
+		if s.confirmed == never {
+			s.leapt += max(0, skew-n.skew)
+		}
+	}
+	n.skew = skew
 }
 
 // fillDisk leaves a disk little room, or less than it has taken already.

@@ -139,7 +139,9 @@ func (s *script) lose(args []string) {
 	for _, k := range p.keepings {
 		n := k.holder
 		n.crash()
-		n.disk.set(keptKey(p), nil)
+		if key, has := n.disk.keptKeys()[p.id.Tag()]; has {
+			n.disk.set(key, nil)
+		}
 		p.goneFrom(n, s.now)
 		n.start()
 	}

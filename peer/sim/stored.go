@@ -34,8 +34,8 @@ func recordKey(r *record) string { return recordPrefix + r.key.String() + r.id.S
 // becomes of a record.
 func (c *checker) written(n *node, entries []core.Entry, replaced [][]byte) {
 	for _, entry := range entries {
-		if digits, ok := strings.CutPrefix(entry.Key, keptPrefix); ok {
-			c.readKept(n, digits, entry.Value)
+		if tag, ok := keptTag(entry.Key); ok {
+			c.readKept(n, tag, entry.Value)
 		}
 		if entry.Value == nil {
 			continue
@@ -69,10 +69,9 @@ func (c *checker) decode(n *node, value []byte, into wire.Message) bool {
 	return err == nil
 }
 
-func (c *checker) readKept(n *node, digits string, value []byte) {
-	tag, _ := strconv.ParseUint(digits, 16, 64)
+func (c *checker) readKept(n *node, tag wire.Tag, value []byte) {
 	var kept wire.Kept
-	switch p := c.byTag[wire.Tag(tag)]; {
+	switch p := c.byTag[tag]; {
 	case p == nil:
 	case value == nil:
 		c.documentDropped(n, p)
@@ -133,12 +132,30 @@ func (c *checker) rereadRecords(n *node) {
 	}
 }
 
-func keptKey(p *publication) string { return numberKey(keptPrefix, uint64(p.id.Tag())) }
+func keptTag(key string) (tag wire.Tag, ok bool) {
+	digits, ok := strings.CutPrefix(key, keptPrefix)
+	if !ok {
+		return 0, false
+	}
+	number, _ := strconv.ParseUint(digits[len(digits)/2:], 16, 64)
+	return wire.Tag(number), true
+}
+
+// keptKeys returns where each document of the history is.
+func (d *disk) keptKeys() map[wire.Tag]string {
+	keys := map[wire.Tag]string{}
+	for key := range d.values {
+		if tag, ok := keptTag(key); ok {
+			keys[tag] = key
+		}
+	}
+	return keys
+}
 
 // hasGivenUp reports whether the peer has noted a document as missing.
 func (d *disk) hasGivenUp(p *publication) bool {
 	var taken wire.Taken
-	return wire.Unmarshal(d.values[numberKey(takenPrefix, uint64(p.id.Tag()))], &taken) == nil && taken.Missed
+	return wire.Unmarshal(d.values[numberKey(takenPrefix+p.id.Publisher.String(), p.id.Number)], &taken) == nil && taken.Missed
 }
 
 func (d *disk) hasInOutbox(p *publication) bool {

@@ -18,6 +18,8 @@ type subscription struct {
 	id    core.SubscriptionID
 	query int
 	made  moment
+	// leapt is how far its peer's clock jumped ahead before it was confirmed. To the peer that was a sleep.
+	leapt millis
 	// When it was first confirmed, when the user cancelled it, and when that was done.
 	confirmed, cancelling, cancelled millis
 

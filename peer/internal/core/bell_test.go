@@ -35,7 +35,7 @@ func TestAKeeperRingsForMail(t *testing.T) {
 	if phone.enrol(publisher, "phone") != "" || phone.enrol(keeper, "phone") != "key" {
 		t.Fatalf("the answers are %v", phone.answers)
 	}
-	forged := &wire.Enrol{To: keeper.ID(), Number: forger.NewNumber(), Subscription: []byte("forger"), Seal: wire.Seal{Device: phone.publicKey()}}
+	forged := &wire.Enrol{To: keeper.ID(), Number: forger.NewNumber(), Subscription: []byte("forger"), Seal: &wire.Seal{Device: phone.publicKey()}}
 	forger.overlay.Route(forged)
 	const feed = "<rss><channel><item><title>Dear</title></item><item><title>Cheap</title><price>1</price></item></channel></rss>"
 	publisher.publish("present", feed)

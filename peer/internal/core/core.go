@@ -65,6 +65,7 @@ type Config struct {
 	Passing     bool          // it has no storage, so its identity ends with this run
 	HistoryRoom int64         // in bytes; 0 is a tab's
 	LadenAt     int           // so many records are too many for a guest to copy; 0 is the usual number
+	RecordQuota int           // in bytes, for each member; 0 is the usual
 	Random      uint64        // seeds its random choices
 }
 
@@ -72,6 +73,7 @@ type Config struct {
 type Core struct {
 	config   Config
 	author   *wire.Author // nil if it is its own
+	sealer   *job.Sealer
 	nextTick time.Duration
 	days     [2]int64 // of the last tick: as it seems, and surely
 
@@ -106,9 +108,11 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	} else if config.AuthorSeed != [32]byte{} {
 		c.author = job.Adopt(config.Network, config.AuthorSeed, publicKey)
 	}
-	sealer := job.NewSealer(config.Network, config.Seed, c.author)
+	c.sealer = job.NewSealer(config.Network, config.Seed, c.author)
 	c.overlay = overlay.New(c.turn, c.mesh, overlay.Config{Geometry: config.Geometry, Guest: config.Guest})
-	if c.replica, err = replica.New(c.turn, c.overlay, replica.Config{Keeper: config.Keeper, LadenAt: config.LadenAt}, stored); err != nil {
+	if c.replica, err = replica.New(c.turn, c.overlay, replica.Config{
+		Keeper: config.Keeper, LadenAt: config.LadenAt, Notary: notary{c.sealer, c}, Quota: config.RecordQuota,
+	}, stored); err != nil {
 		return nil, err
 	}
 	if c.match, err = match.New(c.turn, c.replica, c.overlay, config.LookAhead, config.Passing, stored); err != nil {
@@ -119,12 +123,12 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 	if c.history, err = history.New(c.turn, c.overlay, c.replica, c.match, holder, stored); err != nil {
 		return nil, err
 	}
-	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, NotAlone: config.NotAlone}
+	publisher := post.Config{Seed: config.Seed, PublicKey: publicKey, Sealer: c.sealer, NotAlone: config.NotAlone}
 	if c.post, err = post.New(c.turn, c.history, c.match, c.replica, c.overlay, publisher, stored); err != nil {
 		return nil, err
 	}
 	c.history.Register(c.post.Had, c.post.Awaits)
-	c.bell, err = bell.New(c.turn, c.overlay, c.replica, c.history, bell.Config{Key: config.PushKey, Sealer: sealer, Role: c.roleOf}, stored)
+	c.bell, err = bell.New(c.turn, c.overlay, c.replica, c.history, bell.Config{Key: config.PushKey, Sealer: c.sealer, Role: c.roleOf}, stored)
 	return c, err
 }
 
@@ -205,6 +209,7 @@ func (c *Core) stepOut() {
 // Leave says goodbye and closes all links. What is stored stays, and so do the
 // subscriptions of a peer that can return.
 func (c *Core) Leave() {
+	c.turn.Close()
 	c.post.NoteSeen()
 	if c.config.Passing && c.match.HasSubscribed() {
 		c.inOrder(c.replica.Vanish)

@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -77,9 +78,15 @@ func (r *rig) device(author byte) *rigPeer {
 	return p
 }
 
+func (p *rigPeer) keeps(receipt Receipt) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.disk)), func(key string) bool {
+		return strings.HasPrefix(key, "kept/") && strings.HasSuffix(key, fmt.Sprintf("%016x", uint64(receipt.Publication.Tag())))
+	})
+}
+
 func (r *rig) disksWith(receipt Receipt) (count int) {
 	for _, p := range r.peers {
-		if p.disk[fmt.Sprintf("kept/%016x", uint64(receipt.Publication.Tag()))] != nil {
+		if p.keeps(receipt) {
 			count++
 		}
 	}
@@ -265,7 +272,7 @@ func TestSearchSaysWhenTheHoldersAreAway(t *testing.T) {
 	// All who have one document go at once.
 	var stayer *rigPeer
 	for _, p := range peers {
-		if p.running = p.disk[fmt.Sprintf("kept/%016x", uint64(receipts[0].Publication.Tag()))] == nil; p.running {
+		if p.running = !p.keeps(receipts[0]); p.running {
 			stayer = p
 		}
 	}

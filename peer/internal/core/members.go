@@ -7,6 +7,7 @@ import (
 
 	"example.com/pathcast/peer/internal/core/group"
 	"example.com/pathcast/peer/internal/core/history"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/roster"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -39,6 +40,18 @@ func (c *Core) roleOf(person [32]byte) wire.Role {
 		return m.Role
 	}
 	return wire.Removed
+}
+
+type notary struct {
+	*job.Sealer
+	core *Core
+}
+
+func (n notary) Payer(r *wire.Record) (nobody [32]byte) {
+	if r.Proof == nil || r.Proof.Seal == nil || n.core.roleOf(r.Proof.Seal.Person()) == wire.Removed {
+		return nobody
+	}
+	return r.Proof.Seal.Person()
 }
 
 // sign names this peer's person in some facts, unless they name another, and refuses what receivers would.

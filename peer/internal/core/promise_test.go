@@ -163,7 +163,7 @@ func TestSlowSubscriberDelaysNobodyElse(t *testing.T) {
 	quick.subscribe("/a")
 	slow.subscribe("/a")
 	slow.stalled = []job.Job{}
-	const window = 32
+	const window = 256
 	sentToSlow := 0
 	publisher.overhear = func(m wire.Message) {
 		if routed, ok := m.(*wire.Routed); ok && slices.Contains(routed.Body.Keys(), slow.ID()) {

@@ -40,7 +40,12 @@ func TestAlteredPublicationsAreRefused(t *testing.T) {
 	} {
 		altered := genuine
 		alter(&altered)
-		subscriber.inject(forger, delivery(altered, subscriber, 1))
+		for _, via := range []*rigPeer{forger, publisher} {
+			// What comes on a publisher's own link is its own word, whatever the signature.
+			if altered.PublicKey != via.publicKey() {
+				subscriber.inject(via, delivery(altered, subscriber, 1))
+			}
+		}
 	}
 	r.pass(2 * gapWait)
 	subscriber.wantInbox()
@@ -120,7 +125,8 @@ func FuzzReceived(f *testing.F) {
 		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Decide{Arcs: ring.Whole(), Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
-		&wire.DeliveryAck{Publication: PublicationID{Publisher: to}, Outcome: wire.Absent},
+		&wire.DeliveryAck{Publisher: to, Numbers: []uint64{1}, Outcome: wire.Absent}, &wire.Enrol{To: to}, &wire.Enrolled{To: to},
+		&wire.Copy{To: to, Records: []wire.Record{{Expires: 1 << 20, Proof: &wire.Proof{Seal: new(wire.Seal)}}}},
 		&wire.Keep{Key: to, Documents: []wire.Kept{{Expires: 1 << 20}}}, &wire.Keep{Key: to, Copy: true}, &wire.KeepAck{To: to},
 		&wire.Question{To: to, Browse: &wire.Browse{Arcs: ring.Whole(), Room: -1}}, &wire.Reply{To: to}, &wire.Question{To: to},
 		&wire.Question{To: to, Sift: &wire.Sift{Tags: []wire.Tag{1}, Queries: []wire.Query{{}}}}, &wire.Question{To: to, Count: new(wire.Count)},

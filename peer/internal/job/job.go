@@ -37,17 +37,18 @@ const (
 
 // A Job is a piece of work. Each kind uses the fields that it names.
 type Job struct {
-	ID       uint64
-	Kind     Kind
-	Network  [32]byte // signatures hold for this network only
-	Seed     [32]byte // the signing key
-	Document []byte   `msg:",zerocopy"`
-	Envelope wire.Envelope
-	Meta     []wire.Pair
-	Queries  []wire.Query
-	Owners   []ring.ID // of Queries; without them all have one owner
-	Set      *QuerySet
-	Patient  bool // it may take seconds, so it must not run where others' jobs wait
+	ID        uint64
+	Kind      Kind
+	Network   [32]byte // signatures hold for this network only
+	Seed      [32]byte // the signing key
+	Document  []byte   `msg:",zerocopy"`
+	Envelope  wire.Envelope
+	Meta      []wire.Pair
+	Queries   []wire.Query
+	Owners    []ring.ID // of Queries; without them all have one owner
+	Set       *QuerySet
+	Patient   bool // it may take seconds, so it must not run where others' jobs wait
+	Firsthand bool // Envelope is known to be its publisher's
 
 	Documents []wire.Envelope
 	Summaries [][]byte

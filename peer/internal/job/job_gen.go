@@ -3,10 +3,11 @@
 package job
 
 import (
+	"github.com/tinylib/msgp/msgp"
+
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
-	"github.com/tinylib/msgp/msgp"
 )
 
 // MarshalMsg implements msgp.Marshaler
@@ -74,8 +75,8 @@ func (z *Change) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 13
-	o = append(o, 0x9d)
+	// array header, size 14
+	o = append(o, 0x9e)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendUint8(o, uint8(z.Kind))
 	o = msgp.AppendBytes(o, (z.Network)[:])
@@ -120,6 +121,7 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 	}
 	o = msgp.AppendBool(o, z.Patient)
+	o = msgp.AppendBool(o, z.Firsthand)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Documents)))
 	for za0006 := range z.Documents {
 		o, err = z.Documents[za0006].MarshalMsg(o)
@@ -143,8 +145,8 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 13 {
-		err = msgp.ArrayError{Wanted: 13, Got: zb0001}
+	if zb0001 != 14 {
+		err = msgp.ArrayError{Wanted: 14, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -256,6 +258,11 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Patient")
 		return
 	}
+	z.Firsthand, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Firsthand")
+		return
+	}
 	var zb0006 uint32
 	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
@@ -315,7 +322,7 @@ func (z *Job) Msgsize() (s int) {
 	} else {
 		s += z.Set.Msgsize()
 	}
-	s += msgp.BoolSize + msgp.ArrayHeaderSize
+	s += msgp.BoolSize + msgp.BoolSize + msgp.ArrayHeaderSize
 	for za0006 := range z.Documents {
 		s += z.Documents[za0006].Msgsize()
 	}

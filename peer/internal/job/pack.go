@@ -18,6 +18,13 @@ var compressors = sync.Pool{New: func() any {
 	return w
 }}
 
+type decompressor interface {
+	io.Reader
+	flate.Resetter
+}
+
+var decompressors = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
 // Pack compresses a document: its length as a varint, then raw DEFLATE.
 // Packed documents are stored, so this format may never change.
 func Pack(document []byte) []byte {
@@ -38,7 +45,12 @@ func Unpack(packed []byte) ([]byte, error) {
 		return nil, errors.New("the packed document has an impossible length")
 	}
 	document := make([]byte, size)
-	if _, err := io.ReadFull(flate.NewReader(bytes.NewReader(packed[header:])), document); err != nil {
+	r, _ := decompressors.Get().(decompressor)
+	defer decompressors.Put(r)
+	source := bytes.NewReader(packed[header:])
+	defer source.Reset(nil)  // or the pool would keep the document alive
+	_ = r.Reset(source, nil) // it never fails
+	if _, err := io.ReadFull(r, document); err != nil {
 		return nil, fmt.Errorf("the packed document is damaged: %w", err)
 	}
 	return document, nil

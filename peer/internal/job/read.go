@@ -40,7 +40,7 @@ func parse(body []byte, meta []wire.Pair) ([]byte, *xmldoc.Document, error) {
 // open gives the document and its reading, unless queries have ruled it out and it can end no other.
 func (r *Runner) open(j *Job, result *Result) error {
 	e := &j.Envelope
-	if result.Forged = !r.verifier.Genuine(j.Network, e); result.Forged {
+	if result.Forged = !r.verifier.authored(j.Network, e) || !j.Firsthand && !r.verifier.Genuine(j.Network, e); result.Forged {
 		return nil
 	}
 	document, tree, err := parse(e.Body, e.Meta())

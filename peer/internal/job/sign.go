@@ -57,7 +57,11 @@ func (v *Verifier) Adopted(network, device [32]byte, author *wire.Author) bool {
 	return true
 }
 
+func (v *Verifier) authored(network [32]byte, e *wire.Envelope) bool {
+	return e.Facts.Author == nil || v.Adopted(network, e.PublicKey, e.Facts.Author)
+}
+
 // Genuine reports whether an envelope is from the publisher and the author that it names.
 func (v *Verifier) Genuine(network [32]byte, e *wire.Envelope) bool {
-	return (e.Facts.Author == nil || v.Adopted(network, e.PublicKey, e.Facts.Author)) && ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
+	return v.authored(network, e) && ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
 }

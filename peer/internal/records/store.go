@@ -20,6 +20,7 @@ type Held struct {
 	Subscription *wire.Subscription
 	Mail         *wire.Mail
 	Pointer      *wire.Pointer
+	Payer        [32]byte // for the store's owner to set
 }
 
 // A Store keeps records in order of key, then id. Its zero value is empty.
@@ -63,7 +64,7 @@ func (s *Store) Get(key, id ring.ID) *Held {
 // Has reports whether merging a record would change nothing. It does not read the value.
 func (s *Store) Has(r *wire.Record) bool {
 	held := s.Get(r.Key, r.ID)
-	return held != nil && held.Expires >= r.Expires && (held.Kind == wire.Tombstone || r.Kind != wire.Tombstone)
+	return held != nil && held.Expires >= r.Expires && held.Rank() >= r.Rank()
 }
 
 // In yields the records whose keys are in the arcs. The store must not change meanwhile.
@@ -87,7 +88,7 @@ func (s *Store) items(stretch wire.Stretch) iter.Seq[item] {
 	}
 }
 
-// Merge adds a copy of a record: a tombstone beats what it deletes, and the
+// Merge adds a copy of a record: the higher rank wins, and the
 // later expiry wins. It returns the result, or nil if nothing changed. A Held
 // is never modified, so a change is a new pointer. Malformed records are ignored.
 func (s *Store) Merge(r wire.Record) *Held {
@@ -96,7 +97,7 @@ func (s *Store) Merge(r wire.Record) *Held {
 	}
 	if old := s.Get(r.Key, r.ID); old != nil {
 		expires := max(r.Expires, old.Expires)
-		if r.Kind != wire.Tombstone {
+		if r.Rank() <= old.Rank() {
 			r = old.Record
 		}
 		r.Expires = expires
@@ -125,7 +126,7 @@ func decode(r wire.Record) *Held {
 		held.Pointer = new(wire.Pointer)
 		valid = wire.Unmarshal(r.Value, held.Pointer) == nil
 	case wire.Tombstone:
-		held.Value = nil
+		valid = len(r.Value) == 0
 	}
 	if !valid {
 		return nil

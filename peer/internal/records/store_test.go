@@ -20,6 +20,9 @@ var copies = rapid.Custom(func(t *rapid.T) wire.Record {
 	}
 	if rapid.Bool().Draw(t, "live") {
 		r.Kind, r.Value = wire.TransitionRecord, []byte("/a")
+		if rapid.Bool().Draw(t, "proven") {
+			r.Proof = new(wire.Proof)
+		}
 	}
 	return r
 })

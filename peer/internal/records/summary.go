@@ -19,7 +19,7 @@ const (
 // Digest tells two copies of a record apart if merging them would change one.
 // It is mixed well, so that two changes do not cancel out in a sum.
 func Digest(r *wire.Record) uint64 {
-	digest := mix(uint64(r.Expires)<<8 | uint64(r.Kind))
+	digest := mix(uint64(r.Expires)<<16 | uint64(r.Rank())<<8 | uint64(r.Kind))
 	for _, word := range [][]byte{r.Key[:8], r.Key[8:], r.ID[:8], r.ID[8:]} {
 		digest = mix(digest + binary.BigEndian.Uint64(word))
 	}

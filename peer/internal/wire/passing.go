@@ -18,6 +18,7 @@ type Whereabouts struct {
 	To, Subscriber ring.ID
 	Presence       Presence
 	MissingSeconds uint16
+	Farewell       *Seal // with Gone: the subscriber's own, on these fields with no To
 }
 
 // Presence is what is known of a passing subscriber.

@@ -99,8 +99,8 @@ func (z Presence) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 4
-	o = append(o, 0x94)
+	// array header, size 5
+	o = append(o, 0x95)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "To")
@@ -113,6 +113,15 @@ func (z *Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendUint8(o, uint8(z.Presence))
 	o = msgp.AppendUint16(o, z.MissingSeconds)
+	if z.Farewell == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Farewell.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Farewell")
+			return
+		}
+	}
 	return
 }
 
@@ -124,8 +133,8 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 4 {
-		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
@@ -152,6 +161,22 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "MissingSeconds")
 		return
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Farewell = nil
+	} else {
+		if z.Farewell == nil {
+			z.Farewell = new(Seal)
+		}
+		bts, err = z.Farewell.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Farewell")
+			return
+		}
+	}
 	o = bts
 	return
 }
@@ -159,5 +184,10 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Whereabouts) Msgsize() (s int) {
 	s = 1 + z.To.Msgsize() + z.Subscriber.Msgsize() + msgp.Uint8Size + msgp.Uint16Size
+	if z.Farewell == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Farewell.Msgsize()
+	}
 	return
 }

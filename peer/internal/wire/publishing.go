@@ -130,7 +130,14 @@ type Decided struct {
 type Delivery struct {
 	Envelope   Envelope
 	Recipients []Recipient
+	Firsthand  bool `msg:"-"` // as Heard says
 }
+
+// Heard notes whether a message has come on a link whose other end is its author, which is as good as a signature.
+func (m *Delivery) Heard(from ring.ID) { m.Firsthand = from == m.Envelope.ID().Publisher }
+
+// Heard is that of a Delivery.
+func (m *DeliveryAck) Heard(from ring.ID) { m.Firsthand = from == m.Subscriber }
 
 // A Recipient is a subscriber, with the document's place among all that this
 // publisher has sent it.
@@ -141,11 +148,13 @@ type Recipient struct {
 	Settled    bool   // all earlier ones are delivered or are mail, so none will be sent again
 }
 
-// DeliveryAck tells the publisher what became of a document for one subscriber.
+// DeliveryAck tells the publisher what became of some documents for one subscriber.
 type DeliveryAck struct {
-	Publication PublicationID
-	Subscriber  ring.ID
-	Outcome     Outcome
+	Publisher, Subscriber ring.ID
+	Numbers               []uint64
+	Outcome               Outcome
+	Seal                  *Seal // the subscriber's; anybody may say that it is absent, which only makes mail
+	Firsthand             bool  `msg:"-"`
 }
 
 // An Outcome is how a delivery ended.
@@ -158,10 +167,12 @@ const (
 	Unwanted                     // the subscriber no longer has a matching subscription
 )
 
-func (m *Decide) valid() bool      { return len(m.Body) <= MaxBody && len(m.Meta) <= MaxMeta+1 }
-func (m *Decided) valid() bool     { return len(m.Arcs) <= maxArcs }
-func (m *Delivery) valid() bool    { return m.Envelope.Valid() }
-func (m *DeliveryAck) valid() bool { return m.Outcome >= Delivered && m.Outcome <= Unwanted }
+func (m *Decide) valid() bool   { return len(m.Body) <= MaxBody && len(m.Meta) <= MaxMeta+1 }
+func (m *Decided) valid() bool  { return len(m.Arcs) <= maxArcs }
+func (m *Delivery) valid() bool { return m.Envelope.Valid() }
+func (m *DeliveryAck) valid() bool {
+	return m.Outcome >= Delivered && m.Outcome <= Unwanted && len(m.Numbers) <= MaxBatch
+}
 
 func (m *Step) valid() bool {
 	return len(m.Outline) <= MaxOutline && (len(m.Words) == 0 || len(m.Words) == len(m.States))

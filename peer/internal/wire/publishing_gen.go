@@ -3,8 +3,9 @@
 package wire
 
 import (
-	"example.com/pathcast/peer/internal/ring"
 	"github.com/tinylib/msgp/msgp"
+
+	"example.com/pathcast/peer/internal/ring"
 )
 
 // MarshalMsg implements msgp.Marshaler
@@ -390,22 +391,32 @@ func (z *Delivery) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *DeliveryAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
-	// array header, size 2
-	o = append(o, 0x92)
-	o, err = z.Publication.Publisher.MarshalMsg(o)
+	// array header, size 5
+	o = append(o, 0x95)
+	o, err = z.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
+		err = msgp.WrapError(err, "Publisher")
 		return
 	}
-	o = msgp.AppendUint64(o, z.Publication.Number)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Numbers)))
+	for za0001 := range z.Numbers {
+		o = msgp.AppendUint64(o, z.Numbers[za0001])
+	}
 	o = msgp.AppendUint8(o, uint8(z.Outcome))
+	if z.Seal == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Seal.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
+	}
 	return
 }
 
@@ -417,34 +428,37 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	bts, err = z.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication")
-		return
-	}
-	if zb0002 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
-		return
-	}
-	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
-		return
-	}
-	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Number")
+		err = msgp.WrapError(err, "Publisher")
 		return
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Subscriber")
 		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Numbers")
+		return
+	}
+	if cap(z.Numbers) >= int(zb0002) {
+		z.Numbers = (z.Numbers)[:zb0002]
+	} else {
+		z.Numbers = make([]uint64, zb0002)
+	}
+	for za0001 := range z.Numbers {
+		z.Numbers[za0001], bts, err = msgp.ReadUint64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Numbers", za0001)
+			return
+		}
 	}
 	{
 		var zb0003 uint8
@@ -455,13 +469,34 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Outcome = Outcome(zb0003)
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Seal = nil
+	} else {
+		if z.Seal == nil {
+			z.Seal = new(Seal)
+		}
+		bts, err = z.Seal.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *DeliveryAck) Msgsize() (s int) {
-	s = 1 + 1 + z.Publication.Publisher.Msgsize() + msgp.Uint64Size + z.Subscriber.Msgsize() + msgp.Uint8Size
+	s = 1 + z.Publisher.Msgsize() + z.Subscriber.Msgsize() + msgp.ArrayHeaderSize + (len(z.Numbers) * (msgp.Uint64Size)) + msgp.Uint8Size
+	if z.Seal == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Seal.Msgsize()
+	}
 	return
 }
 

@@ -3,27 +3,17 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Seal Enrol Enrolled
+//msgp:tuple Enrol Enrolled
 
 // MaxPushSubscription bounds a browser's push subscription, as JSON, and a keeper's key.
 const MaxPushSubscription = 4096
-
-// A Seal is a peer's signature on a message of its own.
-type Seal struct {
-	Device    [32]byte
-	Author    *Author // nil if it is its own
-	Signature [64]byte
-}
-
-// Signer returns the id of the peer that the seal claims to be from.
-func (s *Seal) Signer() ring.ID { return ring.Hash(s.Device[:]) }
 
 // Enrol asks a keeper for its Web Push key and, with a subscription, to push the sender's mail there.
 type Enrol struct {
 	To           ring.ID
 	Number       uint64 // the highest counts
 	Subscription []byte
-	Seal         Seal
+	Seal         *Seal
 }
 
 // Enrolled answers an Enrol, once that is stored.
@@ -31,7 +21,7 @@ type Enrolled struct {
 	To     ring.ID
 	Number uint64
 	Key    string // empty if the keeper cannot push, or takes no more
-	Seal   Seal
+	Seal   *Seal
 }
 
 // An Enrolment is what a keeper stores of an Enrol. It is a map.

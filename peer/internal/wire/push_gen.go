@@ -18,10 +18,14 @@ func (z *Enrol) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendUint64(o, z.Number)
 	o = msgp.AppendBytes(o, z.Subscription)
-	o, err = z.Seal.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Seal")
-		return
+	if z.Seal == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Seal.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
 	}
 	return
 }
@@ -53,10 +57,21 @@ func (z *Enrol) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Subscription")
 		return
 	}
-	bts, err = z.Seal.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Seal")
-		return
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Seal = nil
+	} else {
+		if z.Seal == nil {
+			z.Seal = new(Seal)
+		}
+		bts, err = z.Seal.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
 	}
 	o = bts
 	return
@@ -64,7 +79,12 @@ func (z *Enrol) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Enrol) Msgsize() (s int) {
-	s = 1 + z.To.Msgsize() + msgp.Uint64Size + msgp.BytesPrefixSize + len(z.Subscription) + z.Seal.Msgsize()
+	s = 1 + z.To.Msgsize() + msgp.Uint64Size + msgp.BytesPrefixSize + len(z.Subscription)
+	if z.Seal == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Seal.Msgsize()
+	}
 	return
 }
 
@@ -80,10 +100,14 @@ func (z *Enrolled) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendUint64(o, z.Number)
 	o = msgp.AppendString(o, z.Key)
-	o, err = z.Seal.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Seal")
-		return
+	if z.Seal == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Seal.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
 	}
 	return
 }
@@ -115,10 +139,21 @@ func (z *Enrolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Key")
 		return
 	}
-	bts, err = z.Seal.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Seal")
-		return
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Seal = nil
+	} else {
+		if z.Seal == nil {
+			z.Seal = new(Seal)
+		}
+		bts, err = z.Seal.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Seal")
+			return
+		}
 	}
 	o = bts
 	return
@@ -126,7 +161,12 @@ func (z *Enrolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Enrolled) Msgsize() (s int) {
-	s = 1 + z.To.Msgsize() + msgp.Uint64Size + msgp.StringPrefixSize + len(z.Key) + z.Seal.Msgsize()
+	s = 1 + z.To.Msgsize() + msgp.Uint64Size + msgp.StringPrefixSize + len(z.Key)
+	if z.Seal == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Seal.Msgsize()
+	}
 	return
 }
 
@@ -210,78 +250,5 @@ func (z *Enrolment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Enrolment) Msgsize() (s int) {
 	s = 1 + 7 + msgp.Uint64Size + 13 + msgp.BytesPrefixSize + len(z.Subscription) + 7 + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize)) + 6 + z.Until.Msgsize()
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *Seal) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
-	o = msgp.AppendBytes(o, (z.Device)[:])
-	if z.Author == nil {
-		o = msgp.AppendNil(o)
-	} else {
-		o, err = z.Author.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Author")
-			return
-		}
-	}
-	o = msgp.AppendBytes(o, (z.Signature)[:])
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *Seal) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
-		return
-	}
-	bts, err = msgp.ReadExactBytes(bts, (z.Device)[:])
-	if err != nil {
-		err = msgp.WrapError(err, "Device")
-		return
-	}
-	if msgp.IsNil(bts) {
-		bts, err = msgp.ReadNilBytes(bts)
-		if err != nil {
-			return
-		}
-		z.Author = nil
-	} else {
-		if z.Author == nil {
-			z.Author = new(Author)
-		}
-		bts, err = z.Author.UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Author")
-			return
-		}
-	}
-	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
-	if err != nil {
-		err = msgp.WrapError(err, "Signature")
-		return
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *Seal) Msgsize() (s int) {
-	s = 1 + msgp.ArrayHeaderSize + (32 * (msgp.ByteSize))
-	if z.Author == nil {
-		s += msgp.NilSize
-	} else {
-		s += z.Author.Msgsize()
-	}
-	s += msgp.ArrayHeaderSize + (64 * (msgp.ByteSize))
 	return
 }

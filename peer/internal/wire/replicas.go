@@ -3,16 +3,17 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Record Mail Put Write PutAck Copy CopyAck Sweep Swept
-//msgp:vartuple Subscription
+//msgp:tuple Mail Put Write PutAck Copy CopyAck Sweep Swept
+//msgp:vartuple Record Subscription
 
 // A Record is what peers hold for each other. Records are stored as they are
-// sent, so the encoding of this type and of its values may never change.
+// sent, so the encoding of this type and of its values may only grow at its end.
 type Record struct {
 	Key, ID ring.ID
 	Kind    RecordKind
 	Expires Day // the first day on which it is gone
 	Value   []byte
+	Proof   *Proof // nil for mail; format 1 ends before it
 }
 
 // A Day counts days since 1970.
@@ -110,11 +111,19 @@ type Swept struct {
 }
 
 // Size is about what the record takes in memory and on the wire.
-func (r *Record) Size() int { return 48 + len(r.Value) }
+func (r *Record) Size() int {
+	if r.Proof == nil {
+		return 48 + len(r.Value)
+	}
+	return 48 + len(r.Value) + 112 + len(r.Proof.Path)*len(ring.ID{})
+}
 
-func (r *Record) valid() bool { return r.Kind <= PointerRecord && len(r.Value) <= maxValue }
-func (m *Copy) valid() bool   { return all(m.Records, (*Record).valid) }
-func (m *Sweep) valid() bool  { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
+func (r *Record) valid() bool {
+	return r.Kind <= PointerRecord && len(r.Value) <= maxValue && (r.Proof == nil || len(r.Proof.Path) <= MaxProofDepth)
+}
+
+func (m *Copy) valid() bool  { return all(m.Records, (*Record).valid) }
+func (m *Sweep) valid() bool { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
 
 func (m *Put) valid() bool {
 	return all(m.Writes, func(w *Write) bool { return w.Record.valid() })

@@ -565,8 +565,8 @@ func (z *PutAck) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Record) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 5
-	o = append(o, 0x95)
+	// array header, size 6
+	o = append(o, 0x96)
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Key")
@@ -580,6 +580,15 @@ func (z *Record) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendUint8(o, uint8(z.Kind))
 	o = msgp.AppendUint32(o, uint32(z.Expires))
 	o = msgp.AppendBytes(o, z.Value)
+	if z.Proof == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Proof.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Proof")
+			return
+		}
+	}
 	return
 }
 
@@ -591,42 +600,81 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 5 {
-		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
-		return
-	}
-	bts, err = z.Key.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Key")
-		return
-	}
-	bts, err = z.ID.UnmarshalMsg(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "ID")
-		return
-	}
-	{
-		var zb0002 uint8
-		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+	for zb0001 > 0 {
+		bts, err = z.Key.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Kind")
+			err = msgp.WrapError(err, "Key")
 			return
 		}
-		z.Kind = RecordKind(zb0002)
-	}
-	{
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadUint32Bytes(bts)
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		bts, err = z.ID.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Expires")
+			err = msgp.WrapError(err, "ID")
 			return
 		}
-		z.Expires = Day(zb0003)
-	}
-	z.Value, bts, err = msgp.ReadBytesBytes(bts, z.Value)
-	if err != nil {
-		err = msgp.WrapError(err, "Value")
-		return
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		{
+			var zb0002 uint8
+			zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Kind")
+				return
+			}
+			z.Kind = RecordKind(zb0002)
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		{
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadUint32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Expires")
+				return
+			}
+			z.Expires = Day(zb0003)
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		z.Value, bts, err = msgp.ReadBytesBytes(bts, z.Value)
+		if err != nil {
+			err = msgp.WrapError(err, "Value")
+			return
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		if msgp.IsNil(bts) {
+			bts, err = msgp.ReadNilBytes(bts)
+			if err != nil {
+				return
+			}
+			z.Proof = nil
+		} else {
+			if z.Proof == nil {
+				z.Proof = new(Proof)
+			}
+			bts, err = z.Proof.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Proof")
+				return
+			}
+		}
+		if zb0001--; zb0001 == 0 {
+			break
+		}
+		for ; zb0001 > 0; zb0001-- {
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
 	}
 	o = bts
 	return
@@ -635,6 +683,11 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Record) Msgsize() (s int) {
 	s = 1 + z.Key.Msgsize() + z.ID.Msgsize() + msgp.Uint8Size + msgp.Uint32Size + msgp.BytesPrefixSize + len(z.Value)
+	if z.Proof == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Proof.Msgsize()
+	}
 	return
 }
 

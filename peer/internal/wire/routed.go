@@ -150,7 +150,7 @@ func (m *Delivery) Keys() []ring.ID {
 
 // Part implements Routable.
 func (m *Delivery) Part(indexes []int) Routable {
-	return &Delivery{m.Envelope, pick(m.Recipients, indexes)}
+	return &Delivery{m.Envelope, pick(m.Recipients, indexes), m.Firsthand}
 }
 
 // The other Routables have one key, and so are their own only part.
@@ -162,7 +162,7 @@ func (m *Copy) Keys() []ring.ID        { return []ring.ID{m.To} }
 func (m *CopyAck) Keys() []ring.ID     { return []ring.ID{m.To} }
 func (m *Stepped) Keys() []ring.ID     { return []ring.ID{m.Publication.Publisher} }
 func (m *Decided) Keys() []ring.ID     { return []ring.ID{m.Publication.Publisher} }
-func (m *DeliveryAck) Keys() []ring.ID { return []ring.ID{m.Publication.Publisher} }
+func (m *DeliveryAck) Keys() []ring.ID { return []ring.ID{m.Publisher} }
 
 func (m *Seek) Part([]int) Routable        { return m }
 func (m *Probe) Part([]int) Routable       { return m }

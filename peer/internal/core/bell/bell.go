@@ -90,20 +90,13 @@ func (b *Bell) Keepers() (ids []ring.ID) {
 // may follow. If it does not, the caller repeats this with the same number.
 func (b *Bell) Enrol(keeper ring.ID, number uint64, subscription []byte) {
 	m := &wire.Enrol{To: keeper, Number: number, Subscription: subscription}
-	b.config.Sealer.Seal(m, &m.Seal)
+	m.Seal = b.config.Sealer.SealAsPerson(m)
 	b.ring.Route(m)
-}
-
-func personOf(seal *wire.Seal) [32]byte {
-	if seal.Author == nil {
-		return seal.Device
-	}
-	return seal.Author.PublicKey
 }
 
 // OnEnrol takes a subscriber's request.
 func (b *Bell) OnEnrol(m *wire.Enrol) {
-	if !b.config.Sealer.Genuine(m, &m.Seal) || b.config.Role(personOf(&m.Seal)) == wire.Removed {
+	if !b.config.Sealer.Genuine(&wire.Enrol{To: m.To, Number: m.Number, Subscription: m.Subscription}, m.Seal) || b.config.Role(m.Seal.Person()) == wire.Removed {
 		return
 	}
 	subscriber := m.Seal.Signer()
@@ -113,22 +106,22 @@ func (b *Bell) OnEnrol(m *wire.Enrol) {
 	}
 	if answer.Key != "" && len(m.Subscription) > 0 && (old == nil || old.Number < m.Number) {
 		b.enrolled[subscriber] = &wire.Enrolment{
-			Number: m.Number, Subscription: m.Subscription, Author: personOf(&m.Seal), Until: b.t.Today() + enrolmentDays,
+			Number: m.Number, Subscription: m.Subscription, Author: m.Seal.Person(), Until: b.t.Today() + enrolmentDays,
 		}
 		b.t.Save(enrolmentPrefix+subscriber.String(), wire.Marshal(b.enrolled[subscriber]))
 	}
-	b.config.Sealer.Seal(answer, &answer.Seal)
+	answer.Seal = b.config.Sealer.SealAsPerson(answer)
 	b.t.AfterWrite(func() { b.ring.Route(answer) })
 }
 
 // OnEnrolled takes a keeper's answer. Whoever has the key can put any words on a
 // phone's screen, so in a group it must be the host or an admin.
 func (b *Bell) OnEnrolled(m *wire.Enrolled) {
-	if !b.config.Sealer.Genuine(m, &m.Seal) {
+	if !b.config.Sealer.Genuine(&wire.Enrolled{To: m.To, Number: m.Number, Key: m.Key}, m.Seal) {
 		return
 	}
 	answered := Answered{Keeper: m.Seal.Signer(), Number: m.Number}
-	if b.config.Role(personOf(&m.Seal)) >= wire.Host {
+	if b.config.Role(m.Seal.Person()) >= wire.Host {
 		answered.Key = m.Key
 	}
 	b.t.Emit(answered)

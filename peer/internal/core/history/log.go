@@ -13,7 +13,7 @@ import (
 
 const (
 	entryPrefix    = turn.StatePrefix + "log/" // + position: wire.LogEntry
-	documentPrefix = "kept/"                   // + tag: wire.Kept
+	documentPrefix = "kept/"                   // + time + tag: wire.Kept
 
 	// entryBytes is about what a document takes beside its body, on disk and in memory.
 	entryBytes = 512
@@ -89,7 +89,10 @@ func newLog(t *turn.Turn, room int64) *log {
 	return &log{t: t, room: room, run: t.Random().Uint64(), byTag: map[wire.Tag]*entry{}, keys: map[wire.Handle]int64{}, kinds: map[wire.Kind]*wire.Kind{}, volumes: volumes{t: t}}
 }
 
-func documentKey(tag wire.Tag) string { return turn.NumberKey(documentPrefix, uint64(tag)) }
+// key puts documents in the order of time, so that a write of many changes few pages.
+func (e *entry) key() string {
+	return turn.NumberKey(turn.NumberKey(documentPrefix, uint64(e.StampUS)), uint64(e.Tag))
+}
 
 func (l *log) restore(stored turn.Stored) error {
 	err := cmp.Or(l.volumes.restore(stored), stored.EachNumbered(entryPrefix, func(position uint64, value []byte) error {
@@ -161,7 +164,7 @@ func (l *log) add(k *wire.Kept, fresh *entry) bool {
 	e.Expires, e.Awaited = max(e.Expires, k.Expires), e.Awaited || k.Awaited
 	l.t.Save(turn.NumberKey(entryPrefix, e.position), wire.Marshal(&e.LogEntry))
 	if isNew {
-		l.t.Save(documentKey(e.Tag), wire.Marshal(k))
+		l.t.Save(e.key(), wire.Marshal(k))
 		l.t.AfterWrite(func() { e.onDisk = true })
 		l.dropOldProfiles(e)
 		l.makeRoom()
@@ -179,7 +182,7 @@ func (l *log) remove(doomed func(*entry) bool) {
 		if doomed(e) {
 			delete(l.byTag, e.Tag)
 			l.t.Erase(turn.NumberKey(entryPrefix, e.position))
-			l.t.Erase(documentKey(e.Tag))
+			l.t.Erase(e.key())
 		} else {
 			l.append(e)
 		}
@@ -208,18 +211,18 @@ func (l *log) dropOldProfiles(added *entry) {
 }
 
 // makeRoom drops first what nobody awaits, and within each kind the oldest of
-// the largest publisher. It goes a little below the limits, since it passes over all entries.
+// the largest author. It goes a little below the limits, since it passes over all entries.
 func (l *log) makeRoom() {
 	if l.bytes <= l.room && len(l.entries) <= maxEntries {
 		return
 	}
 	excessBytes, excess := l.bytes-(l.room-l.room/20), len(l.entries)-(maxEntries-maxEntries/20)
-	// An entry's weight is what its publisher would have if all that is older were gone.
+	// An entry's weight is what its author would have if all that is older were gone.
 	weights, sizes := make(map[*entry]int64, len(l.entries)), map[ring.ID]int64{}
 	order := slices.SortedStableFunc(slices.Values(l.entries), func(a, b *entry) int { return cmp.Compare(b.StampUS, a.StampUS) })
 	for _, e := range order {
-		sizes[e.Publisher] += e.bytes()
-		if weights[e] = sizes[e.Publisher]; !e.Awaited && !e.Profile {
+		sizes[e.Kind.Author] += e.bytes()
+		if weights[e] = sizes[e.Kind.Author]; !e.Awaited && !e.Profile {
 			weights[e] += math.MaxInt64 / 2
 		}
 	}
@@ -269,7 +272,7 @@ func firstBatch(entries []*entry) []*entry {
 func (l *log) read(entries []*entry, then func([]wire.Kept, []*entry)) {
 	keys := make([]string, len(entries))
 	for i, e := range entries {
-		keys[i] = documentKey(e.Tag)
+		keys[i] = e.key()
 	}
 	if len(keys) == 0 {
 		then(nil, nil)

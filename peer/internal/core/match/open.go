@@ -23,14 +23,15 @@ type Opened struct {
 
 // Opening says which subscriptions count for a document. The zero value is for one that was sent to this peer.
 type Opening struct {
-	FoundMS int64  // it was found in history, and counts for those of this time
-	Above   uint64 // it has been tried on those up to this one
+	FoundMS   int64  // it was found in history, and counts for those of this time
+	Firsthand bool   // it has come on its publisher's own link
+	Above     uint64 // it has been tried on those up to this one
 }
 
 // Open checks a document's signature, and runs this peer's queries on it.
 func (m *Matcher) Open(envelope wire.Envelope, how Opening, then func(Opened)) {
 	set, newest, foundMS := m.own.set.Snapshot(), m.own.newest, how.FoundMS
-	m.t.RunOwn(job.Job{Kind: job.Open, Envelope: envelope, Set: set}, func(result job.Result) {
+	m.t.RunOwn(job.Job{Kind: job.Open, Envelope: envelope, Set: set, Firsthand: how.Firsthand}, func(result job.Result) {
 		opened := Opened{Forged: result.Forged || !m.t.Allows(&envelope, false) || envelope.Facts.Key == wire.ProfileKey, Unreadable: result.Problem != nil, Document: result.Document, Reading: result.Reading, Newest: newest}
 		named := map[string]bool{}
 		active := func(i int) bool { return m.own.byID[SubscriptionID(set.Changes[i].ID)] != nil }

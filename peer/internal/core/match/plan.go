@@ -1,7 +1,6 @@
 package match
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"example.com/pathcast/peer/internal/automaton"
@@ -42,7 +41,7 @@ func (m *Matcher) plan(query wire.Query) (p plan, err error) {
 func (m *Matcher) recordsOf(s *subscription) (copies []wire.Record) {
 	self := m.t.ID()
 	own := wire.Record{
-		ID:   ring.Hash(binary.BigEndian.AppendUint64(self[:], uint64(s.ID))),
+		ID: wire.SubscriptionID(self, uint64(s.ID)), Proof: &wire.Proof{Number: uint64(s.ID)},
 		Kind: wire.Tombstone, Expires: m.t.Today() + tombstoneDays,
 	}
 	if !s.cancelled {
@@ -60,7 +59,7 @@ func (m *Matcher) recordsOf(s *subscription) (copies []wire.Record) {
 			nextKey := wire.StateKey(next)
 			if !s.cancelled {
 				copies = append(copies, wire.Record{
-					Key: own.Key, ID: nextKey, Kind: wire.TransitionRecord, Expires: own.Expires, Value: []byte(next),
+					Key: own.Key, ID: nextKey, Kind: wire.TransitionRecord, Expires: own.Expires, Value: []byte(next), Proof: new(wire.Proof),
 				})
 			}
 			own.Key = nextKey

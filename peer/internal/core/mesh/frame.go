@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -79,6 +80,11 @@ func (m *Mesh) Received(id LinkID, frame []byte) {
 			m.onRelay(message)
 		case *wire.Release:
 			m.t.Enqueue(Received{p, message})
+		case *wire.Routed:
+			if body, ok := message.Body.(interface{ Heard(from ring.ID) }); ok {
+				body.Heard(p.ID)
+			}
+			m.receive(p, message)
 		default:
 			m.receive(p, message)
 		}

@@ -86,8 +86,9 @@ func (o *Overlay) Hear(p *mesh.Contact, m *wire.Announce) {
 		return
 	}
 	switch n := o.leaves.byID[p.ID]; {
-	case n != nil && m.Serial <= n.serial:
+	case n != nil && m.Serial <= n.serial && o.t.Now()-n.agreedAt <= mesh.DropAfter:
 		// Overtaken on the way. The peers that it names are still news.
+		// If that goes on, its sender was put back from a backup and counts from lower down.
 	case m.Session == 0:
 		o.onTurnedAway(p, m)
 	case isMember(p) || o.leaves.amongNearest(p.ID, leavesASide):
@@ -114,6 +115,6 @@ func (o *Overlay) onTurnedAway(p *mesh.Contact, m *wire.Announce) {
 		o.afterLosingMember(false)
 	}
 	if n := o.leaves.byID[p.ID]; n != nil {
-		n.serial = m.Serial
+		n.serial, n.agreedAt = m.Serial, o.t.Now()
 	}
 }

@@ -80,6 +80,7 @@ func (o *Overlay) onBeat(p *mesh.Contact, m *wire.Beat) {
 	case m.Serial != uint16(n.serial):
 		o.ask(n)
 	default:
+		n.agreedAt = o.t.Now()
 		silence := time.Duration(m.SilenceTenth) * tenth
 		o.t.Raise(Counted{o.t.Now() - silence})
 		if silence > mesh.DoubtAfter { // it is heard, but does not hear

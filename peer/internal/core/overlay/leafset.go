@@ -26,6 +26,7 @@ type Neighbour struct {
 	Claim, Vouched  ring.Arcs
 	Laden, Visiting bool
 	serial          uint64
+	agreedAt        time.Duration // when that was last known to be its latest
 
 	// What this peer has told it.
 	ownSession             uint64

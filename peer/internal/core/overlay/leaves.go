@@ -45,7 +45,7 @@ func (o *Overlay) updateLeaf(p *mesh.Contact, m *wire.Announce) {
 		o.startSession(n, m)
 	}
 	n.serial, n.Session, n.Claim, n.Vouched = m.Serial, m.Session, m.Claim, m.Vouched
-	n.Laden, n.Visiting = m.Laden, visiting
+	n.Laden, n.Visiting, n.agreedAt = m.Laden, visiting, o.t.Now()
 	if m.Guest == nil {
 		o.Meet(p.ID)
 	} else {

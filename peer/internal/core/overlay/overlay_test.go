@@ -149,3 +149,17 @@ func TestPeerReportsARecallOnlyAfterItHasContributed(t *testing.T) {
 	f.Contributed(raised[Recalled](f, 1)[0], true)
 	sentTo[*wire.Swept](f, after, 1)
 }
+
+func TestLowerSerialsAreOvertakenOnesUntilNoOtherHasComeForLong(t *testing.T) {
+	f := newFixture(t)
+	f.serial = 1000
+	f.meet(after)
+	f.serial = 0 // as after a backup was put back
+	for f.Neighbours()[0].Session == 1 && f.d.Now() < time.Minute {
+		f.d.Pass(time.Second)
+		f.hear(after, &wire.Announce{Session: 2})
+	}
+	if f.d.Now() != mesh.DropAfter+time.Second {
+		t.Errorf("it was believed after %v", f.d.Now())
+	}
+}

@@ -12,7 +12,7 @@ import (
 const (
 	sentPrefix     = turn.StatePrefix + "sent/"     // + subscriber: wire.Cursor
 	receivedPrefix = turn.StatePrefix + "received/" // + publisher: wire.Cursor
-	takenPrefix    = turn.StatePrefix + "taken/"    // + tag: wire.Taken
+	takenPrefix    = turn.StatePrefix + "taken/"    // + publisher + number: wire.Taken
 
 	// A publisher forgets a subscriber well before the subscriber forgets it, so a
 	// forgotten sequence starts again from 1 and is never taken for a gap.
@@ -74,13 +74,18 @@ type ledger struct {
 	byName map[wire.Handle][]wire.Tag // those that are in the inbox, oldest first
 }
 
+// takenKey puts a publisher's documents side by side, so that a write of many changes few pages.
+func takenKey(id wire.PublicationID) string {
+	return turn.NumberKey(takenPrefix+id.Publisher.String(), id.Number)
+}
+
 func (l ledger) restore(stored turn.Stored) error {
 	var shown []wire.Tag
-	err := cmp.Or(l.cursors.restore(stored), stored.EachNumbered(takenPrefix, func(tag uint64, value []byte) error {
+	err := cmp.Or(l.cursors.restore(stored), stored.Each(takenPrefix, func(_ string, value []byte) error {
 		var taken wire.Taken
 		err := wire.Unmarshal(value, &taken)
-		if l.byTag[wire.Tag(tag)] = taken; taken.Shown != nil {
-			shown = append(shown, wire.Tag(tag))
+		if l.byTag[taken.Publication.Tag()] = taken; taken.Shown != nil {
+			shown = append(shown, taken.Publication.Tag())
 		}
 		return err
 	}))
@@ -133,7 +138,7 @@ func (l ledger) save(taken wire.Taken) {
 		l.index(tag, taken.Shown)
 	}
 	l.byTag[tag] = taken
-	l.t.Save(turn.NumberKey(takenPrefix, uint64(tag)), wire.Marshal(&taken))
+	l.t.Save(takenKey(taken.Publication), wire.Marshal(&taken))
 }
 
 func (l ledger) forget(doomed func(*wire.Taken) bool) {
@@ -145,7 +150,7 @@ func (l ledger) forget(doomed func(*wire.Taken) bool) {
 			l.unindex(tag, taken.Shown)
 		}
 		delete(l.byTag, tag)
-		l.t.Erase(turn.NumberKey(takenPrefix, uint64(tag)))
+		l.t.Erase(takenKey(taken.Publication))
 		if cursor := l.byPeer[taken.Publication.Publisher]; cursor.Floor < taken.Publication.Number {
 			cursor.Floor = taken.Publication.Number
 			l.store(taken.Publication.Publisher, cursor)

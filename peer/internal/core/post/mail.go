@@ -21,9 +21,11 @@ func (p *Post) OnDelivery(m *wire.Delivery) (unserved wire.Routable) {
 	for i, recipient := range m.Recipients {
 		switch {
 		case recipient.Subscriber == p.t.ID():
-			p.receive(arrival{envelope: m.Envelope, place: place{recipient.Sequence, recipient.After}, settled: recipient.Settled})
+			p.receive(arrival{envelope: m.Envelope, place: place{recipient.Sequence, recipient.After}, settled: recipient.Settled, firsthand: m.Firsthand})
 		case p.records.Oversees(recipient.Subscriber):
-			p.ring.Route(&wire.DeliveryAck{Publication: m.Envelope.ID(), Subscriber: recipient.Subscriber, Outcome: wire.Absent})
+			p.ring.Route(&wire.DeliveryAck{
+				Publisher: m.Envelope.ID().Publisher, Subscriber: recipient.Subscriber, Numbers: []uint64{m.Envelope.Number}, Outcome: wire.Absent,
+			})
 		default:
 			later = append(later, i)
 		}
@@ -76,6 +78,6 @@ func (p *Post) trimMail() {
 // removeMail tells its holders, once what became of it is on disk.
 func (p *Post) removeMail(mail *records.Held) {
 	p.t.AfterWrite(func() {
-		p.records.Put([]wire.Record{{Key: mail.Key, ID: mail.ID, Kind: wire.Tombstone, Expires: mail.Expires + 2}}, func() {})
+		p.records.Put([]wire.Record{{Key: mail.Key, ID: mail.ID, Kind: wire.Tombstone, Expires: mail.Expires + 2, Proof: new(wire.Proof)}}, func() {})
 	})
 }

@@ -21,8 +21,8 @@ const (
 	// The outbox takes no more past these.
 	maxOutbox      = 1024
 	maxOutboxBytes = 256 << 20
-	// maxMatching is how many documents are matched at once.
-	maxMatching = 16
+	// So many documents are matched at once, and more while they are small.
+	fewMatching, maxMatching, matchingBytes = 16, 128, 256 << 10
 	// inheritanceWait bounds how long publishes wait for records of an earlier run to reach the ring.
 	inheritanceWait = 15 * time.Second
 )
@@ -157,8 +157,8 @@ func (p *Post) readyToMatch() bool {
 
 // advanceOutbox matches documents side by side, and commits them in publish order.
 func (p *Post) advanceOutbox() {
-	inOrder, started := true, 0
-	for _, u := range slices.Clone(p.outbox.queue) {
+	inOrder, started, bytes := true, 0, 0
+	for _, u := range p.outbox.queue {
 		if u.phase == prepared && p.readyToMatch() {
 			if u.phase = matching; u.Envelope.Facts.Effect == wire.Erase || u.Envelope.Facts.Key == wire.ProfileKey { // it is for nobody's queries
 				p.onMatched(u, match.Result{Alone: p.ring.Alone()})
@@ -171,7 +171,7 @@ func (p *Post) advanceOutbox() {
 		}
 		if u.phase < delivering {
 			inOrder = false
-			if started++; started >= maxMatching {
+			if started, bytes = started+1, bytes+u.size; started >= maxMatching || started >= fewMatching && bytes >= matchingBytes {
 				return
 			}
 		}

@@ -68,6 +68,7 @@ type Ring interface {
 // Config is what a peer is as a publisher.
 type Config struct {
 	Seed, PublicKey [32]byte
+	Sealer          *job.Sealer
 	NotAlone        bool // its publishes wait until it has met a member and has a neighbour
 	MaxMail         int  // pieces held for others; 0 for the usual limit
 }
@@ -184,6 +185,7 @@ func (p *Post) Tick() {
 
 // Advance does the work that has become due.
 func (p *Post) Advance() {
+	p.sendAcknowledgements()
 	p.advanceOutbox()
 	p.sendParcels()
 	p.advanceKeeping()

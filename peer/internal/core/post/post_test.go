@@ -13,6 +13,7 @@ import (
 	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/core/turn/turntest"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -102,7 +103,7 @@ func (f *fixture) restart() {
 	f.d.Crash()
 	f.below = &fakeBelow{kept: map[wire.Tag]*wire.Kept{}}
 	var err error
-	if f.Post, err = New(f.d.Turn, f.below, f.below, f.below, f.below, Config{PublicKey: selfKey, MaxMail: 10}, f.d.Stored()); err != nil {
+	if f.Post, err = New(f.d.Turn, f.below, f.below, f.below, f.below, Config{PublicKey: selfKey, Sealer: job.NewSealer([32]byte{}, [32]byte{}, nil), MaxMail: 10}, f.d.Stored()); err != nil {
 		f.Fatal(err)
 	}
 }
@@ -170,7 +171,7 @@ func TestDocumentsAreNumberedAndReceiptedInPublishOrder(t *testing.T) {
 			t.Errorf("delivery %d is %+v", i, m)
 		}
 		turntest.Exactly(t, 0, turntest.Take[Receipt](f.d))
-		f.OnDeliveryAck(&wire.DeliveryAck{Publication: m.Envelope.ID(), Subscriber: subscriber, Outcome: wire.Delivered})
+		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{m.Envelope.Number}, Subscriber: subscriber, Outcome: wire.Delivered, Firsthand: true})
 	}
 	f.work()
 	turntest.Exactly(t, 0, turntest.Take[Receipt](f.d))
@@ -241,7 +242,7 @@ func TestMailIsWrittenOnceTheDocumentIsKeptAndIsStoredOnlyOnADisk(t *testing.T) 
 		f.publish("doc")
 		f.below.matching[0](found)
 		f.work()
-		f.OnDeliveryAck(&wire.DeliveryAck{Publication: sent[*wire.Delivery](f, 1)[0].Envelope.ID(), Subscriber: subscriber, Outcome: wire.Absent})
+		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{sent[*wire.Delivery](f, 1)[0].Envelope.Number}, Subscriber: subscriber, Outcome: wire.Absent})
 		f.work()
 		sent[wire.Record](f, 0)
 		f.below.keeping[0]([]uint8{uint8(disks)})

@@ -23,6 +23,7 @@ type receiving struct {
 	streams    map[ring.ID]*inStream
 	early      int
 	earlyBytes int
+	acks       []*wire.DeliveryAck // that are due
 }
 
 // An inStream puts one publisher's documents in order, and opens them one at a time.
@@ -36,8 +37,9 @@ type inStream struct {
 type arrival struct {
 	envelope wire.Envelope
 	place
-	settled bool // all before it are delivered, or are mail
-	at      time.Duration
+	settled   bool // all before it are delivered, or are mail
+	firsthand bool
+	at        time.Duration
 }
 
 func (in *receiving) count(a *arrival, sign int) {
@@ -95,7 +97,7 @@ func (p *Post) advanceStream(s *inStream) {
 		}
 	}
 	s.opening, s.search = true, search{}
-	p.matcher.Open(a.envelope, match.Opening{}, func(opened match.Opened) {
+	p.matcher.Open(a.envelope, match.Opening{Firsthand: a.firsthand}, func(opened match.Opened) {
 		s.opening = false
 		// What came for the hole while the job ran goes first after all.
 		if s.arrivals[0] == a {
@@ -113,7 +115,28 @@ func (p *Post) advanceStream(s *inStream) {
 
 // acknowledge tells the publisher, once the ledger is on disk.
 func (p *Post) acknowledge(id wire.PublicationID, outcome wire.Outcome) {
-	p.t.AfterWrite(func() { p.ring.Route(&wire.DeliveryAck{Publication: id, Subscriber: p.t.ID(), Outcome: outcome}) })
+	p.t.AfterWrite(func() {
+		in := &p.receiving
+		i := slices.IndexFunc(in.acks, func(m *wire.DeliveryAck) bool {
+			return m.Publisher == id.Publisher && m.Outcome == outcome && len(m.Numbers) < wire.MaxBatch
+		})
+		if i < 0 {
+			i, in.acks = len(in.acks), append(in.acks, &wire.DeliveryAck{Publisher: id.Publisher, Subscriber: p.t.ID(), Outcome: outcome})
+		}
+		in.acks[i].Numbers = append(in.acks[i].Numbers, id.Number)
+		p.t.MarkDue()
+	})
+}
+
+// sendAcknowledgements signs once for all that one write has stored.
+func (p *Post) sendAcknowledgements() {
+	for _, m := range p.receiving.acks {
+		if m.Firsthand = m.Publisher == p.t.ID(); !m.Firsthand && m.Outcome != wire.Absent {
+			m.Seal = p.config.Sealer.Seal(m)
+		}
+		p.ring.Route(m)
+	}
+	p.receiving.acks = nil
 }
 
 func (p *Post) tickReceiving() {

@@ -13,7 +13,7 @@ import (
 
 // How much may be on its way to one subscriber. A slow one falls behind alone.
 const (
-	window      = 32
+	window      = 256
 	windowBytes = 8 << 20
 	// A subscriber that has taken nothing for patience, or is that far behind with
 	// half the outbox, counts as absent for slowTime. Its documents go as mail.
@@ -84,7 +84,7 @@ func (p *Post) sendParcels() {
 			}
 			m := byPublication[next.publication]
 			if m == nil {
-				m = &wire.Delivery{Envelope: next.publication.Envelope}
+				m = &wire.Delivery{Envelope: next.publication.Envelope, Firsthand: true}
 				byPublication[next.publication], deliveries = m, append(deliveries, m)
 			}
 			next.recipient.Settled = s.sent == 0 && next.recipient.After < p.outbox.queue[0].Envelope.Number
@@ -101,12 +101,13 @@ func (p *Post) sendParcels() {
 // OnDeliveryAck counts a document as done for a subscriber only when all before it are.
 func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 	s := p.sending.streams[m.Subscriber]
-	if s == nil {
+	if s == nil || !p.believes(*m) {
 		return
 	}
+	slices.Sort(m.Numbers)
 	for i := range s.parcels[:min(len(s.parcels), window)] {
-		if sent := &s.parcels[i]; sent.publication.Envelope.Number == m.Publication.Number && sent.outcome == 0 {
-			sent.outcome = m.Outcome
+		if _, named := slices.BinarySearch(m.Numbers, s.parcels[i].publication.Envelope.Number); named {
+			s.parcels[i].outcome = cmp.Or(s.parcels[i].outcome, m.Outcome)
 		}
 	}
 	for len(s.parcels) > 0 && s.parcels[0].outcome != 0 {
@@ -125,6 +126,12 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 		p.sending.ready = append(p.sending.ready, s)
 		p.t.MarkDue()
 	}
+}
+
+func (p *Post) believes(m wire.DeliveryAck) bool {
+	seal := m.Seal
+	m.Seal = nil
+	return m.Outcome == wire.Absent || m.Firsthand || p.config.Sealer.Genuine(&m, seal) && seal.Signer() == m.Subscriber
 }
 
 func (p *Post) countOutcome(ended parcel) {

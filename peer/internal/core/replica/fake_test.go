@@ -7,6 +7,7 @@ import (
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn/turntest"
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -55,7 +56,7 @@ func newFixture(t *testing.T, vouched ring.Arcs) *fixture {
 		f.below.neighbours = append(f.below.neighbours, &overlay.Neighbour{Contact: &mesh.Contact{ID: id}, Session: 1, Claim: ring.Whole(), Vouched: vouched})
 	}
 	var err error
-	if f.Replica, err = New(f.d.Turn, f.below, Config{}, nil); err != nil {
+	if f.Replica, err = New(f.d.Turn, f.below, Config{Notary: notary{job.NewSealer([32]byte{}, [32]byte{}, nil)}}, nil); err != nil {
 		t.Fatal(err)
 	}
 	f.Handle(overlay.LeavesChanged{})
@@ -98,3 +99,7 @@ func sent[T any](f *fixture, count int) []T {
 	f.Advance()
 	return turntest.Exactly(f.T, count, turntest.Pick[T](&f.below.sent))
 }
+
+type notary struct{ *job.Sealer }
+
+func (notary) Payer(*wire.Record) (everybody [32]byte) { return everybody }

@@ -60,7 +60,7 @@ func storeKey(record *wire.Record) string {
 // hold merges records into the store. They are on disk by AfterWrite.
 func (r *Replica) hold(copies []wire.Record) {
 	for _, record := range copies {
-		if r.t.Expired(record.Expires) {
+		if r.t.Expired(record.Expires) || r.store.Has(&record) || !r.withinQuota(&record, 2) || !r.genuine(&record) {
 			continue
 		}
 		old, held := r.store.Get(record.Key, record.ID), r.store.Merge(record)
@@ -71,6 +71,8 @@ func (r *Replica) hold(copies []wire.Record) {
 		if !r.vouching.claim.Contains(record.Key) {
 			r.handOnSoon()
 		}
+		r.refund(old)
+		r.charge(held)
 		r.unwatch(old)
 		r.watch(held)
 		r.passToKeepers(held)
@@ -82,6 +84,7 @@ func (r *Replica) hold(copies []wire.Record) {
 func (r *Replica) Discard(held *records.Held) {
 	r.store.Delete(held.Key, held.ID)
 	r.t.Erase(storeKey(&held.Record))
+	r.refund(held)
 	r.unwatch(held)
 	r.t.Raise(Changed{Old: held})
 }

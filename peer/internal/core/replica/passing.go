@@ -34,8 +34,8 @@ type passer struct {
 	places       map[wire.Place]bool // of its records here
 	missing      bool
 	missingSince time.Duration
-	gone         bool
-	untold       bool // that its records were dropped
+	farewell     *wire.Seal // if it has gone
+	untold       bool       // that its records were dropped
 	askAt        time.Duration
 	forgetAt     time.Duration // if it has no records by then
 }
@@ -134,7 +134,7 @@ func (r *Replica) enquire() {
 		case len(p.places) == 0 && now >= p.forgetAt:
 			delete(s.byID, id)
 		case len(p.places) == 0 && !p.untold:
-		case p.gone:
+		case p.farewell != nil:
 			r.dropRecordsOf(p)
 		default:
 			if now >= p.askAt {
@@ -164,8 +164,8 @@ func (r *Replica) OnEnquiry(m *wire.Enquiry) bool {
 		answer.Presence = wire.Missing
 		if p := r.passers.remember(m.Subscriber, now); p != nil {
 			p.noteMissing(now, m.MissingSeconds)
-			if answer.MissingSeconds = p.missingSeconds(now); p.gone {
-				answer.Presence = wire.Gone
+			if answer.MissingSeconds = p.missingSeconds(now); p.farewell != nil {
+				answer.Presence, answer.Farewell = wire.Gone, p.farewell
 			}
 		}
 	}
@@ -193,8 +193,10 @@ func (r *Replica) OnWhereabouts(m *wire.Whereabouts) {
 			p.untold, p.askAt, r.passers.due = true, now, now
 		}
 	case wire.Gone:
-		r.dropRecordsOf(p)
-		p.gone, p.untold = true, false
+		if r.notary.Genuine(&wire.Whereabouts{Subscriber: m.Subscriber, Presence: wire.Gone}, m.Farewell) && m.Farewell.Signer() == m.Subscriber {
+			r.dropRecordsOf(p)
+			p.farewell, p.untold = m.Farewell, false
+		}
 	}
 }
 
@@ -212,7 +214,8 @@ func (r *Replica) Vanish() {
 		told = append(told, n.ID)
 	}
 	slices.SortFunc(told, ring.ID.Compare)
+	farewell := r.notary.Seal(&wire.Whereabouts{Subscriber: r.t.ID(), Presence: wire.Gone})
 	for _, id := range slices.Compact(told) {
-		r.overlay.Route(&wire.Whereabouts{To: id, Subscriber: r.t.ID(), Presence: wire.Gone})
+		r.overlay.Route(&wire.Whereabouts{To: id, Subscriber: r.t.ID(), Presence: wire.Gone, Farewell: farewell})
 	}
 }

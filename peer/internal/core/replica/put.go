@@ -20,6 +20,7 @@ const (
 type put struct {
 	write   wire.Write // with its value, even if brief
 	waiters []*countdown
+	size    int
 	retry   turn.Retry
 	done    bool
 }
@@ -70,7 +71,8 @@ func (r *Replica) sendPuts() {
 		w := s.queue[0]
 		s.queue[0], s.queue = nil, s.queue[1:]
 		s.byTicket[w.write.Ticket] = w
-		s.flyingBytes += w.write.Record.Size()
+		w.size = w.write.Record.Size() // as it is before its proof
+		s.flyingBytes += w.size
 		batch = append(batch, w)
 	}
 	s.flying = append(s.flying, batch...)
@@ -78,13 +80,20 @@ func (r *Replica) sendPuts() {
 }
 
 func (r *Replica) routePuts(batch []*put) {
+	whole := make([]*wire.Record, len(batch))
+	for i, w := range batch {
+		whole[i] = &w.write.Record
+	}
+	r.notary.Prove(whole)
 	for len(batch) > 0 {
 		m, size := &wire.Put{Origin: r.t.ID()}, 0
 		for ; len(batch) > 0 && size < pageBytes; batch = batch[1:] {
 			batch[0].retry.Start(r.t.Now(), r.puts.flyingBytes)
 			write := batch[0].write
 			if write.Brief {
-				write.Record.Value = nil
+				if write.Record.Value = nil; write.Record.Proof != nil {
+					write.Record.Proof = new(wire.Proof)
+				}
 			}
 			m.Writes = append(m.Writes, write)
 			size += write.Record.Size()
@@ -106,7 +115,7 @@ func (r *Replica) OnPutAck(m *wire.PutAck) {
 		if digest := records.Digest(&w.write.Record); s.byDigest[digest] == w {
 			delete(s.byDigest, digest)
 		}
-		s.flyingBytes -= w.write.Record.Size()
+		s.flyingBytes -= w.size
 		for _, waiter := range w.waiters {
 			if waiter.left--; waiter.left == 0 {
 				waiter.then()
@@ -146,7 +155,7 @@ func (r *Replica) OnPut(m *wire.Put) {
 			known.Tickets = append(known.Tickets, w.Ticket)
 		case w.Brief:
 			known.Lacking = append(known.Lacking, w.Ticket)
-		case r.HasRoom() || w.Record.Kind == wire.Tombstone:
+		case (r.HasRoom() || w.Record.Kind == wire.Tombstone) && r.withinQuota(&w.Record, 1):
 			ack.Tickets = append(ack.Tickets, w.Ticket)
 			copies = append(copies, w.Record)
 		}

@@ -22,7 +22,7 @@ func (r *Replica) mayRecall(missing ring.Arcs) bool {
 
 func (r *Replica) startRecall(arcs ring.Arcs) {
 	r.recall = recall{r.t.NewNumber(), arcs, r.recall.count + 1}
-	r.hold(r.author(arcs))
+	r.hold(r.prove(r.author(arcs)))
 	r.overlay.Recall(r.recall.number, arcs)
 }
 

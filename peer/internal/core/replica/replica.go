@@ -76,6 +76,9 @@ type Replica struct {
 	keeper  bool // it holds every record, not only those of its claim
 	ladenAt int
 	author  Author
+	notary  Notary
+	quota   int
+	used    map[[32]byte]int // bytes, by payer
 
 	store      records.Store
 	neighbours []*neighbour
@@ -100,12 +103,16 @@ type Config struct {
 	Keeper bool
 	// LadenAt is how many records are too many for a guest to copy; 0 for about a page.
 	LadenAt int
+	Notary  Notary
+	// Quota is how many bytes of records one member may write here; 0 for half of the room.
+	Quota int
 }
 
 // New starts with the records that an earlier run held.
 func New(t *turn.Turn, below Overlay, config Config, stored turn.Stored) (*Replica, error) {
 	r := &Replica{
 		t: t, overlay: below, keeper: config.Keeper, ladenAt: cmp.Or(config.LadenAt, 1000), author: func(ring.Arcs) []wire.Record { return nil },
+		notary: config.Notary, quota: cmp.Or(config.Quota, maxHeldBytes/2), used: map[[32]byte]int{},
 		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
 		passers:   passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
 		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
@@ -113,7 +120,7 @@ func New(t *turn.Turn, below Overlay, config Config, stored turn.Stored) (*Repli
 	err := stored.Each(recordPrefix, func(_ string, value []byte) error {
 		var record wire.Record
 		err := wire.Unmarshal(value, &record)
-		r.store.Merge(record)
+		r.charge(r.store.Merge(record))
 		return err
 	})
 	r.handing.inherited = r.store.Len() > 0
@@ -138,7 +145,7 @@ func (r *Replica) Handle(e turn.Event) {
 	case overlay.Interrupted:
 		r.stopVouching()
 	case overlay.FoundAlone:
-		r.hold(r.author(ring.Whole())) // alone, a recall ends at once
+		r.hold(r.prove(r.author(ring.Whole()))) // alone, a recall ends at once
 	case overlay.Recalled:
 		r.contribute(e)
 	case overlay.RecallEnded:

@@ -92,7 +92,7 @@ func TestCopyIsAcknowledgedFromTheDiskAndOutlivesTheRun(t *testing.T) {
 	f.d.Work()
 	sent[*wire.CopyAck](f, 1)
 	f.d.Crash()
-	if next, err := New(f.d.Turn, f.below, Config{}, f.d.Stored()); err != nil || len(next.At(self)) != 1 || !next.Inheriting() {
+	if next, err := New(f.d.Turn, f.below, Config{Notary: f.notary}, f.d.Stored()); err != nil || len(next.At(self)) != 1 || !next.Inheriting() {
 		t.Errorf("the next run lacks it: %v", err)
 	}
 }

@@ -61,7 +61,7 @@ func (r *Replica) nextPage(s *shipment) {
 		r.endShipment(s, true)
 		return
 	}
-	s.page = &wire.Copy{From: r.t.ID(), To: s.to, Ticket: r.t.NewNumber(), Records: s.records[:count]}
+	s.page = &wire.Copy{From: r.t.ID(), To: s.to, Ticket: r.t.NewNumber(), Records: r.prove(s.records[:count])}
 	s.records = s.records[count:]
 	s.retry.Restart(r.t.Now(), sizeOf(s.page.Records))
 	r.onCopyAck[s.page.Ticket] = func() { r.nextPage(s) }

@@ -10,8 +10,9 @@ import (
 type Run struct{ Job job.Job }
 
 type jobs struct {
-	pending map[uint64]*pendingJob
-	failed  []*pendingJob
+	pending  map[uint64]*pendingJob
+	failed   []*pendingJob
+	imminent int // of the pending, those that will have something to store in a moment
 }
 
 type pendingJob struct {
@@ -25,7 +26,15 @@ type pendingJob struct {
 func (t *Turn) Run(j job.Job, then func(job.Result)) {
 	j.ID, j.Network = t.NewNumber(), t.network
 	t.jobs.pending[j.ID] = &pendingJob{job: j, then: then}
+	t.jobs.imminent += imminence(&j)
 	t.Emit(Run{j})
+}
+
+func imminence(j *job.Job) int {
+	if (j.Kind == job.Prepare || j.Kind == job.Open && j.Set != nil) && !j.Patient && !j.Large() {
+		return 1
+	}
+	return 0
 }
 
 // RunOwn is Run for a job with this peer's own queries. If they prove costly
@@ -52,6 +61,7 @@ func (t *Turn) Finished(result job.Result) {
 		t.jobs.failed = append(t.jobs.failed, pending)
 	default:
 		delete(t.jobs.pending, result.ID)
+		t.jobs.imminent -= imminence(&pending.job)
 		pending.then(result)
 	}
 }

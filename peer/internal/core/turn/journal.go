@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -9,7 +10,10 @@ import (
 	"example.com/pathcast/peer/internal/wire"
 )
 
-const writeRetry = time.Second
+const (
+	writeRetry = time.Second
+	gatherTime = 20 * time.Millisecond
+)
 
 // ErrStorage refuses new work while what is there cannot be written.
 var ErrStorage = errors.New("the peer's storage cannot be written")
@@ -26,6 +30,9 @@ type journal struct {
 
 	writing        []Entry
 	writingWaiters []func()
+
+	gatherUntil time.Duration // 0 unless the changes wait for more
+	closed      bool
 
 	stalled     time.Duration // for how long the Write has been out while this peer ran
 	failure     error
@@ -57,12 +64,26 @@ func (t *Turn) AfterWrite(then func()) {
 	}
 }
 
+// gathering holds a Write back while documents are about to add to it. A lone one never waits.
+func (t *Turn) gathering() bool {
+	j := &t.journal
+	if len(j.changes) == 0 {
+		return false
+	}
+	j.gatherUntil = cmp.Or(j.gatherUntil, t.now+gatherTime)
+	return t.jobs.imminent > 0 && t.now < j.gatherUntil && !j.closed
+}
+
+// Close says that no more results will come, so no Write must wait for one.
+func (t *Turn) Close() { t.journal.closed = true }
+
 func (t *Turn) startWrite() {
 	j := &t.journal
 	if len(j.changes) == 0 || j.writing != nil || t.now < j.retryAt {
 		return
 	}
 	t.SaveMemo()
+	j.gatherUntil = 0
 	for _, key := range slices.Sorted(maps.Keys(j.changes)) {
 		j.writing = append(j.writing, Entry{key, j.changes[key]})
 	}

@@ -138,7 +138,9 @@ func (t *Turn) Emit(o Output) { t.outputs = append(t.outputs, o) }
 // End returns the turn's outputs, with one Write for all that was saved. The
 // slice is valid until the next End.
 func (t *Turn) End() []Output {
-	t.startWrite()
+	if !t.gathering() {
+		t.startWrite()
+	}
 	clear(t.drained)
 	t.outputs, t.drained = t.drained[:0], t.outputs
 	return t.drained

@@ -1,0 +1,51 @@
+package replica
+
+import (
+	"example.com/pathcast/peer/internal/records"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A Notary is who may write what. [job.Sealer] describes all but its last method.
+type Notary interface {
+	Prove([]*wire.Record)
+	Proven(*wire.Record) bool
+	Seal(wire.Message) *wire.Seal
+	Genuine(wire.Message, *wire.Seal) bool
+	// Payer returns the member whose quota a record counts against. All that no member answers for share the zero one's.
+	Payer(*wire.Record) [32]byte
+}
+
+// prove completes the proofs of this peer's own records.
+func (r *Replica) prove(copies []wire.Record) []wire.Record {
+	each := make([]*wire.Record, len(copies))
+	for i := range copies {
+		each[i] = &copies[i]
+	}
+	r.notary.Prove(each)
+	return copies
+}
+
+// genuine lets pass without a proof only what can displace nothing: mail, and the records of format 1.
+func (r *Replica) genuine(record *wire.Record) bool {
+	return record.Proof == nil && record.Kind != wire.Tombstone || r.notary.Proven(record)
+}
+
+// withinQuota leaves mail to its own limit, and lets a member delete what it has.
+func (r *Replica) withinQuota(record *wire.Record, times int) bool {
+	return record.Kind == wire.PointerRecord || r.store.Get(record.Key, record.ID) != nil || r.used[r.notary.Payer(record)] < times*r.quota
+}
+
+func (r *Replica) charge(held *records.Held) {
+	if held != nil && held.Kind != wire.PointerRecord {
+		held.Payer = r.notary.Payer(&held.Record)
+		r.used[held.Payer] += held.Size()
+	}
+}
+
+func (r *Replica) refund(held *records.Held) {
+	if held != nil && held.Kind != wire.PointerRecord {
+		if r.used[held.Payer] -= held.Size(); r.used[held.Payer] == 0 {
+			delete(r.used, held.Payer)
+		}
+	}
+}
