@@ -66,25 +66,20 @@ func (r *router) forward(p Packet) {
 	if seek, ok := p.Body.(*wire.Seek); ok {
 		except = seek.Seeker
 	}
-	r.Steer(p, func(key ring.ID) *mesh.Contact { return r.nextHop(key, except) })
+	branches := branchesOf(p.Body, func(key ring.ID) *mesh.Contact { return r.nextHop(key, except) })
+	if m, ok := p.Body.(*wire.Delivery); ok && len(m.Envelope.Body) > HeavyBytes {
+		branches = bundle(branches)
+	}
+	r.split(p, branches)
 }
 
 // Steer is Forward with the caller's choice of each key's next hop, where nil
 // is this peer. The packet is split so that each link carries it once.
 func (r *router) Steer(p Packet, next func(key ring.ID) *mesh.Contact) {
-	type branch struct {
-		next    *mesh.Contact
-		indexes []int
-	}
-	var branches []branch
-	for i, key := range p.Body.Keys() {
-		hop := next(key)
-		at := slices.IndexFunc(branches, func(b branch) bool { return b.next == hop })
-		if at < 0 {
-			at, branches = len(branches), append(branches, branch{next: hop})
-		}
-		branches[at].indexes = append(branches[at].indexes, i)
-	}
+	r.split(p, branchesOf(p.Body, next))
+}
+
+func (r *router) split(p Packet, branches []branch) {
 	for _, b := range branches {
 		part := p
 		if len(branches) > 1 {

@@ -68,6 +68,8 @@ type publication struct {
 	delivered int
 	absent    []wire.Recipient
 	disks     int
+
+	answeredAt time.Duration // by a recipient, last
 }
 
 type outbox struct {

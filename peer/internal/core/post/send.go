@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -136,6 +137,7 @@ func (p *Post) believes(m wire.DeliveryAck) bool {
 
 func (p *Post) countOutcome(ended parcel) {
 	u := ended.publication
+	u.answeredAt = p.t.Now()
 	if ended.outcome != wire.Delivered && u.inherited[ended.recipient.Subscriber] {
 		p.audiences.release(u, ended.recipient.Subscriber)
 	}
@@ -157,7 +159,9 @@ func (p *Post) tickSending() {
 	maps.DeleteFunc(p.sending.slowUntil, func(_ ring.ID, until time.Duration) bool { return now >= until })
 	for _, subscriber := range sortedIDs(p.sending.streams) {
 		s := p.sending.streams[subscriber]
-		if p.ring.InRing() {
+		if first := s.parcels[0].publication; first.spreading(now) {
+			s.retry.Start(now, 0)
+		} else if p.ring.InRing() {
 			s.stalled += turn.TickInterval
 		}
 		wait := patience + turn.TransferTime(s.sentBytes)
@@ -171,6 +175,11 @@ func (p *Post) tickSending() {
 	if len(p.sending.ready) > 0 {
 		p.t.MarkDue()
 	}
+}
+
+// spreading reports whether a heavy document, which subscribers pass on to each other, is still reaching more of them.
+func (u *publication) spreading(now time.Duration) bool {
+	return len(u.Envelope.Body) > overlay.HeavyBytes && u.delivered > 0 && now-u.answeredAt < turn.TransferTime(u.size)
 }
 
 func (p *Post) giveUpOn(s *outStream) {
