@@ -22,6 +22,15 @@ func (c *checker) lookForUnknown(p *publication) {
 	for _, d := range p.debts {
 		d.unknown = d.unknown || !c.knownTo(d, heard)
 	}
+	// While two rings merge, a step may end at a holder of the other, who knows only what that ring knew.
+	for _, other := range sidesOf(c.world.nodes) {
+		if other == s || s.merging == never || other.merging == never {
+			continue
+		}
+		for _, d := range p.debts {
+			d.unknown = d.unknown || !c.knownTo(d, func(n *node) bool { return n.side == other })
+		}
+	}
 }
 
 // knownTo reports whether some peers could tell a publisher of a debt: the

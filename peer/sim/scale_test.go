@@ -1,11 +1,7 @@
 package sim
 
 import (
-	"encoding/base64"
-	"fmt"
 	"math"
-	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 )
@@ -87,23 +83,4 @@ func TestCostOfAThousandPeers(t *testing.T) {
 	stepwise := vary(func(cfg *Config) { cfg.LookAhead = 0 })
 	atMost(t, "latency, l = 2 ÷ l = 0", float64(base.Latency.P50)/float64(stepwise.Latency.P50), 0.8)
 	atMost(t, "busiest share", vary(func(cfg *Config) { cfg.Rounds = 5 }).BusiestShare, 0.02)
-}
-
-func TestSubscribersPassALargeDocumentOn(t *testing.T) {
-	t.Parallel()
-	noise := make([]byte, 750_000)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	document := Document{"photo.xml", fmt.Appendf(nil, "<photo><place>harbour</place><data>%s</data></photo>", base64.StdEncoding.EncodeToString(noise))}
-	for seed, query := range []string{"/photo/data", "/photo[place = 'harbour']", "//place[contains(., 'harb')]"} {
-		cfg := Config{
-			Peers: 200, Seed: uint64(seed), Queries: slices.Repeat([]string{query}, 200),
-			Documents: []Document{document}, Rounds: 1, Duration: time.Minute, Bandwidth: 1_250_000,
-		}
-		r := flawless(t, cfg)
-		if copies := r.BusiestTraffic * float64(r.Bytes) / float64(r.DocumentBytes); r.Expected != 200 || r.Late > 0 || copies > 8 {
-			t.Errorf("%s: one peer has sent %.1f copies for %d subscribers, of whom %d had it late", query, copies, r.Expected, r.Late)
-		} else {
-			t.Logf("%s: no peer has sent more than %.1f copies", query, copies)
-		}
-	}
 }

@@ -68,6 +68,7 @@ type Write struct {
 	Ticket uint64
 	Record Record
 	Brief  bool // the value is left out, since the holders should have the record already
+	Firm   bool // a brief one is replicated all the same
 }
 
 // PutAck says that all holders have stored the writes.

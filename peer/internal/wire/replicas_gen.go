@@ -397,15 +397,11 @@ func (z *Put) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Writes)))
 	for za0001 := range z.Writes {
-		// array header, size 3
-		o = append(o, 0x93)
-		o = msgp.AppendUint64(o, z.Writes[za0001].Ticket)
-		o, err = z.Writes[za0001].Record.MarshalMsg(o)
+		o, err = z.Writes[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001, "Record")
+			err = msgp.WrapError(err, "Writes", za0001)
 			return
 		}
-		o = msgp.AppendBool(o, z.Writes[za0001].Brief)
 	}
 	return
 }
@@ -439,29 +435,9 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		z.Writes = make([]Write, zb0002)
 	}
 	for za0001 := range z.Writes {
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		bts, err = z.Writes[za0001].UnmarshalMsg(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Writes", za0001)
-			return
-		}
-		if zb0003 != 3 {
-			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
-			return
-		}
-		z.Writes[za0001].Ticket, bts, err = msgp.ReadUint64Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001, "Ticket")
-			return
-		}
-		bts, err = z.Writes[za0001].Record.UnmarshalMsg(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001, "Record")
-			return
-		}
-		z.Writes[za0001].Brief, bts, err = msgp.ReadBoolBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001, "Brief")
 			return
 		}
 	}
@@ -473,7 +449,7 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 func (z *Put) Msgsize() (s int) {
 	s = 1 + z.Origin.Msgsize() + msgp.ArrayHeaderSize
 	for za0001 := range z.Writes {
-		s += 1 + msgp.Uint64Size + z.Writes[za0001].Record.Msgsize() + msgp.BoolSize
+		s += z.Writes[za0001].Msgsize()
 	}
 	return
 }
@@ -935,8 +911,8 @@ func (z *Swept) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Write) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendUint64(o, z.Ticket)
 	o, err = z.Record.MarshalMsg(o)
 	if err != nil {
@@ -944,6 +920,7 @@ func (z *Write) MarshalMsg(b []byte) (o []byte, err error) {
 		return
 	}
 	o = msgp.AppendBool(o, z.Brief)
+	o = msgp.AppendBool(o, z.Firm)
 	return
 }
 
@@ -955,8 +932,8 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
@@ -974,12 +951,17 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Brief")
 		return
 	}
+	z.Firm, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Firm")
+		return
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Write) Msgsize() (s int) {
-	s = 1 + msgp.Uint64Size + z.Record.Msgsize() + msgp.BoolSize
+	s = 1 + msgp.Uint64Size + z.Record.Msgsize() + msgp.BoolSize + msgp.BoolSize
 	return
 }

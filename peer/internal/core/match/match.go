@@ -18,6 +18,7 @@ import (
 // Records is the layer below, as [replica.Replica] describes it.
 type Records interface {
 	Put(copies []wire.Record, then func())
+	PutAgain(copies []wire.Record, then func())
 	Sift(copies []wire.Record, then func(rest []wire.Record))
 	Ask(wire.Request)
 	Answers(key ring.ID) bool

@@ -43,6 +43,8 @@ func (r *fakeRecords) Route(m wire.Routable) {
 
 func (r *fakeRecords) Sift(copies []wire.Record, then func([]wire.Record)) { then(copies) }
 
+func (r *fakeRecords) PutAgain(copies []wire.Record, then func()) { r.Put(copies, then) }
+
 func (r *fakeRecords) Put(copies []wire.Record, then func()) {
 	r.writing = append(r.writing, func() {
 		for _, record := range copies {

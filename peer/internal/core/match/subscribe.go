@@ -163,7 +163,11 @@ func (m *Matcher) store(s *subscription) {
 
 // write takes those records of a subscription, or of its end, that the ring may lack.
 func (m *Matcher) write(s *subscription, cancelled bool, copies []wire.Record) {
-	m.records.Put(copies, func() {
+	put := m.records.Put
+	if s.madeAt == nil && !cancelled && !m.passing { // it is from an earlier run
+		put = m.records.PutAgain
+	}
+	put(copies, func() {
 		switch {
 		case cancelled && !s.ended:
 			s.onDisk, s.ended, s.endedMS = false, true, m.t.WallMS()

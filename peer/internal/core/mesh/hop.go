@@ -39,7 +39,8 @@ type unacked struct {
 	Hop
 	size   int
 	serial uint32
-	due    time.Duration
+	// When it is due if it has the uplink to itself, and if it has to wait for all else that was under way.
+	due, dueInTurn time.Duration
 }
 
 // Pass hands a message to a contact. If that does not acknowledge it, it is Returned.
@@ -59,7 +60,8 @@ func (m *Mesh) Pass(p *Contact, hop Hop) {
 		body = &onward
 	}
 	h.unackedBytes += size
-	h.unacked = append(h.unacked, unacked{hop, size, h.lastSerial, m.t.Now() + HopWait + turn.TransferTime(h.unackedBytes)})
+	due := m.t.Now() + HopWait
+	h.unacked = append(h.unacked, unacked{hop, size, h.lastSerial, due + turn.TransferTime(h.unackedBytes), due + turn.TransferTime(m.Unacked())})
 	m.Send(p, &wire.Routed{Serial: h.lastSerial, Hops: uint8(hop.Hops + 1), Body: body})
 }
 
@@ -99,6 +101,14 @@ func (h *hops) acknowledge(serials []uint32) {
 // Unacked returns the bytes that a contact has been passed and has not acknowledged.
 func (p *Contact) Unacked() int { return p.hops.unackedBytes }
 
+// Unacked returns the bytes of routed messages that are on their next hop.
+func (m *Mesh) Unacked() (bytes int) {
+	for _, p := range m.Contacts() {
+		bytes += p.Unacked()
+	}
+	return bytes
+}
+
 // TakeBack has all that a contact has not acknowledged Returned.
 func (m *Mesh) TakeBack(p *Contact) {
 	var returned Returned
@@ -114,9 +124,10 @@ func (m *Mesh) tickHops(p *Contact) {
 	if m.sendHopAcks(p); len(p.hops.unacked) == 0 {
 		return
 	}
-	late := m.t.Now() - p.hops.unacked[0].due
-	busyButAlive := p.Direct() && m.t.Now()-p.HeardAt < HopWait
-	if late > DropAfter || late > 0 && !busyButAlive {
+	now, first := m.t.Now(), p.hops.unacked[0]
+	// What is sent again while its first copy still queues makes the queue longer yet.
+	busyButAlive := p.Direct() && now-p.HeardAt < HopWait
+	if now > first.dueInTurn+DropAfter || now > first.due && !busyButAlive {
 		m.Doubt(p)
 		m.LoseTouch(p)
 	}

@@ -32,6 +32,8 @@ type Link struct {
 	HeardAt   time.Duration
 	RoundTrip time.Duration
 
+	RelayingUntil time.Duration // frames that it has lately relayed may have answers to come
+
 	id         LinkID
 	offer      *wire.Offer // nil until it is described
 	attempt    uint32      // the dialler's name for it

@@ -182,6 +182,7 @@ func (m *Mesh) Forgive(pause time.Duration) {
 		}
 		for i := range p.hops.unacked {
 			p.hops.unacked[i].due += pause
+			p.hops.unacked[i].dueInTurn += pause
 		}
 	}
 }

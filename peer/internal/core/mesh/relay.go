@@ -59,6 +59,7 @@ func (m *Mesh) relay(frame *wire.Relay) bool {
 	for i, id := range slices.Backward(way) {
 		if p := m.contacts[id]; p != nil && p.Direct() && id != frame.From {
 			frame.Ahead = way[min(i+1, len(frame.Ahead)):len(frame.Ahead)]
+			p.Link.RelayingUntil = m.t.Now() + HopWait
 			m.SendOn(p.Link, frame)
 			return true
 		}

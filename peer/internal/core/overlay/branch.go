@@ -10,8 +10,8 @@ import (
 
 // A peer has some thirty links, and an uplink that takes long over thirty copies of a large document.
 const (
-	// HeavyBytes is the size above which no peer sends a document on more than maxCopies links.
-	HeavyBytes = 32 << 10
+	// HeavyBytes is the size of all copies together above which a peer sends only maxCopies.
+	HeavyBytes = 256 << 10
 	maxCopies  = 3
 )
 
@@ -35,12 +35,13 @@ func branchesOf(m wire.Routable, next func(key ring.ID) *mesh.Contact) (branches
 
 // bundle joins branches that lie side by side on the ring, and leaves it to the peer in their midst to part them.
 // That is a detour for some keys, but no circle: each bundle has fewer keys than the whole.
-func bundle(branches []branch) (bundles []branch) {
+func bundle(self ring.ID, branches []branch) (bundles []branch) {
 	if i := slices.IndexFunc(branches, func(b branch) bool { return b.next == nil }); i >= 0 {
 		bundles = append(bundles, branches[i])
 		branches = slices.Delete(branches, i, i+1)
 	}
-	slices.SortFunc(branches, func(a, b branch) int { return a.next.ID.Compare(b.next.ID) })
+	// Each peer begins behind itself, so that different publishers burden different peers.
+	slices.SortFunc(branches, func(a, b branch) int { return a.next.ID.Minus(self).Compare(b.next.ID.Minus(self)) })
 	keys := 0
 	for _, b := range branches {
 		keys += len(b.indexes)

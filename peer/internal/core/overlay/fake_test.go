@@ -26,6 +26,7 @@ type fakeMesh struct {
 
 func (m *fakeMesh) SetPresence(p mesh.Presence) { m.presence = p }
 func (m *fakeMesh) Contacts() []*mesh.Contact   { return m.contacts }
+func (m *fakeMesh) Unacked() int                { return 0 }
 func (m *fakeMesh) Links() int                  { return 0 }
 func (m *fakeMesh) Ping(*mesh.Link)             {}
 func (m *fakeMesh) Release(*mesh.Link)          {}

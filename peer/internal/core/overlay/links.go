@@ -76,7 +76,7 @@ func (tb *table) spare(p *mesh.Contact) bool {
 func (tb *table) onRelease(p *mesh.Contact) {
 	slot := tb.slotOf(p.ID)
 	servesToo := func(q *mesh.Contact) bool { return q != p && q.Direct() && q.Joined && tb.slotOf(q.ID) == slot }
-	if p.Link != nil && (tb.spare(p) || p.Role == mesh.Stranger && slices.ContainsFunc(tb.mesh.Contacts(), servesToo)) {
+	if p.Link != nil && tb.t.Now() >= p.Link.RelayingUntil && (tb.spare(p) || p.Role == mesh.Stranger && slices.ContainsFunc(tb.mesh.Contacts(), servesToo)) {
 		tb.mesh.HangUp(p.Link)
 	}
 }

@@ -22,6 +22,7 @@ import (
 type Mesh interface {
 	SetPresence(mesh.Presence)
 	Contacts() []*mesh.Contact
+	Unacked() int
 	Find(ring.ID) *mesh.Contact
 	Contact(ring.ID) *mesh.Contact
 

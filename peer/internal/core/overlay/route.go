@@ -67,8 +67,8 @@ func (r *router) forward(p Packet) {
 		except = seek.Seeker
 	}
 	branches := branchesOf(p.Body, func(key ring.ID) *mesh.Contact { return r.nextHop(key, except) })
-	if m, ok := p.Body.(*wire.Delivery); ok && len(m.Envelope.Body) > HeavyBytes {
-		branches = bundle(branches)
+	if m, ok := p.Body.(*wire.Delivery); ok && len(m.Envelope.Body)*len(branches) > HeavyBytes {
+		branches = bundle(r.t.ID(), branches)
 	}
 	r.split(p, branches)
 }
@@ -97,12 +97,7 @@ func (r *router) split(p Packet, branches []branch) {
 func (r *router) NextHop(key ring.ID) *mesh.Contact { return r.nextHop(key, r.t.ID()) }
 
 // Unacked returns the bytes of routed messages that are on their next hop.
-func (r *router) Unacked() (bytes int) {
-	for _, p := range r.mesh.Contacts() {
-		bytes += p.Unacked()
-	}
-	return bytes
-}
+func (r *router) Unacked() int { return r.mesh.Unacked() }
 
 // UnackedTowards returns the part of Unacked that is on the way to a key.
 func (r *router) UnackedTowards(key ring.ID) int {

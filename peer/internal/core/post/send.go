@@ -16,6 +16,9 @@ import (
 const (
 	window      = 256
 	windowBytes = 8 << 20
+	// A burst must not fill the uplink for so long that heartbeats are late.
+	leastPace = 8 << 10
+	queueTime = time.Second
 	// A subscriber that has taken nothing for patience, or is that far behind with
 	// half the outbox, counts as absent for slowTime. Its documents go as mail.
 	patience = 15 * time.Second
@@ -35,6 +38,8 @@ type outStream struct {
 	parcels    []parcel
 	sent       int // how many of the first are under way
 	sentBytes  int
+	pace       int // the bytes above leastPace that it has shown itself to take within queueTime
+	ready      bool
 	retry      turn.Retry
 	stalled    time.Duration // in a ring, since the last sign of progress
 }
@@ -43,6 +48,7 @@ type parcel struct {
 	publication *publication
 	recipient   wire.Recipient
 	queuedAt    time.Duration
+	sentAt      time.Duration
 	outcome     wire.Outcome // 0 until it is acknowledged
 }
 
@@ -61,41 +67,71 @@ func (p *Post) startDelivery(u *publication) {
 			p.sending.streams[s.subscriber] = s
 		}
 		s.parcels = append(s.parcels, parcel{publication: u, recipient: recipient, queuedAt: p.t.Now()})
-		p.sending.ready = append(p.sending.ready, s)
+		p.sending.markReady(s)
 	}
 	p.t.MarkDue()
 }
 
 // sendParcels sends each document once, for all the streams that have room for it.
+// The quickest stream sets the pace, and the others ride along as far as their windows let them.
 func (p *Post) sendParcels() {
 	if len(p.sending.ready) == 0 || !p.ring.InRing() {
 		return
 	}
 	var deliveries []*wire.Delivery
-	byPublication := map[*publication]*wire.Delivery{}
-	for _, s := range p.sending.ready {
+	byPublication, leaving := map[*publication]*wire.Delivery{}, map[*publication]bool{}
+	for i := 0; i < len(p.sending.ready); i++ {
+		s := p.sending.ready[i]
 		for ; s.sent < min(len(s.parcels), window) && s.sentBytes < windowBytes; s.sent++ {
-			next := s.parcels[s.sent]
-			s.sentBytes += next.publication.size
-			if s.sent == 0 {
+			next := &s.parcels[s.sent]
+			u := next.publication
+			if s.subscriber != p.t.ID() && !leaving[u] && next.outcome == 0 {
+				if s.sentBytes >= leastPace+s.pace {
+					break
+				}
+				leaving[u] = true
+				p.sending.wake(u.Addressed)
+			}
+			if s.sentBytes += u.size; s.sent == 0 {
 				s.retry.Start(p.t.Now(), s.sentBytes)
 			}
 			if next.outcome != 0 {
 				continue
 			}
-			m := byPublication[next.publication]
-			if m == nil {
-				m = &wire.Delivery{Envelope: next.publication.Envelope, Firsthand: true}
-				byPublication[next.publication], deliveries = m, append(deliveries, m)
+			if byPublication[u] == nil {
+				byPublication[u] = &wire.Delivery{Envelope: u.Envelope, Firsthand: true}
+				deliveries = append(deliveries, byPublication[u])
 			}
-			next.recipient.Settled = s.sent == 0 && next.recipient.After < p.outbox.queue[0].Envelope.Number
-			m.Recipients = append(m.Recipients, next.recipient)
+			next.sentAt, next.recipient.Settled = p.t.Now(), s.sent == 0 && next.recipient.After < p.outbox.queue[0].Envelope.Number
+			byPublication[u].Recipients = append(byPublication[u].Recipients, next.recipient)
 		}
+		s.ready = false
 	}
 	p.sending.ready = nil
 	slices.SortFunc(deliveries, func(a, b *wire.Delivery) int { return cmp.Compare(a.Envelope.Number, b.Envelope.Number) })
 	for _, m := range deliveries {
 		p.ring.Route(m)
+	}
+}
+
+func (out *sending) markReady(s *outStream) {
+	if s != nil && !s.ready {
+		s.ready, out.ready = true, append(out.ready, s)
+	}
+}
+
+func (out *sending) wake(recipients []wire.Recipient) {
+	for _, recipient := range recipients {
+		out.markReady(out.streams[recipient.Subscriber])
+	}
+}
+
+// adjustPace doubles the pace with each round trip until documents queue on their way.
+func (s *outStream) adjustPace(size int, took time.Duration) {
+	if took > queueTime {
+		s.pace = max(s.pace-size, 0)
+	} else if s.sent < len(s.parcels) { // a pace that held nothing back has not been tried
+		s.pace = min(s.pace+size, 2*s.sentBytes+2*size, windowBytes)
 	}
 }
 
@@ -116,6 +152,7 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 		s.parcels[0], s.parcels = parcel{}, s.parcels[1:]
 		if s.sent > 0 {
 			s.sent, s.sentBytes = s.sent-1, s.sentBytes-first.publication.size
+			s.adjustPace(first.publication.size, p.t.Now()-first.sentAt)
 		}
 		s.retry.Restart(p.t.Now(), s.sentBytes)
 		s.stalled = 0
@@ -124,7 +161,7 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 	if len(s.parcels) == 0 {
 		delete(p.sending.streams, s.subscriber)
 	} else if s.sent < len(s.parcels) {
-		p.sending.ready = append(p.sending.ready, s)
+		p.sending.markReady(s)
 		p.t.MarkDue()
 	}
 }
@@ -168,8 +205,8 @@ func (p *Post) tickSending() {
 		if s.stalled > wait || len(s.parcels) >= maxOutbox/2 && now-s.parcels[0].queuedAt > wait && p.ring.InRing() {
 			p.giveUpOn(s)
 		} else if s.sent > 0 && s.retry.Expired(now) {
-			s.sent, s.sentBytes = 0, 0
-			p.sending.ready = append(p.sending.ready, s)
+			s.sent, s.sentBytes, s.pace = 0, 0, 0
+			p.sending.markReady(s)
 		}
 	}
 	if len(p.sending.ready) > 0 {
@@ -179,7 +216,7 @@ func (p *Post) tickSending() {
 
 // spreading reports whether a heavy document, which subscribers pass on to each other, is still reaching more of them.
 func (u *publication) spreading(now time.Duration) bool {
-	return len(u.Envelope.Body) > overlay.HeavyBytes && u.delivered > 0 && now-u.answeredAt < turn.TransferTime(u.size)
+	return u.size*len(u.Addressed) > overlay.HeavyBytes && u.delivered > 0 && now-u.answeredAt < turn.FirstWait+turn.TransferTime(u.size)
 }
 
 func (p *Post) giveUpOn(s *outStream) {

@@ -130,5 +130,5 @@ func (r *Replica) handOn() {
 			}
 		}
 	}
-	r.Sift(r.heldIn(outside), func(rest []wire.Record) { r.queuePuts(rest, !h.inherited, drop) })
+	r.Sift(r.heldIn(outside), func(rest []wire.Record) { r.queuePuts(rest, wire.Write{Brief: !h.inherited}, drop) })
 }

@@ -39,11 +39,15 @@ type puts struct {
 }
 
 // Put writes records to the ring, and calls then when all their holders have them on disk.
-func (r *Replica) Put(copies []wire.Record, then func()) { r.queuePuts(copies, false, then) }
+func (r *Replica) Put(copies []wire.Record, then func()) { r.queuePuts(copies, wire.Write{}, then) }
 
-// queuePuts is brief for old records. A holder that vouches for a key and has
-// the record says so, and only what it lacks is sent and replicated.
-func (r *Replica) queuePuts(copies []wire.Record, brief bool, then func()) {
+// PutAgain is Put for records that the ring most likely has, which are sent whole only if it has not.
+func (r *Replica) PutAgain(copies []wire.Record, then func()) {
+	r.queuePuts(copies, wire.Write{Brief: true, Firm: true}, then)
+}
+
+// queuePuts writes each record in the manner of an empty write.
+func (r *Replica) queuePuts(copies []wire.Record, manner wire.Write, then func()) {
 	if len(copies) == 0 {
 		then()
 		return
@@ -53,9 +57,9 @@ func (r *Replica) queuePuts(copies []wire.Record, brief bool, then func()) {
 		digest := records.Digest(&record)
 		w := s.byDigest[digest]
 		if w == nil {
-			w = &put{write: wire.Write{Ticket: r.t.NewNumber(), Record: record, Brief: brief}}
+			w = &put{write: wire.Write{Ticket: r.t.NewNumber(), Record: record, Brief: manner.Brief, Firm: manner.Firm}}
 			s.queue = append(s.queue, w)
-			if !brief { // one holder's word is not enough for a new write
+			if !manner.Brief || manner.Firm { // one holder's word is not enough for a new write
 				s.byDigest[digest] = w
 			}
 		}
@@ -151,6 +155,9 @@ func (r *Replica) OnPut(m *wire.Put) {
 	var copies []wire.Record
 	for _, w := range m.Writes {
 		switch {
+		case w.Brief && w.Firm && r.store.Has(&w.Record):
+			ack.Tickets = append(ack.Tickets, w.Ticket)
+			copies = append(copies, r.store.Get(w.Record.Key, w.Record.ID).Record)
 		case w.Brief && r.store.Has(&w.Record):
 			known.Tickets = append(known.Tickets, w.Ticket)
 		case w.Brief:
