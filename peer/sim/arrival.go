@@ -86,7 +86,7 @@ func (c *checker) checkMatched(n *node, p *publication, named []uint64) {
 	unasked := func(id uint64) bool {
 		s := n.account.byID[core.SubscriptionID(id)]
 		// A publisher that is put back from a backup may match a document a second time.
-		tooNew := s != nil && !p.debtTo(n).addressed && s.made.at-s.leapt > p.committed+second && !p.publisher.restored()
+		tooNew := s != nil && !p.debtTo(n).addressed && s.made.at-s.leapt > p.committed+second && !p.publisher.restored() && !p.postdated
 		return s == nil || p.document.answers[s.query] == mismatch || s.cancelled < p.from || tooNew
 	}
 	if len(named) == 0 || slices.ContainsFunc(named, unasked) {

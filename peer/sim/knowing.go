@@ -23,8 +23,11 @@ func (c *checker) lookForUnknown(p *publication) {
 		d.unknown = d.unknown || !c.knownTo(d, heard)
 	}
 	// While two rings merge, a step may end at a holder of the other, who knows only what that ring knew.
+	if s.merging == never {
+		return
+	}
 	for _, other := range sidesOf(c.world.nodes) {
-		if other == s || s.merging == never || other.merging == never {
+		if other == s || other.merging == never {
 			continue
 		}
 		for _, d := range p.debts {

@@ -15,6 +15,7 @@ type publication struct {
 	document  *document
 	made      moment
 	stampMS   int64 // as the publisher signed it
+	postdated bool  // by a clock that no server was there to correct
 
 	span      // from the call until the receipt
 	accepted  bool

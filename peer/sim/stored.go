@@ -85,6 +85,7 @@ func (c *checker) readOutgoing(n *node, digits string, value []byte) {
 	var outgoing wire.Outgoing
 	if p := c.byID[core.PublicationID{Publisher: n.id, Number: number}]; p != nil && c.decode(n, value, &outgoing) {
 		p.stampMS = outgoing.Envelope.PublishedMS
+		p.postdated = p.postdated || !n.process.hearsHub() && p.stampMS > c.world.date().UnixMilli()+int64(minute)
 	}
 }
 
