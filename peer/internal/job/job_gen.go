@@ -3,11 +3,10 @@
 package job
 
 import (
-	"github.com/tinylib/msgp/msgp"
-
 	"example.com/pathcast/internal/codec/reading"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
+	"github.com/tinylib/msgp/msgp"
 )
 
 // MarshalMsg implements msgp.Marshaler

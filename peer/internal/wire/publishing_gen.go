@@ -3,9 +3,8 @@
 package wire
 
 import (
-	"github.com/tinylib/msgp/msgp"
-
 	"example.com/pathcast/peer/internal/ring"
+	"github.com/tinylib/msgp/msgp"
 )
 
 // MarshalMsg implements msgp.Marshaler
