@@ -33,6 +33,8 @@ lint: node_modules ## Check all Go, for both builds, and all JavaScript.
 
 generate: ## Rewrite the generated code.
 	go generate ./...
+	@# Naming the field in each decoding error would add 2% to the page's download.
+	find internal peer -name '*_gen.go' -exec perl -ni -e 'print unless /err = msgp.WrapError/' {} +
 
 bench: node_modules wasm ## Run the benchmarks, one at a time; BENCHMARKS=hub picks some.
 	if [ -f bench/package.json ]; then cd bench && npm ci --ignore-scripts; fi

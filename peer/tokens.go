@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/profile"
 	"example.com/pathcast/peer/internal/roster"
 	"example.com/pathcast/peer/internal/wire"
@@ -58,7 +59,7 @@ func (p *Peer) Tokens(ctx context.Context) (tokens []Token, err error) {
 			}
 		}
 	})
-	slices.SortFunc(tokens, func(a, b Token) int { return cmp.Or(a.Made.Compare(b.Made), cmp.Compare(a.Name, b.Name)) })
+	sorting.Stable(tokens, func(a, b Token) int { return cmp.Or(a.Made.Compare(b.Made), cmp.Compare(a.Name, b.Name)) })
 	return tokens, nil
 }
 

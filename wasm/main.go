@@ -21,6 +21,7 @@ func main() {
 	exports := host.Get("exports")
 	exports.Set("open", waiting(open))
 	exports.Set("peer", peerExports())
+	exports.Set("endCalls", immediate(endCalls))
 	exports.Set("check", immediate(check))
 	exports.Set("checkSize", immediate(checkSize))
 	exports.Set("text", immediate(text))

@@ -6,59 +6,9 @@ import (
 	"context"
 	"syscall/js"
 
-	"example.com/pathcast/internal/browser/jsutil"
 	"example.com/pathcast/internal/codec/period"
 	"example.com/pathcast/peer"
 )
-
-var errHandler = &peer.Error{Code: "handler", Message: "the handler failed, and its notification waits"}
-
-// toHandler takes a JavaScript function of a notification, its bytes, and a
-// callback that it must call once, with whether it succeeded.
-func (m *member) toHandler(handle js.Value) peer.Handler {
-	return func(n peer.Notification) error {
-		if n.Gap != nil || len(n.Matched)+len(n.Replaces) == 0 { // these are events and entries, not notifications
-			return nil
-		}
-		succeeded := make(chan bool, 1)
-		finish := js.FuncOf(func(_ js.Value, args []js.Value) any {
-			succeeded <- args[0].Bool()
-			return nil
-		})
-		defer finish.Release()
-		handle.Invoke(m.describe(n), jsutil.FromBytes(n.Document), finish)
-		if !<-succeeded {
-			return errHandler
-		}
-		return nil
-	}
-}
-
-// A description names a notification by what can change between two offers of it.
-type description struct {
-	index   uint64
-	matched int
-	read    bool
-	state   peer.DocumentState
-}
-
-const maxDescriptions = 1024
-
-// describe converts a notification, less its bytes, once for all its handlers.
-// Otherwise a document that matches n subscriptions would cost n² conversions.
-func (m *member) describe(n peer.Notification) js.Value {
-	key := description{n.Index, len(n.Matched), n.Read, n.State}
-	value, known := m.descriptions[key]
-	if !known {
-		if len(m.descriptions) >= maxDescriptions {
-			clear(m.descriptions)
-		}
-		n.Document = nil
-		value = js.ValueOf(notificationValue(n))
-		m.descriptions[key] = value
-	}
-	return value
-}
 
 func (m *member) subscribe(args []js.Value) (any, error) {
 	since, err := period.Ago(args[4].String())

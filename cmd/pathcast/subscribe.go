@@ -37,7 +37,7 @@ what was published for those still arrives.`,
   pathcast subscribe --data inbox --out alerts --queries queries.txt
   pathcast subscribe --exec 'wc -c' //testcase/failure
   pathcast subscribe --post "$WEBHOOK" --text '{@name}: {failure/@message}' '//testcase[failure]'`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE: f.run,
 	}
 	f.register(cmd)
 	flags := cmd.Flags()

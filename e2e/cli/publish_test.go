@@ -26,7 +26,7 @@ func TestBadFilesAreReportedInTurnAndTheRestPublished(t *testing.T) {
 	n := newNetwork(t)
 	subscriber := n.subscribe("/a")
 	for name, content := range map[string]string{
-		"0.xml": "{}", "in/1.xml": "<a/>", "in/2.xml": "<a>\n <b></a>", "in/3/3.rss": "<a/>", "in/README": "text",
+		"0.xml": "{,}", "in/1.xml": "<a/>", "in/2.xml": "<a>\n <b></a>", "in/3/3.rss": "<a/>", "in/README": "text",
 		"huge.xml": strings.Repeat(" ", xmldoc.MaxSize) + "<a/>", "last.xml": "<a/>",
 		"in/4.xml.gz": gzipped("<a/>"), "in/5.xml.gz": gzipped("<a/>")[:20],
 	} {
@@ -34,7 +34,7 @@ func TestBadFilesAreReportedInTurnAndTheRestPublished(t *testing.T) {
 	}
 	publisher := n.run(2, "publish", "--json", "0.xml", "in", "absent.xml", "huge.xml", "last.xml")
 	lines := n.prints(publisher, "0.xml", "1.xml", "2.xml", "3.rss", "4.xml", "5.xml", "absent.xml", "huge.xml", "last.xml")
-	for i, want := range []string{"JSON", "", "line 2, column 5", "", "", "unexpected EOF", "no such file", "16 MiB", ""} {
+	for i, want := range []string{"line 1, column 2", "", "line 2, column 5", "", "", "unexpected EOF", "no such file", "16 MiB", ""} {
 		if n.contains(lines[i].Error, want); want == "" {
 			n.counts(lines[i], 1, 0)
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -114,7 +115,7 @@ func TestTheExampleOfACIStep(t *testing.T) {
 	n.write("red.xml", `<testsuite><testcase name="sums"><failure message="1 &lt; 2"/></testcase><testcase/></testsuite>`)
 	script := func(name string, args ...string) *browsertest.Process {
 		cmd := exec.Command(filepath.Join(shareddata.Checkout(t), "examples", "ci", name), args...)
-		cmd.Dir, cmd.Env = n.dir, append(n.command().Env, "WEBHOOK="+address, "PATH="+filepath.Dir(browsertest.Binary(t)))
+		cmd.Dir, cmd.Env = n.dir, slices.Concat(n.command().Env, []string{"WEBHOOK=" + address, "PATH=" + filepath.Dir(browsertest.Binary(t))})
 		return browsertest.StartCommand(t, cmd)
 	}
 	script("post-failures", "--post-as", "slack").WaitText("subscribed\n")

@@ -1,9 +1,10 @@
 package kv
 
 import (
-	"slices"
 	"strings"
 	"sync"
+
+	"example.com/pathcast/internal/sorting"
 )
 
 type memory struct {
@@ -28,7 +29,7 @@ func (m *memory) Scan(prefix string) (entries []Entry, _ error) {
 			entries = append(entries, Entry{key, value})
 		}
 	}
-	slices.SortFunc(entries, byKey)
+	sorting.Stable(entries, byKey)
 	return entries, nil
 }
 

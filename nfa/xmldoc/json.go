@@ -2,6 +2,7 @@ package xmldoc
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"example.com/pathcast/nfa/internal/xmlchar"
 )
@@ -103,11 +104,8 @@ func nameFor(key string) string {
 		}
 		return r
 	}, key)
-	for _, first := range name {
-		if xmlchar.IsNameStart(first) {
-			return name
-		}
-		break
+	if first, size := utf8.DecodeRuneInString(name); size > 0 && xmlchar.IsNameStart(first) {
+		return name
 	}
 	return "_" + name
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/nfa/internal/syntax"
 	"example.com/pathcast/nfa/internal/words"
 	"example.com/pathcast/nfa/xmldoc"
@@ -27,7 +28,7 @@ func (q *Query) Warnings(sample *xmldoc.Document) []Warning {
 		// Past the budget, the warnings found so far still stand.
 		_ = q.inspect(sample, func(in inspector) { l.checkOn(in, tree, []node{0}) })
 	}
-	slices.SortStableFunc(l.warnings, func(a, b Warning) int {
+	sorting.Stable(l.warnings, func(a, b Warning) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	return l.warnings

@@ -112,6 +112,8 @@ class Peer {
   number = 0;
   /** @type {(type: string, detail?: unknown) => void} */
   onChange = () => {};
+  /** @type {number[]} */
+  #ended = [];
 
   /** @param {Exports} exports */
   constructor(exports) {
@@ -144,6 +146,16 @@ class Peer {
    */
   wait(method, ...args) {
     return awaited(this.exports.peer[method], this.number, ...args);
+  }
+
+  /**
+   * Tells Go how a handler has fared, together with the others that end just now.
+   * @param {number} call
+   * @param {boolean} succeeded
+   */
+  endCall(call, succeeded) {
+    if (this.#ended.push(succeeded ? call : -call) > 1) return;
+    queueMicrotask(() => this.exports.endCalls(this.#ended.splice(0)));
   }
 }
 
@@ -258,10 +270,10 @@ class Network extends EventTarget {
    */
   #adapt(handler, signal) {
     expect("a handler", handler, kinds.function);
-    /** @type {(shared: api.Notification, bytes: api.Notification["bytes"], finish: (succeeded: boolean) => void) => void} */
-    const handle = async (shared, bytes, finish) => {
+    /** @type {(shared: api.Notification, bytes: api.Notification["bytes"], call: number) => void} */
+    const handle = async (shared, bytes, call) => {
       await null; // leave Go's stack first
-      if (signal?.aborted) return finish(false);
+      if (signal?.aborted) return this.#peer.endCall(call, false);
       const lists = {
         matched: [...shared.matched],
         subscriptions: [...shared.subscriptions],
@@ -273,9 +285,9 @@ class Network extends EventTarget {
         await handler(this.#notification({ ...shared, ...lists, bytes }));
       } catch (error) {
         platform.report(error);
-        return finish(false);
+        return this.#peer.endCall(call, false);
       }
-      finish(true);
+      this.#peer.endCall(call, true);
     };
     return handle;
   }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/pathcast/internal/codec/plaintext"
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/nfa/xpath"
 )
 
@@ -100,7 +101,7 @@ func Chronology(times []float64, appends bool) []int {
 		}
 		last = times[i]
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
+	sorting.Stable(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
 	return order
 }
 

@@ -97,11 +97,12 @@ func (f Files) publishFrom(ctx context.Context, name string, r io.Reader, size i
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if len(document) > xmldoc.MaxSize {
+	switch {
+	case len(document) > xmldoc.MaxSize:
 		err = fmt.Errorf("the document is over the limit of %d MiB; --each publishes a large file element by element", xmldoc.MaxSize>>20)
-	} else if f.inFolder && mend.IsJSON(document) {
+	case f.inFolder && mend.IsJSON(document):
 		err = errors.New("this is JSON, which is published only when it is given by itself")
-	} else if name == stdinName && f.StdinName == "" {
+	case name == stdinName && f.StdinName == "":
 		name = NameFor(name, document)
 	}
 	if err != nil {

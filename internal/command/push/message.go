@@ -3,6 +3,7 @@ package push
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,7 +61,7 @@ func clip(text string, runes int) string {
 
 // after makes m stand for an earlier message too.
 func (m message) after(earlier message) message {
-	m.More, m.MoreIDs = earlier.More+1, append(earlier.MoreIDs, earlier.ID[:idDigits])
+	m.More, m.MoreIDs = earlier.More+1, slices.Concat(earlier.MoreIDs, []string{earlier.ID[:idDigits]})
 	m.MoreIDs = m.MoreIDs[max(0, len(m.MoreIDs)-maxIDs):]
 	m.expires = time.Time{} // the others may outlast it
 	return m

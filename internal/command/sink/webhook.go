@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"time"
@@ -58,9 +59,7 @@ func (w *Webhook) Post(ctx context.Context, n report.Notification, pieces []temp
 	}
 	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, w.address.String(), bytes.NewReader(body)) // the address was checked
 	request.Header = header
-	for name, values := range w.header {
-		header[name] = values
-	}
+	maps.Copy(header, w.header)
 	response, err := w.client.Do(request)
 	if withURL, failed := errors.AsType[*url.Error](err); failed {
 		return fmt.Errorf("%s: %w", w.address.Host, withURL.Err)

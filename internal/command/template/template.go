@@ -4,6 +4,7 @@ package template
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -120,9 +121,7 @@ func start(n report.Notification, document []byte, matched []*xpath.Query) (*xml
 		return nil, 0
 	}
 	meta := map[string]string{"author": n.Author}
-	for name, value := range n.Meta {
-		meta[name] = value
-	}
+	maps.Copy(meta, n.Meta)
 	tree = tree.WithMeta(meta)
 	for _, query := range matched {
 		if nodes, _ := query.Select(tree); len(nodes) > 0 && nodes[0] != 0 {

@@ -3,9 +3,9 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/ring"
@@ -159,7 +159,7 @@ func (c *Core) View() View {
 	for _, p := range c.overlay.Table() {
 		view.Table = append(view.Table, c.describe(p))
 	}
-	slices.SortFunc(view.Table, func(a, b Contact) int { return cmp.Or(a.Row-b.Row, a.Digit-b.Digit) })
+	sorting.Stable(view.Table, func(a, b Contact) int { return cmp.Or(a.Row-b.Row, a.Digit-b.Digit) })
 	return view
 }
 

@@ -2,8 +2,8 @@ package job
 
 import (
 	"cmp"
-	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/nfa/xmldoc"
 	"example.com/pathcast/nfa/xpath"
 	"example.com/pathcast/peer/internal/ring"
@@ -34,7 +34,7 @@ func (r *Runner) decide(j *Job, tree *xmldoc.Document, result *Result) []member 
 	for _, m := range matched {
 		settled[m.owner] = oneIsEnough
 	}
-	slices.SortFunc(open, byIndex) // so that every runner spends an allowance alike
+	sorting.Stable(open, byIndex) // so that every runner spends an allowance alike
 	for _, m := range open {
 		if settled[m.owner] {
 			continue
@@ -48,7 +48,7 @@ func (r *Runner) decide(j *Job, tree *xmldoc.Document, result *Result) []member 
 			matched, settled[m.owner] = append(matched, m), oneIsEnough
 		}
 	}
-	slices.SortFunc(matched, byIndex)
+	sorting.Stable(matched, byIndex)
 	for _, m := range matched {
 		result.Matched = append(result.Matched, m.index)
 	}

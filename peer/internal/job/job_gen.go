@@ -18,12 +18,10 @@ func (z *Change) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBool(o, z.Removes)
 	o, err = z.Owner.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Owner")
 		return
 	}
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	return
@@ -34,7 +32,6 @@ func (z *Change) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -43,22 +40,18 @@ func (z *Change) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	z.Removes, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Removes")
 		return
 	}
 	bts, err = z.Owner.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Owner")
 		return
 	}
 	bts, err = z.Query.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	o = bts
@@ -83,14 +76,12 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBytes(o, z.Document)
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Meta)))
 	for za0003 := range z.Meta {
 		o, err = z.Meta[za0003].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Meta", za0003)
 			return
 		}
 	}
@@ -98,7 +89,6 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0004 := range z.Queries {
 		o, err = z.Queries[za0004].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0004)
 			return
 		}
 	}
@@ -106,7 +96,6 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0005 := range z.Owners {
 		o, err = z.Owners[za0005].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Owners", za0005)
 			return
 		}
 	}
@@ -115,7 +104,6 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Set.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Set")
 			return
 		}
 	}
@@ -125,7 +113,6 @@ func (z *Job) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0006 := range z.Documents {
 		o, err = z.Documents[za0006].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0006)
 			return
 		}
 	}
@@ -141,7 +128,6 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 14 {
@@ -150,42 +136,35 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	{
 		var zb0002 uint8
 		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Kind")
 			return
 		}
 		z.Kind = Kind(zb0002)
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Network)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Network")
 		return
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Seed)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Seed")
 		return
 	}
 	z.Document, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Document")
 		return
 	}
 	bts, err = z.Envelope.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Meta")
 		return
 	}
 	if cap(z.Meta) >= int(zb0003) {
@@ -196,14 +175,12 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0003 := range z.Meta {
 		bts, err = z.Meta[za0003].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Meta", za0003)
 			return
 		}
 	}
 	var zb0004 uint32
 	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Queries")
 		return
 	}
 	if cap(z.Queries) >= int(zb0004) {
@@ -214,14 +191,12 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0004 := range z.Queries {
 		bts, err = z.Queries[za0004].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0004)
 			return
 		}
 	}
 	var zb0005 uint32
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Owners")
 		return
 	}
 	if cap(z.Owners) >= int(zb0005) {
@@ -232,7 +207,6 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0005 := range z.Owners {
 		bts, err = z.Owners[za0005].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Owners", za0005)
 			return
 		}
 	}
@@ -248,24 +222,20 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Set.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Set")
 			return
 		}
 	}
 	z.Patient, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Patient")
 		return
 	}
 	z.Firsthand, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Firsthand")
 		return
 	}
 	var zb0006 uint32
 	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Documents")
 		return
 	}
 	if cap(z.Documents) >= int(zb0006) {
@@ -276,14 +246,12 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0006 := range z.Documents {
 		bts, err = z.Documents[za0006].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0006)
 			return
 		}
 	}
 	var zb0007 uint32
 	zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Summaries")
 		return
 	}
 	if cap(z.Summaries) >= int(zb0007) {
@@ -294,7 +262,6 @@ func (z *Job) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0007 := range z.Summaries {
 		z.Summaries[za0007], bts, err = msgp.ReadBytesBytes(bts, z.Summaries[za0007])
 		if err != nil {
-			err = msgp.WrapError(err, "Summaries", za0007)
 			return
 		}
 	}
@@ -345,7 +312,6 @@ func (z *Kind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Kind(zb0001)
@@ -377,7 +343,6 @@ func (z *Problem) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -386,22 +351,18 @@ func (z *Problem) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Line, bts, err = msgp.ReadIntBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Line")
 		return
 	}
 	z.Column, bts, err = msgp.ReadIntBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Column")
 		return
 	}
 	z.Cause, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Cause")
 		return
 	}
 	z.Limit, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Limit")
 		return
 	}
 	o = bts
@@ -426,7 +387,6 @@ func (z *QuerySet) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Changes {
 		o, err = z.Changes[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Changes", za0001)
 			return
 		}
 	}
@@ -438,7 +398,6 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -447,23 +406,19 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Name, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Name")
 		return
 	}
 	z.Edition, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Edition")
 		return
 	}
 	z.Omitted, bts, err = msgp.ReadIntBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Omitted")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Changes")
 		return
 	}
 	if cap(z.Changes) >= int(zb0002) {
@@ -474,7 +429,6 @@ func (z *QuerySet) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Changes {
 		bts, err = z.Changes[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Changes", za0001)
 			return
 		}
 	}
@@ -503,7 +457,6 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Problem.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Problem")
 			return
 		}
 	}
@@ -514,7 +467,6 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	o = msgp.AppendBytes(o, z.Outline)
@@ -537,7 +489,6 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Reading.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Reading")
 			return
 		}
 	}
@@ -551,7 +502,6 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 14 {
@@ -560,12 +510,10 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	z.Failed, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Failed")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -580,19 +528,16 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Problem.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Problem")
 			return
 		}
 	}
 	z.Forged, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Forged")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Mended")
 		return
 	}
 	if cap(z.Mended) >= int(zb0002) {
@@ -603,24 +548,20 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Mended {
 		z.Mended[za0001], bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Mended", za0001)
 			return
 		}
 	}
 	bts, err = z.Envelope.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	z.Outline, bts, err = msgp.ReadBytesBytes(bts, z.Outline)
 	if err != nil {
-		err = msgp.WrapError(err, "Outline")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Words")
 		return
 	}
 	if z.Words == nil {
@@ -636,25 +577,21 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var za0002 string
 		za0002, bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Words")
 			return
 		}
 		za0003, bts, err = msgp.ReadBytesBytes(bts, za0003)
 		if err != nil {
-			err = msgp.WrapError(err, "Words", za0002)
 			return
 		}
 		z.Words[za0002] = za0003
 	}
 	z.Document, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Document")
 		return
 	}
 	var zb0004 uint32
 	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Matched")
 		return
 	}
 	if cap(z.Matched) >= int(zb0004) {
@@ -665,14 +602,12 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0004 := range z.Matched {
 		z.Matched[za0004], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0004)
 			return
 		}
 	}
 	var zb0005 uint32
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "OverBudget")
 		return
 	}
 	if cap(z.OverBudget) >= int(zb0005) {
@@ -683,7 +618,6 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0005 := range z.OverBudget {
 		z.OverBudget[za0005], bts, err = msgp.ReadIntBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "OverBudget", za0005)
 			return
 		}
 	}
@@ -699,18 +633,15 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Reading.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Reading")
 			return
 		}
 	}
 	z.Summary, bts, err = msgp.ReadBytesBytes(bts, z.Summary)
 	if err != nil {
-		err = msgp.WrapError(err, "Summary")
 		return
 	}
 	z.Summarised, bts, err = msgp.ReadIntBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Summarised")
 		return
 	}
 	o = bts

@@ -29,9 +29,9 @@ func (s *Sealer) batchPart(root ring.ID) []byte {
 func (s *Sealer) Prove(records []*wire.Record) {
 	records = slices.DeleteFunc(records, func(r *wire.Record) bool { return r.Proof == nil || r.Proof.Seal != nil })
 	for batch := range slices.Chunk(records, 1<<wire.MaxProofDepth) {
-		level := make([]ring.ID, len(batch))
+		var level []ring.ID
 		for i, r := range batch {
-			level[i], r.Proof = leafOf(r), &wire.Proof{Number: r.Proof.Number, Leaf: uint8(i)}
+			level, r.Proof = append(level, leafOf(r)), &wire.Proof{Number: r.Proof.Number, Leaf: uint8(i)}
 		}
 		for depth := 0; len(level) > 1; depth++ {
 			if len(level)%2 == 1 {

@@ -53,45 +53,38 @@ func (z *Fact) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "h":
 			z.Holds, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Holds")
 				return
 			}
 		case "t":
 			z.TimeMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "TimeMS")
 				return
 			}
 		case "s":
 			z.SinceMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "SinceMS")
 				return
 			}
 		case "x":
 			z.Text, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Text")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -117,7 +110,6 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendString(o, za0001)
 		o, err = za0002.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscriptions", za0001)
 			return
 		}
 	}
@@ -128,7 +120,6 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendString(o, za0003)
 		o, err = za0004.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Read", za0003)
 			return
 		}
 	}
@@ -139,7 +130,6 @@ func (z *Profile) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendString(o, za0005)
 		o, err = za0006.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Tokens", za0005)
 			return
 		}
 	}
@@ -153,14 +143,12 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
@@ -168,7 +156,6 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Subscriptions")
 				return
 			}
 			if z.Subscriptions == nil {
@@ -182,12 +169,10 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var za0001 string
 				za0001, bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Subscriptions")
 					return
 				}
 				bts, err = za0002.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Subscriptions", za0001)
 					return
 				}
 				z.Subscriptions[za0001] = za0002
@@ -196,7 +181,6 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Read")
 				return
 			}
 			if z.Read == nil {
@@ -210,12 +194,10 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var za0003 string
 				za0003, bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Read")
 					return
 				}
 				bts, err = za0004.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Read", za0003)
 					return
 				}
 				z.Read[za0003] = za0004
@@ -224,7 +206,6 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0004 uint32
 			zb0004, bts, err = msgp.ReadMapHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Tokens")
 				return
 			}
 			if z.Tokens == nil {
@@ -238,12 +219,10 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var za0005 string
 				za0005, bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Tokens")
 					return
 				}
 				bts, err = za0006.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Tokens", za0005)
 					return
 				}
 				z.Tokens[za0005] = za0006
@@ -251,7 +230,6 @@ func (z *Profile) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -69,7 +70,7 @@ func (r *Roster) Apply(seed [32]byte, change Change, nowMS int64) ([]wire.Grant,
 		return nil, ErrFull
 	}
 	// What a former admin has granted is now void, so this one grants it again: the admins first, since that mends more.
-	slices.SortStableFunc(before, func(a, b *Member) int { return min(a.rank, wire.MaxChain) - min(b.rank, wire.MaxChain) })
+	sorting.Stable(before, func(a, b *Member) int { return min(a.rank, wire.MaxChain) - min(b.rank, wire.MaxChain) })
 	for _, was := range before {
 		if now := r.ByName(was.Name); was != old && (now == nil || now.Signature != was.Signature) {
 			again := was.Grant

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/pathcast/internal/browser/jsutil"
+	"example.com/pathcast/internal/sorting"
 )
 
 const summaryKey = "summary"
@@ -81,7 +82,7 @@ func Idle(place Place, knownBusy string) ([]Identity, error) {
 			idle = append(idle, readSummary(strings.TrimPrefix(names[i], place.prefix()), summary))
 		}
 	}
-	slices.SortFunc(idle, func(a, b Identity) int {
+	sorting.Stable(idle, func(a, b Identity) int {
 		return cmp.Or(min(b.Subscriptions, 1)-min(a.Subscriptions, 1), b.LastUsed.Compare(a.LastUsed))
 	})
 	return idle, nil

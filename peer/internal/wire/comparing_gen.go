@@ -14,7 +14,6 @@ func (z *Check) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	if z.To == nil {
@@ -22,14 +21,12 @@ func (z *Check) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.To.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "To")
 			return
 		}
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
 	o, err = z.Summary.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Summary")
 		return
 	}
 	return
@@ -40,7 +37,6 @@ func (z *Check) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -49,7 +45,6 @@ func (z *Check) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -64,18 +59,15 @@ func (z *Check) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.To.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "To")
 			return
 		}
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	bts, err = z.Summary.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Summary")
 		return
 	}
 	o = bts
@@ -101,7 +93,6 @@ func (z *Checked) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -109,7 +100,6 @@ func (z *Checked) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendUint32(o, z.Count)
 	o, err = z.Vouched.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Vouched")
 		return
 	}
 	return
@@ -120,7 +110,6 @@ func (z *Checked) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -129,27 +118,22 @@ func (z *Checked) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	z.Same, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Same")
 		return
 	}
 	z.Count, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Count")
 		return
 	}
 	bts, err = z.Vouched.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Vouched")
 		return
 	}
 	o = bts
@@ -169,7 +153,6 @@ func (z *Compare) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Announce.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Announce")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Round)
@@ -177,7 +160,6 @@ func (z *Compare) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Summaries {
 		o, err = z.Summaries[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Summaries", za0001)
 			return
 		}
 	}
@@ -189,7 +171,6 @@ func (z *Compare) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -198,18 +179,15 @@ func (z *Compare) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Announce.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Announce")
 		return
 	}
 	z.Round, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Round")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Summaries")
 		return
 	}
 	if cap(z.Summaries) >= int(zb0002) {
@@ -220,7 +198,6 @@ func (z *Compare) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Summaries {
 		bts, err = z.Summaries[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Summaries", za0001)
 			return
 		}
 	}
@@ -244,7 +221,6 @@ func (z *Compared) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x98)
 	o, err = z.Announce.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Announce")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Round)
@@ -252,7 +228,6 @@ func (z *Compared) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Records {
 		o, err = z.Records[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Records", za0001)
 			return
 		}
 	}
@@ -261,7 +236,6 @@ func (z *Compared) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Differing {
 		o, err = z.Differing[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Differing", za0002)
 			return
 		}
 	}
@@ -269,7 +243,6 @@ func (z *Compared) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0003 := range z.Empty {
 		o, err = z.Empty[za0003].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Empty", za0003)
 			return
 		}
 	}
@@ -278,7 +251,6 @@ func (z *Compared) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Unread.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Unread")
 			return
 		}
 	}
@@ -291,7 +263,6 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 8 {
@@ -300,18 +271,15 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Announce.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Announce")
 		return
 	}
 	z.Round, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Round")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Records")
 		return
 	}
 	if cap(z.Records) >= int(zb0002) {
@@ -322,19 +290,16 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Records {
 		bts, err = z.Records[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Records", za0001)
 			return
 		}
 	}
 	z.Lacking, bts, err = msgp.ReadBytesBytes(bts, z.Lacking)
 	if err != nil {
-		err = msgp.WrapError(err, "Lacking")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Differing")
 		return
 	}
 	if cap(z.Differing) >= int(zb0003) {
@@ -345,14 +310,12 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Differing {
 		bts, err = z.Differing[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Differing", za0002)
 			return
 		}
 	}
 	var zb0004 uint32
 	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Empty")
 		return
 	}
 	if cap(z.Empty) >= int(zb0004) {
@@ -363,7 +326,6 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0003 := range z.Empty {
 		bts, err = z.Empty[za0003].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Empty", za0003)
 			return
 		}
 	}
@@ -379,13 +341,11 @@ func (z *Compared) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Unread.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Unread")
 			return
 		}
 	}
 	z.Skipped, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Skipped")
 		return
 	}
 	o = bts
@@ -422,12 +382,10 @@ func (z *Place) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o, err = z.ID.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	return
@@ -438,7 +396,6 @@ func (z *Place) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -447,12 +404,10 @@ func (z *Place) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	bts, err = z.ID.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	o = bts
@@ -474,24 +429,20 @@ func (z *Stretch) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.First.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "First", "Key")
 		return
 	}
 	o, err = z.First.ID.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "First", "ID")
 		return
 	}
 	// array header, size 2
 	o = append(o, 0x92)
 	o, err = z.Last.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Last", "Key")
 		return
 	}
 	o, err = z.Last.ID.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Last", "ID")
 		return
 	}
 	return
@@ -502,7 +453,6 @@ func (z *Stretch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -512,7 +462,6 @@ func (z *Stretch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "First")
 		return
 	}
 	if zb0002 != 2 {
@@ -521,18 +470,15 @@ func (z *Stretch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.First.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "First", "Key")
 		return
 	}
 	bts, err = z.First.ID.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "First", "ID")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Last")
 		return
 	}
 	if zb0003 != 2 {
@@ -541,12 +487,10 @@ func (z *Stretch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Last.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Last", "Key")
 		return
 	}
 	bts, err = z.Last.ID.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Last", "ID")
 		return
 	}
 	o = bts
@@ -566,7 +510,6 @@ func (z *Summary) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.Stretch.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Stretch")
 		return
 	}
 	o = msgp.AppendUint32(o, z.Count)
@@ -580,7 +523,6 @@ func (z *Summary) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -589,22 +531,18 @@ func (z *Summary) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Stretch.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Stretch")
 		return
 	}
 	z.Count, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Count")
 		return
 	}
 	z.Sum, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Sum")
 		return
 	}
 	z.Digests, bts, err = msgp.ReadBytesBytes(bts, z.Digests)
 	if err != nil {
-		err = msgp.WrapError(err, "Digests")
 		return
 	}
 	o = bts

@@ -22,7 +22,6 @@ func (z *Author) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -31,12 +30,10 @@ func (z *Author) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.PublicKey)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "PublicKey")
 		return
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Signature")
 		return
 	}
 	o = bts
@@ -62,7 +59,6 @@ func (z *Effect) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Effect(zb0001)
@@ -145,7 +141,6 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Author.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Author")
 					return
 				}
 			}
@@ -158,7 +153,6 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Person.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Person")
 					return
 				}
 			}
@@ -220,7 +214,6 @@ func (z *Facts) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Target.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Target")
 					return
 				}
 			}
@@ -241,14 +234,12 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
@@ -265,7 +256,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Author.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Author")
 					return
 				}
 			}
@@ -282,21 +272,18 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Person.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Person")
 					return
 				}
 			}
 		case "r":
 			z.Root, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Root")
 				return
 			}
 		case "m":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Meta")
 				return
 			}
 			if cap(z.Meta) >= int(zb0002) {
@@ -308,7 +295,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var zb0003 uint32
 				zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Meta", za0001)
 					return
 				}
 				if zb0003 != 2 {
@@ -317,50 +303,42 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				z.Meta[za0001].Name, bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Meta", za0001, "Name")
 					return
 				}
 				z.Meta[za0001].Value, bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Meta", za0001, "Value")
 					return
 				}
 			}
 		case "x":
 			z.ExpiresMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "ExpiresMS")
 				return
 			}
 		case "h":
 			z.KeepMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "KeepMS")
 				return
 			}
 		case "k":
 			z.Key, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Key")
 				return
 			}
 		case "l":
 			z.Alias, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Alias")
 				return
 			}
 		case "o":
 			z.OrderUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "OrderUS")
 				return
 			}
 		case "f":
 			var zb0004 uint32
 			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "References")
 				return
 			}
 			if cap(z.References) >= int(zb0004) {
@@ -371,7 +349,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0002 := range z.References {
 				z.References[za0002], bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "References", za0002)
 					return
 				}
 			}
@@ -388,7 +365,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Target.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Target")
 					return
 				}
 			}
@@ -397,7 +373,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var zb0005 uint8
 				zb0005, bts, err = msgp.ReadUint8Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Effect")
 					return
 				}
 				z.Effect = Effect(zb0005)
@@ -405,7 +380,6 @@ func (z *Facts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -459,7 +433,6 @@ func (z *Handle) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint64
 		zb0001, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Handle(zb0001)
@@ -498,7 +471,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -509,7 +481,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0002 uint64
 		zb0002, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "ID")
 			return
 		}
 		z.ID = Handle(zb0002)
@@ -517,7 +488,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Keys")
 		return
 	}
 	if cap(z.Keys) >= int(zb0003) {
@@ -530,7 +500,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0004 uint64
 			zb0004, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Keys", za0001)
 				return
 			}
 			z.Keys[za0001] = Handle(zb0004)
@@ -539,7 +508,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0005 uint32
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "References")
 		return
 	}
 	if cap(z.References) >= int(zb0005) {
@@ -552,7 +520,6 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0006 uint64
 			zb0006, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "References", za0002)
 				return
 			}
 			z.References[za0002] = Handle(zb0006)
@@ -560,14 +527,12 @@ func (z *Label) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.OrderUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "OrderUS")
 		return
 	}
 	{
 		var zb0007 uint8
 		zb0007, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Effect")
 			return
 		}
 		z.Effect = Effect(zb0007)
@@ -597,7 +562,6 @@ func (z *Pair) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -606,12 +570,10 @@ func (z *Pair) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Name, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Name")
 		return
 	}
 	z.Value, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Value")
 		return
 	}
 	o = bts

@@ -20,7 +20,6 @@ func (z *Grant) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Former {
 		o, err = z.Former[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Former", za0002)
 			return
 		}
 	}
@@ -34,7 +33,6 @@ func (z *Grant) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 8 {
@@ -43,37 +41,31 @@ func (z *Grant) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Name, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Name")
 		return
 	}
 	z.Nonce, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Nonce")
 		return
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Key)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	{
 		var zb0002 uint8
 		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Role")
 			return
 		}
 		z.Role = Role(zb0002)
 	}
 	z.SerialMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "SerialMS")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Former")
 		return
 	}
 	if cap(z.Former) >= int(zb0003) {
@@ -84,18 +76,15 @@ func (z *Grant) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Former {
 		bts, err = z.Former[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Former", za0002)
 			return
 		}
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Issuer)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Issuer")
 		return
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Signature")
 		return
 	}
 	o = bts
@@ -120,14 +109,12 @@ func (z *Hello) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBytes(o, (z.Device)[:])
 	o, err = z.Author.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Author")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Chain)))
 	for za0002 := range z.Chain {
 		o, err = z.Chain[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Chain", za0002)
 			return
 		}
 	}
@@ -139,7 +126,6 @@ func (z *Hello) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -148,18 +134,15 @@ func (z *Hello) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Device)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Device")
 		return
 	}
 	bts, err = z.Author.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Author")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Chain")
 		return
 	}
 	if cap(z.Chain) >= int(zb0002) {
@@ -170,7 +153,6 @@ func (z *Hello) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Chain {
 		bts, err = z.Chain[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Chain", za0002)
 			return
 		}
 	}
@@ -197,7 +179,6 @@ func (z *Pass) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Chain {
 		o, err = z.Chain[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Chain", za0002)
 			return
 		}
 	}
@@ -209,7 +190,6 @@ func (z *Pass) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -218,13 +198,11 @@ func (z *Pass) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Seed)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Seed")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Chain")
 		return
 	}
 	if cap(z.Chain) >= int(zb0002) {
@@ -235,7 +213,6 @@ func (z *Pass) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Chain {
 		bts, err = z.Chain[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Chain", za0002)
 			return
 		}
 	}
@@ -267,7 +244,6 @@ func (z *Person) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -276,12 +252,10 @@ func (z *Person) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Name, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Name")
 		return
 	}
 	z.Nonce, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Nonce")
 		return
 	}
 	o = bts
@@ -307,7 +281,6 @@ func (z *Role) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Role(zb0001)
@@ -331,14 +304,12 @@ func (z *Roster) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Grants {
 		o, err = z.Grants[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Grants", za0001)
 			return
 		}
 	}
 	o = msgp.AppendBool(o, z.Whole)
 	o, err = z.Digest.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Digest")
 		return
 	}
 	return
@@ -349,7 +320,6 @@ func (z *Roster) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -359,7 +329,6 @@ func (z *Roster) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Grants")
 		return
 	}
 	if cap(z.Grants) >= int(zb0002) {
@@ -370,18 +339,15 @@ func (z *Roster) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Grants {
 		bts, err = z.Grants[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Grants", za0001)
 			return
 		}
 	}
 	z.Whole, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Whole")
 		return
 	}
 	bts, err = z.Digest.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Digest")
 		return
 	}
 	o = bts
@@ -415,7 +381,6 @@ func (z *Tenure) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -424,26 +389,22 @@ func (z *Tenure) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Nonce, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Nonce")
 		return
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Key)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	{
 		var zb0002 uint8
 		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Role")
 			return
 		}
 		z.Role = Role(zb0002)
 	}
 	z.UntilMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "UntilMS")
 		return
 	}
 	o = bts

@@ -23,7 +23,6 @@ func (z *Brief) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -34,19 +33,16 @@ func (z *Brief) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0002 uint64
 		zb0002, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Tag")
 			return
 		}
 		z.Tag = Tag(zb0002)
 	}
 	z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "StampUS")
 		return
 	}
 	z.Size, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Size")
 		return
 	}
 	o = bts
@@ -66,12 +62,10 @@ func (z *Fetch) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -87,7 +81,6 @@ func (z *Fetch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -96,23 +89,19 @@ func (z *Fetch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Tags")
 		return
 	}
 	if cap(z.Tags) >= int(zb0002) {
@@ -125,7 +114,6 @@ func (z *Fetch) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint64
 			zb0003, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Tags", za0001)
 				return
 			}
 			z.Tags[za0001] = Tag(zb0003)
@@ -148,12 +136,10 @@ func (z *Fetched) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -161,7 +147,6 @@ func (z *Fetched) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Documents {
 		o, err = z.Documents[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0001)
 			return
 		}
 	}
@@ -169,7 +154,6 @@ func (z *Fetched) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Others {
 		o, err = z.Others[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Others", za0002)
 			return
 		}
 	}
@@ -181,7 +165,6 @@ func (z *Fetched) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -190,23 +173,19 @@ func (z *Fetched) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Documents")
 		return
 	}
 	if cap(z.Documents) >= int(zb0002) {
@@ -217,14 +196,12 @@ func (z *Fetched) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Documents {
 		bts, err = z.Documents[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Others")
 		return
 	}
 	if cap(z.Others) >= int(zb0003) {
@@ -235,7 +212,6 @@ func (z *Fetched) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Others {
 		bts, err = z.Others[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Others", za0002)
 			return
 		}
 	}
@@ -263,12 +239,10 @@ func (z *Keep) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -277,7 +251,6 @@ func (z *Keep) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Documents {
 		o, err = z.Documents[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0001)
 			return
 		}
 	}
@@ -289,7 +262,6 @@ func (z *Keep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -298,28 +270,23 @@ func (z *Keep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	z.Copy, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Copy")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Documents")
 		return
 	}
 	if cap(z.Documents) >= int(zb0002) {
@@ -330,7 +297,6 @@ func (z *Keep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Documents {
 		bts, err = z.Documents[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Documents", za0001)
 			return
 		}
 	}
@@ -354,7 +320,6 @@ func (z *KeepAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -370,7 +335,6 @@ func (z *KeepAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -379,18 +343,15 @@ func (z *KeepAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Disks")
 		return
 	}
 	if cap(z.Disks) >= int(zb0002) {
@@ -401,7 +362,6 @@ func (z *KeepAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Disks {
 		z.Disks[za0001], bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Disks", za0001)
 			return
 		}
 	}
@@ -435,7 +395,6 @@ func (z *Kept) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa8, 0x45, 0x6e, 0x76, 0x65, 0x6c, 0x6f, 0x70, 0x65)
 		o, err = z.Envelope.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Envelope")
 			return
 		}
 		// string "StampUS"
@@ -445,7 +404,6 @@ func (z *Kept) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
 		o, err = z.Expires.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Expires")
 			return
 		}
 		// string "Awaited"
@@ -457,7 +415,6 @@ func (z *Kept) MarshalMsg(b []byte) (o []byte, err error) {
 		for za0001 := range z.Absent {
 			o, err = z.Absent[za0001].MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Absent", za0001)
 				return
 			}
 		}
@@ -468,7 +425,6 @@ func (z *Kept) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0002 := range z.Replaces {
 				o, err = z.Replaces[za0002].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0002)
 					return
 				}
 			}
@@ -484,46 +440,39 @@ func (z *Kept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Envelope":
 			bts, err = z.Envelope.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Envelope")
 				return
 			}
 		case "StampUS":
 			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "StampUS")
 				return
 			}
 		case "Expires":
 			bts, err = z.Expires.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Expires")
 				return
 			}
 		case "Awaited":
 			z.Awaited, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Awaited")
 				return
 			}
 		case "Absent":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Absent")
 				return
 			}
 			if cap(z.Absent) >= int(zb0002) {
@@ -534,7 +483,6 @@ func (z *Kept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Absent {
 				bts, err = z.Absent[za0001].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Absent", za0001)
 					return
 				}
 			}
@@ -542,7 +490,6 @@ func (z *Kept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Replaces")
 				return
 			}
 			if cap(z.Replaces) >= int(zb0003) {
@@ -553,14 +500,12 @@ func (z *Kept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0002 := range z.Replaces {
 				bts, err = z.Replaces[za0002].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0002)
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -597,7 +542,6 @@ func (z *Mark) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -606,12 +550,10 @@ func (z *Mark) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Run, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Run")
 		return
 	}
 	z.Position, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Position")
 		return
 	}
 	o = bts
@@ -637,7 +579,6 @@ func (z *Tag) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint64
 		zb0001, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Tag(zb0001)

@@ -16,19 +16,16 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendUint64(o, z.Session)
 	o, err = z.Claim.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Claim")
 		return
 	}
 	o, err = z.Vouched.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Vouched")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Leaves)))
 	for za0001 := range z.Leaves {
 		o, err = z.Leaves[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Leaves", za0001)
 			return
 		}
 	}
@@ -38,7 +35,6 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0x93)
 		o, err = z.Keepers[za0002].Keeper.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002, "Keeper")
 			return
 		}
 		o = msgp.AppendUint64(o, z.Keepers[za0002].Term)
@@ -49,7 +45,6 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Rumours.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Rumours")
 			return
 		}
 	}
@@ -60,7 +55,6 @@ func (z *Announce) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0x92)
 		o, err = z.Guest.Host.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Guest", "Host")
 			return
 		}
 		o = msgp.AppendBool(o, z.Guest.Visiting)
@@ -76,7 +70,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 11 {
@@ -85,28 +78,23 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Serial, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Serial")
 		return
 	}
 	z.Session, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Session")
 		return
 	}
 	bts, err = z.Claim.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Claim")
 		return
 	}
 	bts, err = z.Vouched.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Vouched")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Leaves")
 		return
 	}
 	if cap(z.Leaves) >= int(zb0002) {
@@ -117,14 +105,12 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Leaves {
 		bts, err = z.Leaves[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Leaves", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Keepers")
 		return
 	}
 	if cap(z.Keepers) >= int(zb0003) {
@@ -136,7 +122,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0004 uint32
 		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002)
 			return
 		}
 		if zb0004 != 3 {
@@ -145,17 +130,14 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Keepers[za0002].Keeper.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002, "Keeper")
 			return
 		}
 		z.Keepers[za0002].Term, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002, "Term")
 			return
 		}
 		z.Keepers[za0002].AgeSeconds, bts, err = msgp.ReadUint16Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Keepers", za0002, "AgeSeconds")
 			return
 		}
 	}
@@ -171,7 +153,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Rumours.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Rumours")
 			return
 		}
 	}
@@ -188,7 +169,6 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0005 uint32
 		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Guest")
 			return
 		}
 		if zb0005 != 2 {
@@ -197,28 +177,23 @@ func (z *Announce) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Guest.Host.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Guest", "Host")
 			return
 		}
 		z.Guest.Visiting, bts, err = msgp.ReadBoolBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Guest", "Visiting")
 			return
 		}
 	}
 	z.Asks, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Asks")
 		return
 	}
 	z.Laden, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Laden")
 		return
 	}
 	z.Clash, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Clash")
 		return
 	}
 	o = bts
@@ -264,7 +239,6 @@ func (z *Answer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -273,12 +247,10 @@ func (z *Answer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Attempt, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Attempt")
 		return
 	}
 	z.Description, bts, err = msgp.ReadBytesBytes(bts, z.Description)
 	if err != nil {
-		err = msgp.WrapError(err, "Description")
 		return
 	}
 	o = bts
@@ -306,7 +278,6 @@ func (z *Beat) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -315,12 +286,10 @@ func (z *Beat) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Serial, bts, err = msgp.ReadUint16Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Serial")
 		return
 	}
 	z.SilenceTenth, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "SilenceTenth")
 		return
 	}
 	o = bts
@@ -348,7 +317,6 @@ func (z *Decline) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -357,12 +325,10 @@ func (z *Decline) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Attempt, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Attempt")
 		return
 	}
 	z.LookAhead, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "LookAhead")
 		return
 	}
 	o = bts
@@ -385,7 +351,6 @@ func (z *Found) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Peers {
 		o, err = z.Peers[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Peers", za0001)
 			return
 		}
 	}
@@ -397,7 +362,6 @@ func (z *Found) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -406,13 +370,11 @@ func (z *Found) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Leaves, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Leaves")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Peers")
 		return
 	}
 	if cap(z.Peers) >= int(zb0002) {
@@ -423,7 +385,6 @@ func (z *Found) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Peers {
 		bts, err = z.Peers[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Peers", za0001)
 			return
 		}
 	}
@@ -454,7 +415,6 @@ func (z *Goodbye) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 1 {
@@ -463,7 +423,6 @@ func (z *Goodbye) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Serial, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Serial")
 		return
 	}
 	o = bts
@@ -483,7 +442,6 @@ func (z *Guest) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Host.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Host")
 		return
 	}
 	o = msgp.AppendBool(o, z.Visiting)
@@ -495,7 +453,6 @@ func (z *Guest) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -504,12 +461,10 @@ func (z *Guest) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Host.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Host")
 		return
 	}
 	z.Visiting, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Visiting")
 		return
 	}
 	o = bts
@@ -540,7 +495,6 @@ func (z *HopAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -550,7 +504,6 @@ func (z *HopAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Serials")
 		return
 	}
 	if cap(z.Serials) >= int(zb0002) {
@@ -561,13 +514,11 @@ func (z *HopAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Serials {
 		z.Serials[za0001], bts, err = msgp.ReadUint32Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Serials", za0001)
 			return
 		}
 	}
 	z.Publishing, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publishing")
 		return
 	}
 	o = bts
@@ -587,7 +538,6 @@ func (z *KeeperNotice) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Keeper.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Keeper")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Term)
@@ -600,7 +550,6 @@ func (z *KeeperNotice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -609,17 +558,14 @@ func (z *KeeperNotice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Keeper.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Keeper")
 		return
 	}
 	z.Term, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Term")
 		return
 	}
 	z.AgeSeconds, bts, err = msgp.ReadUint16Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "AgeSeconds")
 		return
 	}
 	o = bts
@@ -649,7 +595,6 @@ func (z *Offer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -658,22 +603,18 @@ func (z *Offer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Attempt, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Attempt")
 		return
 	}
 	z.LookAhead, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "LookAhead")
 		return
 	}
 	z.ForTable, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "ForTable")
 		return
 	}
 	z.Description, bts, err = msgp.ReadBytesBytes(bts, z.Description)
 	if err != nil {
-		err = msgp.WrapError(err, "Description")
 		return
 	}
 	o = bts
@@ -701,7 +642,6 @@ func (z *Ping) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -710,12 +650,10 @@ func (z *Ping) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Reply, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Reply")
 		return
 	}
 	z.Joined, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Joined")
 		return
 	}
 	o = bts
@@ -735,12 +673,10 @@ func (z *Probe) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendBool(o, z.Reply)
@@ -752,7 +688,6 @@ func (z *Probe) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -761,17 +696,14 @@ func (z *Probe) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Reply, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Reply")
 		return
 	}
 	o = bts
@@ -791,19 +723,16 @@ func (z *Relay) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x96)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Ahead)))
 	for za0001 := range z.Ahead {
 		o, err = z.Ahead[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Ahead", za0001)
 			return
 		}
 	}
@@ -811,7 +740,6 @@ func (z *Relay) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Trail {
 		o, err = z.Trail[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Trail", za0002)
 			return
 		}
 	}
@@ -825,7 +753,6 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 6 {
@@ -834,18 +761,15 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ahead")
 		return
 	}
 	if cap(z.Ahead) >= int(zb0002) {
@@ -856,14 +780,12 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Ahead {
 		bts, err = z.Ahead[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Ahead", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Trail")
 		return
 	}
 	if cap(z.Trail) >= int(zb0003) {
@@ -874,18 +796,15 @@ func (z *Relay) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Trail {
 		bts, err = z.Trail[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Trail", za0002)
 			return
 		}
 	}
 	z.Publishing, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publishing")
 		return
 	}
 	z.Frame, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Frame")
 		return
 	}
 	o = bts
@@ -919,7 +838,6 @@ func (z *Release) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 0 {
@@ -946,7 +864,6 @@ func (z *Rumours) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendInt64(o, z.EndedMS)
 	o, err = z.KeptUntil.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "KeptUntil")
 		return
 	}
 	return
@@ -957,7 +874,6 @@ func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -966,22 +882,18 @@ func (z *Rumours) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "BreakMS")
 		return
 	}
 	z.NewsMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "NewsMS")
 		return
 	}
 	z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "EndedMS")
 		return
 	}
 	bts, err = z.KeptUntil.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "KeptUntil")
 		return
 	}
 	o = bts
@@ -1001,19 +913,16 @@ func (z *Seek) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.Seeker.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Seeker")
 		return
 	}
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Trail)))
 	for za0001 := range z.Trail {
 		o, err = z.Trail[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Trail", za0001)
 			return
 		}
 	}
@@ -1026,7 +935,6 @@ func (z *Seek) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -1035,18 +943,15 @@ func (z *Seek) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Seeker.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Seeker")
 		return
 	}
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Trail")
 		return
 	}
 	if cap(z.Trail) >= int(zb0002) {
@@ -1057,13 +962,11 @@ func (z *Seek) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Trail {
 		bts, err = z.Trail[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Trail", za0001)
 			return
 		}
 	}
 	z.Passed, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Passed")
 		return
 	}
 	o = bts

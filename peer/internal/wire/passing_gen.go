@@ -13,12 +13,10 @@ func (z *Enquiry) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendUint16(o, z.MissingSeconds)
@@ -31,7 +29,6 @@ func (z *Enquiry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -40,22 +37,18 @@ func (z *Enquiry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	z.MissingSeconds, bts, err = msgp.ReadUint16Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "MissingSeconds")
 		return
 	}
 	z.Dropped, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Dropped")
 		return
 	}
 	o = bts
@@ -81,7 +74,6 @@ func (z *Presence) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Presence(zb0001)
@@ -103,12 +95,10 @@ func (z *Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendUint8(o, uint8(z.Presence))
@@ -118,7 +108,6 @@ func (z *Whereabouts) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Farewell.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Farewell")
 			return
 		}
 	}
@@ -130,7 +119,6 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -139,26 +127,22 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	{
 		var zb0002 uint8
 		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Presence")
 			return
 		}
 		z.Presence = Presence(zb0002)
 	}
 	z.MissingSeconds, bts, err = msgp.ReadUint16Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "MissingSeconds")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -173,7 +157,6 @@ func (z *Whereabouts) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Farewell.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Farewell")
 			return
 		}
 	}

@@ -18,7 +18,6 @@ func (z *Proof) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Path {
 		o, err = z.Path[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Path", za0001)
 			return
 		}
 	}
@@ -27,7 +26,6 @@ func (z *Proof) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Seal.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -39,7 +37,6 @@ func (z *Proof) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -48,18 +45,15 @@ func (z *Proof) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	z.Leaf, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Leaf")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Path")
 		return
 	}
 	if cap(z.Path) >= int(zb0002) {
@@ -70,7 +64,6 @@ func (z *Proof) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Path {
 		bts, err = z.Path[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Path", za0001)
 			return
 		}
 	}
@@ -86,7 +79,6 @@ func (z *Proof) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Seal.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -119,7 +111,6 @@ func (z *Seal) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Author.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Author")
 			return
 		}
 	}
@@ -132,7 +123,6 @@ func (z *Seal) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -141,7 +131,6 @@ func (z *Seal) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Device)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Device")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -156,13 +145,11 @@ func (z *Seal) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Author.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Author")
 			return
 		}
 	}
 	bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
 	if err != nil {
-		err = msgp.WrapError(err, "Signature")
 		return
 	}
 	o = bts

@@ -22,7 +22,6 @@ func (z *Binding) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -31,12 +30,10 @@ func (z *Binding) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Prefix, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Prefix")
 		return
 	}
 	z.URI, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "URI")
 		return
 	}
 	o = bts
@@ -56,14 +53,12 @@ func (z *Candidate) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Subscribers)))
 	for za0001 := range z.Subscribers {
 		o, err = z.Subscribers[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscribers", za0001)
 			return
 		}
 	}
@@ -75,7 +70,6 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -84,13 +78,11 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Query.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscribers")
 		return
 	}
 	if cap(z.Subscribers) >= int(zb0002) {
@@ -101,7 +93,6 @@ func (z *Candidate) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Subscribers {
 		bts, err = z.Subscribers[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscribers", za0001)
 			return
 		}
 	}
@@ -127,13 +118,11 @@ func (z *Decide) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Publication.Number)
 	o, err = z.Arcs.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	o = msgp.AppendBytes(o, z.Body)
@@ -141,7 +130,6 @@ func (z *Decide) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Meta {
 		o, err = z.Meta[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Meta", za0001)
 			return
 		}
 	}
@@ -153,7 +141,6 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -163,7 +150,6 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication")
 		return
 	}
 	if zb0002 != 2 {
@@ -172,28 +158,23 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Number")
 		return
 	}
 	bts, err = z.Arcs.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	z.Body, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Body")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Meta")
 		return
 	}
 	if cap(z.Meta) >= int(zb0003) {
@@ -204,7 +185,6 @@ func (z *Decide) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Meta {
 		bts, err = z.Meta[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Meta", za0001)
 			return
 		}
 	}
@@ -230,20 +210,17 @@ func (z *Decided) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Publication.Number)
 	o, err = z.Arcs.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Matched)))
 	for za0001 := range z.Matched {
 		o, err = z.Matched[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0001)
 			return
 		}
 	}
@@ -255,7 +232,6 @@ func (z *Decided) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -265,7 +241,6 @@ func (z *Decided) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication")
 		return
 	}
 	if zb0002 != 2 {
@@ -274,23 +249,19 @@ func (z *Decided) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Number")
 		return
 	}
 	bts, err = z.Arcs.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Matched")
 		return
 	}
 	if cap(z.Matched) >= int(zb0003) {
@@ -301,7 +272,6 @@ func (z *Decided) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Matched {
 		bts, err = z.Matched[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0001)
 			return
 		}
 	}
@@ -325,14 +295,12 @@ func (z *Delivery) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Recipients)))
 	for za0001 := range z.Recipients {
 		o, err = z.Recipients[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001)
 			return
 		}
 	}
@@ -344,7 +312,6 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -353,13 +320,11 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Envelope.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Recipients")
 		return
 	}
 	if cap(z.Recipients) >= int(zb0002) {
@@ -370,7 +335,6 @@ func (z *Delivery) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Recipients {
 		bts, err = z.Recipients[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Recipients", za0001)
 			return
 		}
 	}
@@ -394,12 +358,10 @@ func (z *DeliveryAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publisher")
 		return
 	}
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Numbers)))
@@ -412,7 +374,6 @@ func (z *DeliveryAck) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Seal.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -424,7 +385,6 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -433,18 +393,15 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publisher")
 		return
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Numbers")
 		return
 	}
 	if cap(z.Numbers) >= int(zb0002) {
@@ -455,7 +412,6 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Numbers {
 		z.Numbers[za0001], bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Numbers", za0001)
 			return
 		}
 	}
@@ -463,7 +419,6 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0003 uint8
 		zb0003, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Outcome")
 			return
 		}
 		z.Outcome = Outcome(zb0003)
@@ -480,7 +435,6 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Seal.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -512,7 +466,6 @@ func (z *Envelope) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBytes(o, (z.Signature)[:])
 	o, err = z.Facts.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Facts")
 		return
 	}
 	return
@@ -523,13 +476,11 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		bts, err = msgp.ReadExactBytes(bts, (z.PublicKey)[:])
 		if err != nil {
-			err = msgp.WrapError(err, "PublicKey")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -537,7 +488,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Number")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -545,7 +495,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Name, bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Name")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -553,7 +502,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "PublishedMS")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -561,7 +509,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Body, bts, err = msgp.ReadBytesZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Body")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -569,7 +516,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = msgp.ReadExactBytes(bts, (z.Signature)[:])
 		if err != nil {
-			err = msgp.WrapError(err, "Signature")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -577,7 +523,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Facts.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Facts")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -586,7 +531,6 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for ; zb0001 > 0; zb0001-- {
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -614,7 +558,6 @@ func (z *Outcome) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Outcome(zb0001)
@@ -636,7 +579,6 @@ func (z *PublicationID) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publisher")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Number)
@@ -648,7 +590,6 @@ func (z *PublicationID) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -657,12 +598,10 @@ func (z *PublicationID) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publisher")
 		return
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	o = bts
@@ -704,13 +643,11 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		z.Text, bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Text")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -719,7 +656,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0002 uint32
 		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Namespaces")
 			return
 		}
 		if cap(z.Namespaces) >= int(zb0002) {
@@ -731,7 +667,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Namespaces", za0001)
 				return
 			}
 			if zb0003 != 2 {
@@ -740,12 +675,10 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 			z.Namespaces[za0001].Prefix, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Namespaces", za0001, "Prefix")
 				return
 			}
 			z.Namespaces[za0001].URI, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Namespaces", za0001, "URI")
 				return
 			}
 		}
@@ -755,7 +688,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0004 uint32
 		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Variables")
 			return
 		}
 		if cap(z.Variables) >= int(zb0004) {
@@ -767,7 +699,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Variables", za0002)
 				return
 			}
 			if zb0005 != 3 {
@@ -776,17 +707,14 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 			z.Variables[za0002].Name, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Variables", za0002, "Name")
 				return
 			}
 			z.Variables[za0002].Type, bts, err = msgp.ReadUint8Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Variables", za0002, "Type")
 				return
 			}
 			z.Variables[za0002].Text, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Variables", za0002, "Text")
 				return
 			}
 		}
@@ -796,7 +724,6 @@ func (z *Query) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for ; zb0001 > 0; zb0001-- {
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -825,7 +752,6 @@ func (z *Recipient) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Sequence)
@@ -839,7 +765,6 @@ func (z *Recipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -848,22 +773,18 @@ func (z *Recipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Sequence")
 		return
 	}
 	z.After, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "After")
 		return
 	}
 	z.Settled, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Settled")
 		return
 	}
 	o = bts
@@ -885,7 +806,6 @@ func (z *Step) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Publication.Number)
@@ -909,7 +829,6 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 7 {
@@ -919,7 +838,6 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication")
 		return
 	}
 	if zb0002 != 2 {
@@ -928,18 +846,15 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Number")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "States")
 		return
 	}
 	if cap(z.States) >= int(zb0003) {
@@ -950,14 +865,12 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.States {
 		z.States[za0001], bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "States", za0001)
 			return
 		}
 	}
 	var zb0004 uint32
 	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Words")
 		return
 	}
 	if cap(z.Words) >= int(zb0004) {
@@ -968,28 +881,23 @@ func (z *Step) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Words {
 		z.Words[za0002], bts, err = msgp.ReadBytesBytes(bts, z.Words[za0002])
 		if err != nil {
-			err = msgp.WrapError(err, "Words", za0002)
 			return
 		}
 	}
 	z.Outline, bts, err = msgp.ReadBytesBytes(bts, z.Outline)
 	if err != nil {
-		err = msgp.WrapError(err, "Outline")
 		return
 	}
 	z.BodySize, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "BodySize")
 		return
 	}
 	z.Iterative, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Iterative")
 		return
 	}
 	z.Survey, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Survey")
 		return
 	}
 	o = bts
@@ -1019,20 +927,17 @@ func (z *Stepped) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Publication.Publisher.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Publication.Number)
 	o, err = z.Holder.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Holder")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Visits)))
 	for za0001 := range z.Visits {
 		o, err = z.Visits[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Visits", za0001)
 			return
 		}
 	}
@@ -1040,7 +945,6 @@ func (z *Stepped) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Matched {
 		o, err = z.Matched[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0002)
 			return
 		}
 	}
@@ -1050,14 +954,12 @@ func (z *Stepped) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0x92)
 		o, err = z.Candidates[za0003].Query.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Candidates", za0003, "Query")
 			return
 		}
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Candidates[za0003].Subscribers)))
 		for za0004 := range z.Candidates[za0003].Subscribers {
 			o, err = z.Candidates[za0003].Subscribers[za0004].MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Candidates", za0003, "Subscribers", za0004)
 				return
 			}
 		}
@@ -1071,7 +973,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 6 {
@@ -1081,7 +982,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication")
 		return
 	}
 	if zb0002 != 2 {
@@ -1090,23 +990,19 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Publication.Publisher.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Publisher")
 		return
 	}
 	z.Publication.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publication", "Number")
 		return
 	}
 	bts, err = z.Holder.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Holder")
 		return
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Visits")
 		return
 	}
 	if cap(z.Visits) >= int(zb0003) {
@@ -1117,14 +1013,12 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Visits {
 		bts, err = z.Visits[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Visits", za0001)
 			return
 		}
 	}
 	var zb0004 uint32
 	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Matched")
 		return
 	}
 	if cap(z.Matched) >= int(zb0004) {
@@ -1135,14 +1029,12 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Matched {
 		bts, err = z.Matched[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Matched", za0002)
 			return
 		}
 	}
 	var zb0005 uint32
 	zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Candidates")
 		return
 	}
 	if cap(z.Candidates) >= int(zb0005) {
@@ -1154,7 +1046,6 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0006 uint32
 		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Candidates", za0003)
 			return
 		}
 		if zb0006 != 2 {
@@ -1163,13 +1054,11 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Candidates[za0003].Query.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Candidates", za0003, "Query")
 			return
 		}
 		var zb0007 uint32
 		zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Candidates", za0003, "Subscribers")
 			return
 		}
 		if cap(z.Candidates[za0003].Subscribers) >= int(zb0007) {
@@ -1180,14 +1069,12 @@ func (z *Stepped) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for za0004 := range z.Candidates[za0003].Subscribers {
 			bts, err = z.Candidates[za0003].Subscribers[za0004].UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Candidates", za0003, "Subscribers", za0004)
 				return
 			}
 		}
 	}
 	z.Crowded, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Crowded")
 		return
 	}
 	o = bts
@@ -1231,7 +1118,6 @@ func (z *Variable) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -1240,17 +1126,14 @@ func (z *Variable) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Name, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Name")
 		return
 	}
 	z.Type, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Type")
 		return
 	}
 	z.Text, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Text")
 		return
 	}
 	o = bts
@@ -1283,7 +1166,6 @@ func (z *Visit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -1292,13 +1174,11 @@ func (z *Visit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.State, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "State")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Next")
 		return
 	}
 	if cap(z.Next) >= int(zb0002) {
@@ -1309,18 +1189,15 @@ func (z *Visit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Next {
 		z.Next[za0001], bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Next", za0001)
 			return
 		}
 	}
 	z.Subscriptions, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriptions")
 		return
 	}
 	z.NeedsBody, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "NeedsBody")
 		return
 	}
 	o = bts

@@ -13,7 +13,6 @@ func (z *Enrol) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Number)
@@ -23,7 +22,6 @@ func (z *Enrol) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Seal.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -35,7 +33,6 @@ func (z *Enrol) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -44,17 +41,14 @@ func (z *Enrol) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	z.Subscription, bts, err = msgp.ReadBytesBytes(bts, z.Subscription)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscription")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -69,7 +63,6 @@ func (z *Enrol) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Seal.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -95,7 +88,6 @@ func (z *Enrolled) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Number)
@@ -105,7 +97,6 @@ func (z *Enrolled) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Seal.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -117,7 +108,6 @@ func (z *Enrolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -126,17 +116,14 @@ func (z *Enrolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	z.Key, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -151,7 +138,6 @@ func (z *Enrolled) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Seal.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Seal")
 			return
 		}
 	}
@@ -187,7 +173,6 @@ func (z *Enrolment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0xa5, 0x55, 0x6e, 0x74, 0x69, 0x6c)
 	o, err = z.Until.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Until")
 		return
 	}
 	return
@@ -200,45 +185,38 @@ func (z *Enrolment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Number":
 			z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Number")
 				return
 			}
 		case "Subscription":
 			z.Subscription, bts, err = msgp.ReadBytesBytes(bts, z.Subscription)
 			if err != nil {
-				err = msgp.WrapError(err, "Subscription")
 				return
 			}
 		case "Author":
 			bts, err = msgp.ReadExactBytes(bts, (z.Author)[:])
 			if err != nil {
-				err = msgp.WrapError(err, "Author")
 				return
 			}
 		case "Until":
 			bts, err = z.Until.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Until")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}

@@ -14,12 +14,10 @@ func (z *Browse) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.After.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "After")
 		return
 	}
 	o, err = z.Arcs.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	o = msgp.AppendInt64(o, z.SinceUS)
@@ -32,7 +30,6 @@ func (z *Browse) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -41,22 +38,18 @@ func (z *Browse) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.After.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "After")
 		return
 	}
 	bts, err = z.Arcs.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	z.SinceUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "SinceUS")
 		return
 	}
 	z.Room, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Room")
 		return
 	}
 	o = bts
@@ -83,7 +76,6 @@ func (z *Count) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 1 {
@@ -92,7 +84,6 @@ func (z *Count) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Bits, bts, err = msgp.ReadUint8Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Bits")
 		return
 	}
 	o = bts
@@ -112,12 +103,10 @@ func (z *Coverage) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Shelves.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Shelves")
 		return
 	}
 	o, err = z.Complete.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Complete")
 		return
 	}
 	o = msgp.AppendInt64(o, z.DoubtMS)
@@ -129,7 +118,6 @@ func (z *Coverage) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -138,17 +126,14 @@ func (z *Coverage) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Shelves.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Shelves")
 		return
 	}
 	bts, err = z.Complete.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Complete")
 		return
 	}
 	z.DoubtMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "DoubtMS")
 		return
 	}
 	o = bts
@@ -185,28 +170,24 @@ func (z *Ending) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa1, 0x62)
 		o, err = z.Brief.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Brief")
 			return
 		}
 		// string "s"
 		o = append(o, 0xa1, 0x73)
 		o, err = z.Shelf.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Shelf")
 			return
 		}
 		// string "x"
 		o = append(o, 0xa1, 0x78)
 		o, err = z.Expires.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Expires")
 			return
 		}
 		// string "l"
 		o = append(o, 0xa1, 0x6c)
 		o, err = z.Label.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Label")
 			return
 		}
 		if (zb0001Mask & 0x10) == 0 { // if not omitted
@@ -222,7 +203,6 @@ func (z *Ending) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Proof.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Proof")
 					return
 				}
 			}
@@ -238,45 +218,38 @@ func (z *Ending) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "b":
 			bts, err = z.Brief.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Brief")
 				return
 			}
 		case "s":
 			bts, err = z.Shelf.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Shelf")
 				return
 			}
 		case "x":
 			bts, err = z.Expires.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Expires")
 				return
 			}
 		case "l":
 			bts, err = z.Label.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Label")
 				return
 			}
 		case "c":
 			z.Certain, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Certain")
 				return
 			}
 		case "p":
@@ -292,14 +265,12 @@ func (z *Ending) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Proof.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Proof")
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -326,7 +297,6 @@ func (z *Kind) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Author.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Author")
 		return
 	}
 	o = msgp.AppendString(o, z.Source)
@@ -339,7 +309,6 @@ func (z *Kind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -348,17 +317,14 @@ func (z *Kind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Author.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Author")
 		return
 	}
 	z.Source, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Source")
 		return
 	}
 	z.Root, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Root")
 		return
 	}
 	o = bts
@@ -378,12 +344,10 @@ func (z *Notice) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.Arcs.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	o, err = z.Source.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Source")
 		return
 	}
 	o = msgp.AppendInt64(o, z.EndedMS)
@@ -391,7 +355,6 @@ func (z *Notice) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Endings {
 		o, err = z.Endings[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Endings", za0001)
 			return
 		}
 	}
@@ -403,7 +366,6 @@ func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -412,23 +374,19 @@ func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Arcs.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Arcs")
 		return
 	}
 	bts, err = z.Source.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Source")
 		return
 	}
 	z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "EndedMS")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Endings")
 		return
 	}
 	if cap(z.Endings) >= int(zb0002) {
@@ -439,7 +397,6 @@ func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Endings {
 		bts, err = z.Endings[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Endings", za0001)
 			return
 		}
 	}
@@ -463,12 +420,10 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x99)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -477,7 +432,6 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Browse.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Browse")
 			return
 		}
 	}
@@ -486,7 +440,6 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Sift.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Sift")
 			return
 		}
 	}
@@ -495,7 +448,6 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Search.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Search")
 			return
 		}
 	}
@@ -508,7 +460,6 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 		for za0001 := range z.Trace.Labels {
 			o, err = z.Trace.Labels[za0001].MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Trace", "Labels", za0001)
 				return
 			}
 		}
@@ -534,7 +485,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 9 {
@@ -543,17 +493,14 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -568,7 +515,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Browse.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Browse")
 			return
 		}
 	}
@@ -584,7 +530,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Sift.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Sift")
 			return
 		}
 	}
@@ -600,7 +545,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Search.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Search")
 			return
 		}
 	}
@@ -617,7 +561,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0002 uint32
 		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Trace")
 			return
 		}
 		if zb0002 != 1 {
@@ -627,7 +570,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0003 uint32
 		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Trace", "Labels")
 			return
 		}
 		if cap(z.Trace.Labels) >= int(zb0003) {
@@ -638,7 +580,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for za0001 := range z.Trace.Labels {
 			bts, err = z.Trace.Labels[za0001].UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Trace", "Labels", za0001)
 				return
 			}
 		}
@@ -656,7 +597,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0004 uint32
 		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Count")
 			return
 		}
 		if zb0004 != 1 {
@@ -665,7 +605,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Count.Bits, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Count", "Bits")
 			return
 		}
 	}
@@ -682,7 +621,6 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0005 uint32
 		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Roll")
 			return
 		}
 		if zb0005 != 0 {
@@ -797,14 +735,12 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa1, 0x66)
 		o, err = z.From.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "From")
 			return
 		}
 		// string "t"
 		o = append(o, 0xa1, 0x74)
 		o, err = z.To.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "To")
 			return
 		}
 		// string "n"
@@ -822,7 +758,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0001 := range z.Briefs {
 				o, err = z.Briefs[za0001].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Briefs", za0001)
 					return
 				}
 			}
@@ -834,7 +769,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0002 := range z.Endings {
 				o, err = z.Endings[za0002].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Endings", za0002)
 					return
 				}
 			}
@@ -852,7 +786,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Mark.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Mark")
 					return
 				}
 			}
@@ -865,7 +798,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Last.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Last")
 					return
 				}
 			}
@@ -885,12 +817,10 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				o = append(o, 0x93)
 				o, err = z.Coverage.Shelves.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage", "Shelves")
 					return
 				}
 				o, err = z.Coverage.Complete.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage", "Complete")
 					return
 				}
 				o = msgp.AppendInt64(o, z.Coverage.DoubtMS)
@@ -913,7 +843,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0003 := range z.Tallies {
 				o, err = z.Tallies[za0003].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Tallies", za0003)
 					return
 				}
 			}
@@ -925,7 +854,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0004 := range z.Peers {
 				o, err = z.Peers[za0004].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Peers", za0004)
 					return
 				}
 			}
@@ -934,7 +862,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa1, 0x73)
 		o, err = z.Span.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Span")
 			return
 		}
 	}
@@ -948,46 +875,39 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "f":
 			bts, err = z.From.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "From")
 				return
 			}
 		case "t":
 			bts, err = z.To.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "To")
 				return
 			}
 		case "n":
 			z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Ticket")
 				return
 			}
 		case "w":
 			z.Later, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Later")
 				return
 			}
 		case "b":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Briefs")
 				return
 			}
 			if cap(z.Briefs) >= int(zb0002) {
@@ -998,7 +918,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Briefs {
 				bts, err = z.Briefs[za0001].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Briefs", za0001)
 					return
 				}
 			}
@@ -1006,7 +925,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Endings")
 				return
 			}
 			if cap(z.Endings) >= int(zb0003) {
@@ -1017,14 +935,12 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0002 := range z.Endings {
 				bts, err = z.Endings[za0002].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Endings", za0002)
 					return
 				}
 			}
 		case "m":
 			z.More, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "More")
 				return
 			}
 		case "k":
@@ -1040,7 +956,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Mark.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Mark")
 					return
 				}
 			}
@@ -1057,14 +972,12 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Last.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Last")
 					return
 				}
 			}
 		case "d":
 			z.Sifted, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Sifted")
 				return
 			}
 		case "c":
@@ -1081,7 +994,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var zb0004 uint32
 				zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage")
 					return
 				}
 				if zb0004 != 3 {
@@ -1090,37 +1002,31 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Coverage.Shelves.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage", "Shelves")
 					return
 				}
 				bts, err = z.Coverage.Complete.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage", "Complete")
 					return
 				}
 				z.Coverage.DoubtMS, bts, err = msgp.ReadInt64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Coverage", "DoubtMS")
 					return
 				}
 			}
 		case "v":
 			z.Volumes, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Volumes")
 				return
 			}
 		case "o":
 			z.Opened, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Opened")
 				return
 			}
 		case "a":
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Tallies")
 				return
 			}
 			if cap(z.Tallies) >= int(zb0005) {
@@ -1131,7 +1037,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0003 := range z.Tallies {
 				bts, err = z.Tallies[za0003].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Tallies", za0003)
 					return
 				}
 			}
@@ -1139,7 +1044,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0006 uint32
 			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Peers")
 				return
 			}
 			if cap(z.Peers) >= int(zb0006) {
@@ -1150,20 +1054,17 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0004 := range z.Peers {
 				bts, err = z.Peers[za0004].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Peers", za0004)
 					return
 				}
 			}
 		case "s":
 			bts, err = z.Span.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Span")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1225,7 +1126,6 @@ func (z *Roll) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 0 {
@@ -1251,18 +1151,15 @@ func (z *Search) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Queries {
 		o, err = z.Queries[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001)
 			return
 		}
 	}
 	o, err = z.Tag.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Tag")
 		return
 	}
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o = msgp.AppendInt64(o, z.SinceUS)
@@ -1273,7 +1170,6 @@ func (z *Search) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.After.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "After")
 			return
 		}
 	}
@@ -1285,7 +1181,6 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 7 {
@@ -1295,7 +1190,6 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Queries")
 		return
 	}
 	if cap(z.Queries) >= int(zb0002) {
@@ -1306,33 +1200,27 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Queries {
 		bts, err = z.Queries[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0001)
 			return
 		}
 	}
 	bts, err = z.Tag.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Tag")
 		return
 	}
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	z.SinceUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "SinceUS")
 		return
 	}
 	z.All, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "All")
 		return
 	}
 	z.OldestFirst, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "OldestFirst")
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -1347,7 +1235,6 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.After.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "After")
 			return
 		}
 	}
@@ -1379,7 +1266,6 @@ func (z *Sift) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Tags {
 		o, err = z.Tags[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Tags", za0001)
 			return
 		}
 	}
@@ -1387,7 +1273,6 @@ func (z *Sift) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0002 := range z.Queries {
 		o, err = z.Queries[za0002].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0002)
 			return
 		}
 	}
@@ -1399,7 +1284,6 @@ func (z *Sift) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -1409,7 +1293,6 @@ func (z *Sift) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Tags")
 		return
 	}
 	if cap(z.Tags) >= int(zb0002) {
@@ -1420,14 +1303,12 @@ func (z *Sift) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Tags {
 		bts, err = z.Tags[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Tags", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Queries")
 		return
 	}
 	if cap(z.Queries) >= int(zb0003) {
@@ -1438,7 +1319,6 @@ func (z *Sift) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Queries {
 		bts, err = z.Queries[za0002].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Queries", za0002)
 			return
 		}
 	}
@@ -1468,7 +1348,6 @@ func (z *Tally) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Kind.Author.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Kind", "Author")
 		return
 	}
 	o = msgp.AppendString(o, z.Kind.Source)
@@ -1485,7 +1364,6 @@ func (z *Tally) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -1495,7 +1373,6 @@ func (z *Tally) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Kind")
 		return
 	}
 	if zb0002 != 3 {
@@ -1504,37 +1381,30 @@ func (z *Tally) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Kind.Author.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Kind", "Author")
 		return
 	}
 	z.Kind.Source, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Kind", "Source")
 		return
 	}
 	z.Kind.Root, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Kind", "Root")
 		return
 	}
 	z.Part, bts, err = msgp.ReadUint16Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Part")
 		return
 	}
 	z.Count, bts, err = msgp.ReadIntBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Count")
 		return
 	}
 	z.FirstUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "FirstUS")
 		return
 	}
 	z.LastUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "LastUS")
 		return
 	}
 	o = bts
@@ -1556,7 +1426,6 @@ func (z *Trace) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Labels {
 		o, err = z.Labels[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Labels", za0001)
 			return
 		}
 	}
@@ -1568,7 +1437,6 @@ func (z *Trace) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 1 {
@@ -1578,7 +1446,6 @@ func (z *Trace) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Labels")
 		return
 	}
 	if cap(z.Labels) >= int(zb0002) {
@@ -1589,7 +1456,6 @@ func (z *Trace) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Labels {
 		bts, err = z.Labels[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Labels", za0001)
 			return
 		}
 	}

@@ -13,12 +13,10 @@ func (z *Copy) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x95)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -27,7 +25,6 @@ func (z *Copy) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Records {
 		o, err = z.Records[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Records", za0001)
 			return
 		}
 	}
@@ -39,7 +36,6 @@ func (z *Copy) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 5 {
@@ -48,28 +44,23 @@ func (z *Copy) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "From")
 		return
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	z.Publishing, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publishing")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Records")
 		return
 	}
 	if cap(z.Records) >= int(zb0002) {
@@ -80,7 +71,6 @@ func (z *Copy) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Records {
 		bts, err = z.Records[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Records", za0001)
 			return
 		}
 	}
@@ -104,7 +94,6 @@ func (z *CopyAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Ticket)
@@ -117,7 +106,6 @@ func (z *CopyAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -126,17 +114,14 @@ func (z *CopyAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	z.Publishing, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Publishing")
 		return
 	}
 	o = bts
@@ -162,7 +147,6 @@ func (z *Day) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint32
 		zb0001, bts, err = msgp.ReadUint32Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = Day(zb0001)
@@ -184,7 +168,6 @@ func (z *Mail) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Sequence)
@@ -196,7 +179,6 @@ func (z *Mail) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -205,12 +187,10 @@ func (z *Mail) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Envelope.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Sequence")
 		return
 	}
 	o = bts
@@ -243,14 +223,12 @@ func (z *Pointer) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
 		o, err = z.Publication.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Publication")
 			return
 		}
 		// string "Shelf"
 		o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
 		o, err = z.Shelf.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Shelf")
 			return
 		}
 		// string "StampUS"
@@ -276,7 +254,6 @@ func (z *Pointer) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Label.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Label")
 					return
 				}
 			}
@@ -292,57 +269,48 @@ func (z *Pointer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Publication":
 			bts, err = z.Publication.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Publication")
 				return
 			}
 		case "Shelf":
 			bts, err = z.Shelf.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Shelf")
 				return
 			}
 		case "StampUS":
 			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "StampUS")
 				return
 			}
 		case "PublishedMS":
 			z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "PublishedMS")
 				return
 			}
 		case "Size":
 			z.Size, bts, err = msgp.ReadUint32Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Size")
 				return
 			}
 		case "Sequence":
 			z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Sequence")
 				return
 			}
 		case "After":
 			z.After, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "After")
 				return
 			}
 		case "Label":
@@ -358,14 +326,12 @@ func (z *Pointer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Label.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Label")
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -392,14 +358,12 @@ func (z *Put) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x92)
 	o, err = z.Origin.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Writes)))
 	for za0001 := range z.Writes {
 		o, err = z.Writes[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001)
 			return
 		}
 	}
@@ -411,7 +375,6 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 2 {
@@ -420,13 +383,11 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Origin.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Writes")
 		return
 	}
 	if cap(z.Writes) >= int(zb0002) {
@@ -437,7 +398,6 @@ func (z *Put) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Writes {
 		bts, err = z.Writes[za0001].UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Writes", za0001)
 			return
 		}
 	}
@@ -461,7 +421,6 @@ func (z *PutAck) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.To.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Tickets)))
@@ -480,7 +439,6 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -489,13 +447,11 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.To.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "To")
 		return
 	}
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Tickets")
 		return
 	}
 	if cap(z.Tickets) >= int(zb0002) {
@@ -506,14 +462,12 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0001 := range z.Tickets {
 		z.Tickets[za0001], bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Tickets", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Lacking")
 		return
 	}
 	if cap(z.Lacking) >= int(zb0003) {
@@ -524,7 +478,6 @@ func (z *PutAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	for za0002 := range z.Lacking {
 		z.Lacking[za0002], bts, err = msgp.ReadUint64Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Lacking", za0002)
 			return
 		}
 	}
@@ -545,12 +498,10 @@ func (z *Record) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x96)
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Key")
 		return
 	}
 	o, err = z.ID.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "ID")
 		return
 	}
 	o = msgp.AppendUint8(o, uint8(z.Kind))
@@ -561,7 +512,6 @@ func (z *Record) MarshalMsg(b []byte) (o []byte, err error) {
 	} else {
 		o, err = z.Proof.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Proof")
 			return
 		}
 	}
@@ -573,13 +523,11 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		bts, err = z.Key.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Key")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -587,7 +535,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.ID.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "ID")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -597,7 +544,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0002 uint8
 			zb0002, bts, err = msgp.ReadUint8Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Kind")
 				return
 			}
 			z.Kind = RecordKind(zb0002)
@@ -609,7 +555,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadUint32Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Expires")
 				return
 			}
 			z.Expires = Day(zb0003)
@@ -619,7 +564,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Value, bts, err = msgp.ReadBytesBytes(bts, z.Value)
 		if err != nil {
-			err = msgp.WrapError(err, "Value")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -637,7 +581,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			}
 			bts, err = z.Proof.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Proof")
 				return
 			}
 		}
@@ -647,7 +590,6 @@ func (z *Record) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for ; zb0001 > 0; zb0001-- {
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -680,7 +622,6 @@ func (z *RecordKind) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		var zb0001 uint8
 		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		(*z) = RecordKind(zb0001)
@@ -702,12 +643,10 @@ func (z *Subscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x94)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	o = msgp.AppendBool(o, z.Structural)
@@ -720,13 +659,11 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		bts, err = z.Subscriber.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscriber")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -734,7 +671,6 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		bts, err = z.Query.UnmarshalMsg(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Query")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -742,7 +678,6 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Structural, bts, err = msgp.ReadBoolBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Structural")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -750,7 +685,6 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		}
 		z.Words, bts, err = msgp.ReadBytesBytes(bts, z.Words)
 		if err != nil {
-			err = msgp.WrapError(err, "Words")
 			return
 		}
 		if zb0001--; zb0001 == 0 {
@@ -759,7 +693,6 @@ func (z *Subscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		for ; zb0001 > 0; zb0001-- {
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -781,18 +714,15 @@ func (z *Sweep) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x96)
 	o, err = z.Origin.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Number)
 	o, err = z.Span.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Span")
 		return
 	}
 	o, err = z.Recalled.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Recalled")
 		return
 	}
 	o = msgp.AppendInt64(o, z.AtMS)
@@ -805,7 +735,6 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 6 {
@@ -814,32 +743,26 @@ func (z *Sweep) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Origin.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	bts, err = z.Span.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Span")
 		return
 	}
 	bts, err = z.Recalled.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Recalled")
 		return
 	}
 	z.AtMS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "AtMS")
 		return
 	}
 	z.KeeperTerm, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "KeeperTerm")
 		return
 	}
 	o = bts
@@ -859,13 +782,11 @@ func (z *Swept) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Origin.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Number)
 	o, err = z.Span.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Span")
 		return
 	}
 	return
@@ -876,7 +797,6 @@ func (z *Swept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -885,17 +805,14 @@ func (z *Swept) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Origin.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Origin")
 		return
 	}
 	z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Number")
 		return
 	}
 	bts, err = z.Span.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Span")
 		return
 	}
 	o = bts
@@ -916,7 +833,6 @@ func (z *Write) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendUint64(o, z.Ticket)
 	o, err = z.Record.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Record")
 		return
 	}
 	o = msgp.AppendBool(o, z.Brief)
@@ -929,7 +845,6 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 4 {
@@ -938,22 +853,18 @@ func (z *Write) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	z.Ticket, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Ticket")
 		return
 	}
 	bts, err = z.Record.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Record")
 		return
 	}
 	z.Brief, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Brief")
 		return
 	}
 	z.Firm, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Firm")
 		return
 	}
 	o = bts

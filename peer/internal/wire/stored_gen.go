@@ -16,7 +16,6 @@ func (z *Audience) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x84, 0xa4, 0x4c, 0x61, 0x73, 0x74)
 	o, err = z.Last.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Last")
 		return
 	}
 	// string "OrderUS"
@@ -26,7 +25,6 @@ func (z *Audience) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0xa5, 0x55, 0x6e, 0x74, 0x69, 0x6c)
 	o, err = z.Until.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Until")
 		return
 	}
 	// string "Subscribers"
@@ -35,7 +33,6 @@ func (z *Audience) MarshalMsg(b []byte) (o []byte, err error) {
 	for za0001 := range z.Subscribers {
 		o, err = z.Subscribers[za0001].MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Subscribers", za0001)
 			return
 		}
 	}
@@ -49,40 +46,34 @@ func (z *Audience) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Last":
 			bts, err = z.Last.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Last")
 				return
 			}
 		case "OrderUS":
 			z.OrderUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "OrderUS")
 				return
 			}
 		case "Until":
 			bts, err = z.Until.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Until")
 				return
 			}
 		case "Subscribers":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Subscribers")
 				return
 			}
 			if cap(z.Subscribers) >= int(zb0002) {
@@ -93,14 +84,12 @@ func (z *Audience) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Subscribers {
 				bts, err = z.Subscribers[za0001].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Subscribers", za0001)
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -141,7 +130,6 @@ func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0xa4, 0x48, 0x6f, 0x73, 0x74)
 	o, err = z.Host.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Host")
 		return
 	}
 	return
@@ -154,57 +142,48 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "LastNumber":
 			z.LastNumber, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "LastNumber")
 				return
 			}
 		case "SeenMS":
 			z.SeenMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "SeenMS")
 				return
 			}
 		case "BreakMS":
 			z.BreakMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "BreakMS")
 				return
 			}
 		case "EndedMS":
 			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "EndedMS")
 				return
 			}
 		case "OffsetMS":
 			z.OffsetMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "OffsetMS")
 				return
 			}
 		case "Host":
 			bts, err = z.Host.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Host")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -241,7 +220,6 @@ func (z *Commitment) MarshalMsg(b []byte) (o []byte, err error) {
 		for za0001 := range z.Addressed {
 			o, err = z.Addressed[za0001].MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Addressed", za0001)
 				return
 			}
 		}
@@ -253,7 +231,6 @@ func (z *Commitment) MarshalMsg(b []byte) (o []byte, err error) {
 			o = append(o, 0x93)
 			o, err = z.Recipients[za0002].Subscriber.MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
 				return
 			}
 			o = msgp.AppendUint64(o, z.Recipients[za0002].Sequence)
@@ -272,7 +249,6 @@ func (z *Commitment) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0003 := range z.Replaces {
 				o, err = z.Replaces[za0003].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0003)
 					return
 				}
 			}
@@ -288,14 +264,12 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
@@ -303,7 +277,6 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Addressed")
 				return
 			}
 			if cap(z.Addressed) >= int(zb0002) {
@@ -314,7 +287,6 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Addressed {
 				bts, err = z.Addressed[za0001].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Addressed", za0001)
 					return
 				}
 			}
@@ -322,7 +294,6 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Recipients")
 				return
 			}
 			if cap(z.Recipients) >= int(zb0003) {
@@ -334,7 +305,6 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				var zb0004 uint32
 				zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Recipients", za0002)
 					return
 				}
 				if zb0004 != 3 {
@@ -343,37 +313,31 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Recipients[za0002].Subscriber.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Recipients", za0002, "Subscriber")
 					return
 				}
 				z.Recipients[za0002].Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Recipients", za0002, "Sequence")
 					return
 				}
 				z.Recipients[za0002].Settled, bts, err = msgp.ReadBoolBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Recipients", za0002, "Settled")
 					return
 				}
 			}
 		case "StampUS":
 			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "StampUS")
 				return
 			}
 		case "Alone":
 			z.Alone, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Alone")
 				return
 			}
 		case "Replaces":
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Replaces")
 				return
 			}
 			if cap(z.Replaces) >= int(zb0005) {
@@ -384,14 +348,12 @@ func (z *Commitment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0003 := range z.Replaces {
 				bts, err = z.Replaces[za0003].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0003)
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -449,57 +411,48 @@ func (z *Cursor) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Number":
 			z.Number, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Number")
 				return
 			}
 		case "Sequence":
 			z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Sequence")
 				return
 			}
 		case "PublishedMS":
 			z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "PublishedMS")
 				return
 			}
 		case "UsedMS":
 			z.UsedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "UsedMS")
 				return
 			}
 		case "Floor":
 			z.Floor, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Floor")
 				return
 			}
 		case "Overtook":
 			z.Overtook, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Overtook")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -521,7 +474,6 @@ func (z *FirstRecipient) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x93)
 	o, err = z.Subscriber.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	o = msgp.AppendUint64(o, z.Sequence)
@@ -534,7 +486,6 @@ func (z *FirstRecipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	if zb0001 != 3 {
@@ -543,17 +494,14 @@ func (z *FirstRecipient) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	}
 	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Subscriber")
 		return
 	}
 	z.Sequence, bts, err = msgp.ReadUint64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Sequence")
 		return
 	}
 	z.Settled, bts, err = msgp.ReadBoolBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Settled")
 		return
 	}
 	o = bts
@@ -592,45 +540,38 @@ func (z *Gap) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Missing":
 			z.Missing, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Missing")
 				return
 			}
 		case "SinceMS":
 			z.SinceMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "SinceMS")
 				return
 			}
 		case "UntilMS":
 			z.UntilMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "UntilMS")
 				return
 			}
 		case "Away":
 			z.Away, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Away")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -689,7 +630,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
 		o, err = z.Publication.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Publication")
 			return
 		}
 		// string "Name"
@@ -732,7 +672,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		} else {
 			o, err = z.Gap.MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Gap")
 				return
 			}
 		}
@@ -740,7 +679,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa6, 0x41, 0x75, 0x74, 0x68, 0x6f, 0x72)
 		o, err = z.Author.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Author")
 			return
 		}
 		if (zb0001Mask & 0x800) == 0 { // if not omitted
@@ -755,7 +693,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0004 := range z.Meta {
 				o, err = z.Meta[za0004].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Meta", za0004)
 					return
 				}
 			}
@@ -778,7 +715,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Reading.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Reading")
 					return
 				}
 			}
@@ -787,7 +723,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa5, 0x53, 0x74, 0x61, 0x74, 0x65)
 		o, err = z.State.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "State")
 			return
 		}
 		if (zb0001Mask & 0x20000) == 0 { // if not omitted
@@ -797,7 +732,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0005 := range z.Replaces {
 				o, err = z.Replaces[za0005].MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0005)
 					return
 				}
 			}
@@ -806,7 +740,6 @@ func (z *InboxEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa6, 0x45, 0x66, 0x66, 0x65, 0x63, 0x74)
 		o, err = z.Effect.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Effect")
 			return
 		}
 		if (zb0001Mask & 0x80000) == 0 { // if not omitted
@@ -828,52 +761,44 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Publication":
 			bts, err = z.Publication.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Publication")
 				return
 			}
 		case "Name":
 			z.Name, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Name")
 				return
 			}
 		case "PublishedMS":
 			z.PublishedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "PublishedMS")
 				return
 			}
 		case "ReceivedMS":
 			z.ReceivedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "ReceivedMS")
 				return
 			}
 		case "Size":
 			z.Size, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Size")
 				return
 			}
 		case "Matched":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Matched")
 				return
 			}
 			if cap(z.Matched) >= int(zb0002) {
@@ -884,7 +809,6 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Matched {
 				z.Matched[za0001], bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Matched", za0001)
 					return
 				}
 			}
@@ -892,7 +816,6 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "OverBudget")
 				return
 			}
 			if cap(z.OverBudget) >= int(zb0003) {
@@ -903,7 +826,6 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0002 := range z.OverBudget {
 				z.OverBudget[za0002], bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "OverBudget", za0002)
 					return
 				}
 			}
@@ -911,7 +833,6 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0004 uint32
 			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Queries")
 				return
 			}
 			if cap(z.Queries) >= int(zb0004) {
@@ -922,14 +843,12 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0003 := range z.Queries {
 				z.Queries[za0003], bts, err = msgp.ReadStringBytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Queries", za0003)
 					return
 				}
 			}
 		case "Late":
 			z.Late, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Late")
 				return
 			}
 		case "Gap":
@@ -945,27 +864,23 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Gap.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Gap")
 					return
 				}
 			}
 		case "Author":
 			bts, err = z.Author.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Author")
 				return
 			}
 		case "AuthorName":
 			z.AuthorName, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "AuthorName")
 				return
 			}
 		case "Meta":
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Meta")
 				return
 			}
 			if cap(z.Meta) >= int(zb0005) {
@@ -976,20 +891,17 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0004 := range z.Meta {
 				bts, err = z.Meta[za0004].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Meta", za0004)
 					return
 				}
 			}
 		case "Key":
 			z.Key, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Key")
 				return
 			}
 		case "ExpiresMS":
 			z.ExpiresMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "ExpiresMS")
 				return
 			}
 		case "Reading":
@@ -1005,21 +917,18 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Reading.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Reading")
 					return
 				}
 			}
 		case "State":
 			bts, err = z.State.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "State")
 				return
 			}
 		case "Replaces":
 			var zb0006 uint32
 			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Replaces")
 				return
 			}
 			if cap(z.Replaces) >= int(zb0006) {
@@ -1030,21 +939,18 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0005 := range z.Replaces {
 				bts, err = z.Replaces[za0005].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Replaces", za0005)
 					return
 				}
 			}
 		case "Effect":
 			bts, err = z.Effect.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Effect")
 				return
 			}
 		case "Ends":
 			var zb0007 uint32
 			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Ends")
 				return
 			}
 			if cap(z.Ends) >= int(zb0007) {
@@ -1055,14 +961,12 @@ func (z *InboxEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0006 := range z.Ends {
 				z.Ends[za0006], bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Ends", za0006)
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1140,21 +1044,18 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa3, 0x54, 0x61, 0x67)
 		o, err = z.Tag.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Tag")
 			return
 		}
 		// string "Publisher"
 		o = append(o, 0xa9, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x72)
 		o, err = z.Publisher.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Publisher")
 			return
 		}
 		// string "Shelf"
 		o = append(o, 0xa5, 0x53, 0x68, 0x65, 0x6c, 0x66)
 		o, err = z.Shelf.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Shelf")
 			return
 		}
 		// string "StampUS"
@@ -1167,7 +1068,6 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa7, 0x45, 0x78, 0x70, 0x69, 0x72, 0x65, 0x73)
 		o, err = z.Expires.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Expires")
 			return
 		}
 		// string "Awaited"
@@ -1180,7 +1080,6 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		} else {
 			o, err = z.Kind.MarshalMsg(o)
 			if err != nil {
-				err = msgp.WrapError(err, "Kind")
 				return
 			}
 		}
@@ -1188,7 +1087,6 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa5, 0x4c, 0x61, 0x62, 0x65, 0x6c)
 		o, err = z.Label.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Label")
 			return
 		}
 		if (zb0001Mask & 0x400) == 0 { // if not omitted
@@ -1209,7 +1107,6 @@ func (z *LogEntry) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Proof.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Proof")
 					return
 				}
 			}
@@ -1235,63 +1132,53 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Run":
 			z.Run, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Run")
 				return
 			}
 		case "Tag":
 			bts, err = z.Tag.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Tag")
 				return
 			}
 		case "Publisher":
 			bts, err = z.Publisher.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Publisher")
 				return
 			}
 		case "Shelf":
 			bts, err = z.Shelf.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Shelf")
 				return
 			}
 		case "StampUS":
 			z.StampUS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "StampUS")
 				return
 			}
 		case "Size":
 			z.Size, bts, err = msgp.ReadUint32Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Size")
 				return
 			}
 		case "Expires":
 			bts, err = z.Expires.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Expires")
 				return
 			}
 		case "Awaited":
 			z.Awaited, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Awaited")
 				return
 			}
 		case "Kind":
@@ -1307,26 +1194,22 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Kind.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Kind")
 					return
 				}
 			}
 		case "Label":
 			bts, err = z.Label.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Label")
 				return
 			}
 		case "Profile":
 			z.Profile, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Profile")
 				return
 			}
 		case "Certain":
 			z.Certain, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Certain")
 				return
 			}
 		case "Proof":
@@ -1342,26 +1225,22 @@ func (z *LogEntry) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Proof.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Proof")
 					return
 				}
 			}
 		case "ExpiresMS":
 			z.ExpiresMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "ExpiresMS")
 				return
 			}
 		case "ListedMS":
 			z.ListedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "ListedMS")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1396,7 +1275,6 @@ func (z *Marks) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x86, 0xa8, 0x43, 0x61, 0x75, 0x67, 0x68, 0x74, 0x55, 0x70)
 	o, err = z.CaughtUp.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "CaughtUp")
 		return
 	}
 	// string "CaughtUpFor"
@@ -1406,28 +1284,24 @@ func (z *Marks) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0xa9, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64, 0x41, 0x6c, 0x6c)
 	o, err = z.CopiedAll.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "CopiedAll")
 		return
 	}
 	// string "Copied"
 	o = append(o, 0xa6, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64)
 	o, err = z.Copied.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Copied")
 		return
 	}
 	// string "CopiedArcs"
 	o = append(o, 0xaa, 0x43, 0x6f, 0x70, 0x69, 0x65, 0x64, 0x41, 0x72, 0x63, 0x73)
 	o, err = z.CopiedArcs.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "CopiedArcs")
 		return
 	}
 	// string "Used"
 	o = append(o, 0xa4, 0x55, 0x73, 0x65, 0x64)
 	o, err = z.Used.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Used")
 		return
 	}
 	return
@@ -1440,57 +1314,48 @@ func (z *Marks) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "CaughtUp":
 			bts, err = z.CaughtUp.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "CaughtUp")
 				return
 			}
 		case "CaughtUpFor":
 			z.CaughtUpFor, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "CaughtUpFor")
 				return
 			}
 		case "CopiedAll":
 			bts, err = z.CopiedAll.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "CopiedAll")
 				return
 			}
 		case "Copied":
 			bts, err = z.Copied.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Copied")
 				return
 			}
 		case "CopiedArcs":
 			bts, err = z.CopiedArcs.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "CopiedArcs")
 				return
 			}
 		case "Used":
 			bts, err = z.Used.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Used")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1513,7 +1378,6 @@ func (z *Outgoing) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x83, 0xa8, 0x45, 0x6e, 0x76, 0x65, 0x6c, 0x6f, 0x70, 0x65)
 	o, err = z.Envelope.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Envelope")
 		return
 	}
 	// string "Outline"
@@ -1532,39 +1396,33 @@ func (z *Outgoing) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Envelope":
 			bts, err = z.Envelope.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Envelope")
 				return
 			}
 		case "Outline":
 			z.Outline, bts, err = msgp.ReadBytesBytes(bts, z.Outline)
 			if err != nil {
-				err = msgp.WrapError(err, "Outline")
 				return
 			}
 		case "Iterative":
 			z.Iterative, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Iterative")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1587,7 +1445,6 @@ func (z *OwnSubscription) MarshalMsg(b []byte) (o []byte, err error) {
 	o = append(o, 0x86, 0xa5, 0x51, 0x75, 0x65, 0x72, 0x79)
 	o, err = z.Query.MarshalMsg(o)
 	if err != nil {
-		err = msgp.WrapError(err, "Query")
 		return
 	}
 	// string "Cancelled"
@@ -1615,57 +1472,48 @@ func (z *OwnSubscription) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Query":
 			bts, err = z.Query.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Query")
 				return
 			}
 		case "Cancelled":
 			z.Cancelled, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Cancelled")
 				return
 			}
 		case "Retired":
 			z.Retired, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Retired")
 				return
 			}
 		case "SinceMS":
 			z.SinceMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "SinceMS")
 				return
 			}
 		case "Backdated":
 			z.Backdated, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Backdated")
 				return
 			}
 		case "EndedMS":
 			z.EndedMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "EndedMS")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1696,7 +1544,6 @@ func (z *Shown) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa5, 0x4c, 0x61, 0x62, 0x65, 0x6c)
 		o, err = z.Label.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Label")
 			return
 		}
 		// string "Indexes"
@@ -1715,7 +1562,6 @@ func (z *Shown) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa5, 0x45, 0x6e, 0x64, 0x65, 0x64)
 		o, err = z.Ended.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Ended")
 			return
 		}
 	}
@@ -1729,28 +1575,24 @@ func (z *Shown) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Label":
 			bts, err = z.Label.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Label")
 				return
 			}
 		case "Indexes":
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Indexes")
 				return
 			}
 			if cap(z.Indexes) >= int(zb0002) {
@@ -1761,7 +1603,6 @@ func (z *Shown) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0001 := range z.Indexes {
 				z.Indexes[za0001], bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Indexes", za0001)
 					return
 				}
 			}
@@ -1769,7 +1610,6 @@ func (z *Shown) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Subscriptions")
 				return
 			}
 			if cap(z.Subscriptions) >= int(zb0003) {
@@ -1780,20 +1620,17 @@ func (z *Shown) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			for za0002 := range z.Subscriptions {
 				z.Subscriptions[za0002], bts, err = msgp.ReadUint64Bytes(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Subscriptions", za0002)
 					return
 				}
 			}
 		case "Ended":
 			bts, err = z.Ended.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Ended")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1832,7 +1669,6 @@ func (z *Taken) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xab, 0x50, 0x75, 0x62, 0x6c, 0x69, 0x63, 0x61, 0x74, 0x69, 0x6f, 0x6e)
 		o, err = z.Publication.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Publication")
 			return
 		}
 		// string "AtMS"
@@ -1845,7 +1681,6 @@ func (z *Taken) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0xa5, 0x55, 0x6e, 0x74, 0x69, 0x6c)
 		o, err = z.Until.MarshalMsg(o)
 		if err != nil {
-			err = msgp.WrapError(err, "Until")
 			return
 		}
 		if (zb0001Mask & 0x10) == 0 { // if not omitted
@@ -1861,7 +1696,6 @@ func (z *Taken) MarshalMsg(b []byte) (o []byte, err error) {
 			} else {
 				o, err = z.Shown.MarshalMsg(o)
 				if err != nil {
-					err = msgp.WrapError(err, "Shown")
 					return
 				}
 			}
@@ -1877,45 +1711,38 @@ func (z *Taken) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Publication":
 			bts, err = z.Publication.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Publication")
 				return
 			}
 		case "AtMS":
 			z.AtMS, bts, err = msgp.ReadInt64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "AtMS")
 				return
 			}
 		case "Missed":
 			z.Missed, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Missed")
 				return
 			}
 		case "Until":
 			bts, err = z.Until.UnmarshalMsg(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Until")
 				return
 			}
 		case "Newest":
 			z.Newest, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Newest")
 				return
 			}
 		case "Shown":
@@ -1931,14 +1758,12 @@ func (z *Taken) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				}
 				bts, err = z.Shown.UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Shown")
 					return
 				}
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}
@@ -1984,45 +1809,38 @@ func (z *Volume) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err)
 		return
 	}
 	for zb0001 > 0 {
 		zb0001--
 		field, bts, err = msgp.ReadMapKeyZC(bts)
 		if err != nil {
-			err = msgp.WrapError(err)
 			return
 		}
 		switch msgp.UnsafeString(field) {
 		case "Last":
 			z.Last, bts, err = msgp.ReadUint64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Last")
 				return
 			}
 		case "Documents":
 			z.Documents, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Documents")
 				return
 			}
 		case "Bytes":
 			z.Bytes, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Bytes")
 				return
 			}
 		case "Full":
 			z.Full, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Full")
 				return
 			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
-				err = msgp.WrapError(err)
 				return
 			}
 		}

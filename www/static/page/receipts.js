@@ -85,7 +85,14 @@ export class Receipts {
     const words = el("p", "receipt", "pending: reading…");
     const bar = el("progress", { value: 0, "aria-label": "Subscribers reached" });
     const place = ++this.#added;
-    const element = el("li", { class: "publication", "data-state": "pending", value: place }, title, origin, words, bar);
+    const element = el(
+      "li",
+      { class: "publication", "data-state": "pending", value: place },
+      title,
+      origin,
+      words,
+      bar,
+    );
     this.#list.insertBefore(element, this.#list.querySelector(":scope > :not([data-state=failed])"));
     this.#trim();
     this.#pending++;
@@ -109,7 +116,9 @@ export class Receipts {
       const text = `not published: ${/** @type {Error} */ (error).message}`;
       if (this.#outcome.failures.length < NOTED_FAILURES) this.#outcome.failures.push([path, text]);
       element.dataset.state = "failed"; // at once, since new rows go below such
-      const later = [...this.#list.querySelectorAll("[data-state=failed]")].filter((row) => Number(row.getAttribute("value")) > place);
+      const later = [...this.#list.querySelectorAll("[data-state=failed]")].filter(
+        (row) => Number(row.getAttribute("value")) > place,
+      );
       this.#list.insertBefore(element, later.at(-1)?.nextSibling ?? (later.length > 0 ? null : this.#list.firstChild));
       end("failed", text);
       return undefined;

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/replica"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/job"
@@ -51,7 +52,7 @@ func (b *Bell) Advance() {
 	}
 	if len(r.batch) == 0 && len(r.arrived) > 0 {
 		r.batch, r.arrived, r.queries = r.arrived, nil, b.enrolledQueries()
-		slices.SortStableFunc(r.batch, func(a, b *records.Held) int { return cmp.Compare(a.Pointer.StampUS, b.Pointer.StampUS) })
+		sorting.Stable(r.batch, func(a, b *records.Held) int { return cmp.Compare(a.Pointer.StampUS, b.Pointer.StampUS) })
 	}
 	if len(r.batch) == 0 {
 		return

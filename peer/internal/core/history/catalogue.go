@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -39,7 +40,7 @@ func (h *History) Catalogue() SearchID {
 			}, func() {
 				tallies = merge(tallies, func(t *wire.Tally) part { return part{t.Kind, t.Part} }, func(a, b int) int { return max(a, b) })
 				tallies = merge(tallies, func(t *wire.Tally) part { return part{kind: t.Kind} }, sum)
-				slices.SortStableFunc(tallies, func(a, b wire.Tally) int { return cmp.Compare(b.LastUS, a.LastUS) })
+				sorting.Stable(tallies, func(a, b wire.Tally) int { return cmp.Compare(b.LastUS, a.LastUS) })
 				h.t.Emit(Catalogued{id, tallies, cut || h.partial(asked)})
 			})
 		})

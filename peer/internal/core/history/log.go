@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -226,7 +227,7 @@ func (l *log) makeRoom() {
 			weights[e] += math.MaxInt64 / 2
 		}
 	}
-	slices.SortStableFunc(order, func(a, b *entry) int { return cmp.Compare(weights[b], weights[a]) })
+	sorting.Stable(order, func(a, b *entry) int { return cmp.Compare(weights[b], weights[a]) })
 	doomed := map[*entry]bool{}
 	for _, e := range order {
 		if excessBytes <= 0 && excess <= 0 {

@@ -25,8 +25,8 @@ const (
 	// roundRest keeps rounds apart, and a peer that did not answer from being asked without pause.
 	roundRest = 3 * time.Second
 	// leaves is the size of a full leaf set.
-	leaves     = 16
-	repairTime = 30 * time.Second
+	leaves      = 16
+	repairTime  = 30 * time.Second
 	meetingTime = 1500 * time.Millisecond
 )
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -213,7 +214,7 @@ func (h *History) fetchHits(s *search, wanted []candidate, got []wire.Kept) {
 
 // traceHits finds out which of some documents have been ended, since their holders may not have heard.
 func (h *History) traceHits(s *search, documents []wire.Kept) {
-	slices.SortFunc(documents, func(a, b wire.Kept) int { return directionOf(&s.asked) * compareBriefs(a.Brief(), b.Brief()) })
+	sorting.Stable(documents, func(a, b wire.Kept) int { return directionOf(&s.asked) * compareBriefs(a.Brief(), b.Brief()) })
 	trace, peers := new(wire.Trace), []ring.ID(nil)
 	for _, kept := range documents {
 		label := kept.Envelope.Label()

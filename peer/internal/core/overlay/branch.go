@@ -3,6 +3,7 @@ package overlay
 import (
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -41,7 +42,7 @@ func bundle(self ring.ID, branches []branch) (bundles []branch) {
 		branches = slices.Delete(branches, i, i+1)
 	}
 	// Each peer begins behind itself, so that different publishers burden different peers.
-	slices.SortFunc(branches, func(a, b branch) int { return a.next.ID.Minus(self).Compare(b.next.ID.Minus(self)) })
+	sorting.Stable(branches, func(a, b branch) int { return a.next.ID.Minus(self).Compare(b.next.ID.Minus(self)) })
 	keys := 0
 	for _, b := range branches {
 		keys += len(b.indexes)

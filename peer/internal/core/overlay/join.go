@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -55,7 +56,7 @@ func (o *Overlay) Introduced(members []ring.ID) {
 	case len(members) > 0:
 		o.noteCensus()
 		// The server names those that have said goodbye until they hang up, but also when they are back.
-		slices.SortStableFunc(members, func(a, b ring.ID) int {
+		sorting.Stable(members, func(a, b ring.ID) int {
 			return cmp.Compare(o.leaves.departed[a].serial, o.leaves.departed[b].serial)
 		})
 		j.introduced, j.nextDial, j.nextAsk = members, o.t.Now(), o.t.Now()+smallAskInterval

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/history"
 	"example.com/pathcast/peer/internal/core/match"
 	"example.com/pathcast/peer/internal/records"
@@ -157,7 +158,7 @@ func (p *Post) advanceBacklog() {
 		return
 	}
 	if !b.sorted {
-		slices.SortStableFunc(b.queue, func(x, y *waiting) int { return cmp.Compare(x.StampUS, y.StampUS) })
+		sorting.Stable(b.queue, func(x, y *waiting) int { return cmp.Compare(x.StampUS, y.StampUS) })
 		b.sorted, b.scanned = true, 0
 	}
 	for len(b.queue) > 0 && !b.opening && p.advanceFirst(b.queue[0]) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -89,7 +90,7 @@ func (l ledger) restore(stored turn.Stored) error {
 		}
 		return err
 	}))
-	slices.SortStableFunc(shown, func(a, b wire.Tag) int {
+	sorting.Stable(shown, func(a, b wire.Tag) int {
 		return cmp.Compare(l.byTag[a].Shown.Label.OrderUS, l.byTag[b].Shown.Label.OrderUS)
 	})
 	for _, tag := range shown {

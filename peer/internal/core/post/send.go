@@ -80,8 +80,9 @@ func (p *Post) sendParcels() {
 	}
 	var deliveries []*wire.Delivery
 	byPublication, leaving := map[*publication]*wire.Delivery{}, map[*publication]bool{}
-	for i := 0; i < len(p.sending.ready); i++ {
-		s := p.sending.ready[i]
+	for len(p.sending.ready) > 0 {
+		s := p.sending.ready[0]
+		p.sending.ready = p.sending.ready[1:]
 		for ; s.sent < min(len(s.parcels), window) && s.sentBytes < windowBytes; s.sent++ {
 			next := &s.parcels[s.sent]
 			u := next.publication

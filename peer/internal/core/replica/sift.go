@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/turn"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -54,7 +55,7 @@ func (r *Replica) sift(to *ring.ID, arcs ring.Arcs, copies []wire.Record, then f
 		return
 	}
 	s := &sieve{to: to, startBy: r.t.Now() + catchUpWait, then: then}
-	slices.SortFunc(copies, func(a, b wire.Record) int { return a.Place().Compare(b.Place()) })
+	sorting.Stable(copies, func(a, b wire.Record) int { return a.Place().Compare(b.Place()) })
 	copies = slices.CompactFunc(copies, func(a, b wire.Record) bool {
 		return a.Place() == b.Place() && a.Kind == b.Kind && a.Expires == b.Expires
 	})
