@@ -118,7 +118,7 @@ func (b *bench) fullInbox() {
 	b.measure("scrolls through them, by wheel and in leaps", func() {
 		for leap := range 10 {
 			for range 10 {
-				browsertest.Call(b.Tab, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: 300, Y: 700, DeltaY: 1500})
+				browsertest.Call(b.Tab, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: 300, Y: 700, DeltaX: 1, DeltaY: 1500}) // a zero would be left out
 				time.Sleep(keyInterval)
 			}
 			b.Run(`(share) => { const list = document.querySelector("#inbox-list"); list.scrollTop = share * list.scrollHeight }`, float64(leap+1)/10)
