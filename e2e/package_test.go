@@ -31,10 +31,10 @@ func newProject(t *testing.T) *installation {
 	return in
 }
 
-func (in *installation) start(args ...string) *browsertest.Process {
+func (in *installation) start(t *testing.T, args ...string) *browsertest.Process {
 	cmd := exec.Command("node", args...)
 	cmd.Dir = in.home
-	return browsertest.StartCommand(in.t, cmd)
+	return browsertest.StartCommand(t, cmd)
 }
 
 func (in *installation) serveFolder(name string) string {
@@ -66,7 +66,7 @@ func TestThePackageJustImports(t *testing.T) {
 	for name, serve := range map[string]func() string{
 		"Vite in development": func() string {
 			address := browsertest.FreeAddress(t, "127.0.0.1")
-			in.start("node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", strings.Split(address, ":")[1]).WaitText("ready in")
+			in.start(t, "node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", strings.Split(address, ":")[1]).WaitText("ready in")
 			return "http://" + address + "/"
 		},
 		"a build by Vite": func() string {
@@ -105,12 +105,13 @@ func TestThePackageJustImports(t *testing.T) {
 		terminal := browsertest.Start(t, "subscribe", "--network", link, "--data", t.TempDir(), "--text", "{.}", "//thanks")
 		terminal.WaitText("subscribed\n")
 		run := func() *browsertest.Process {
-			member := in.start("--input-type=module", "-e", `import { join, recipe } from "pathcast";
+			member := in.start(t, "--input-type=module", "-e", `import { join, recipe } from "pathcast";
 				const network = await join(process.argv[1], { data: "member" });
 				console.log(await join(process.argv[1], { data: "member" }).catch(({ code }) => code), (await recipe("county", "San Diego, CA")).length > 0);
 				const { order } = await new Promise((take) => network.subscribe("//order", ({ data }) => take(data)).then(() => console.log("subscribed")));
 				await network.publish({ thanks: order.who });
-				await network.leave();`, link)
+				await network.leave();
+				console.log("timers:", process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length);`, link)
 			member.WaitText("in-use true\n")
 			return member
 		}
@@ -120,6 +121,7 @@ func TestThePackageJustImports(t *testing.T) {
 			t.Errorf("the receipt is %+v", receipt)
 		}
 		terminal.WaitText("Ann\n")
+		first.WaitText("timers: 0\n")
 		if receipt := publishJSON(t, link, `{"order": {"who": "Bo"}}`); receipt.Stored != 1 || run().Wait() != 0 {
 			t.Errorf("the receipt is %+v", receipt)
 		}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -122,6 +123,22 @@ func TestAnAlertReachesAClosedPage(t *testing.T) {
 	t.Log("turning alerts off ends the pushes")
 	firefox.Text(`document.querySelector("#system-alerts").click()`)
 	firefox.WaitText(`navigator.serviceWorker.ready.then(worker => worker.pushManager.getSubscription())`, "null")
+}
+
+func TestAClickedAlertOpensItsDocumentHoweverLateThatComes(t *testing.T) {
+	t.Parallel()
+	server, data := bt.Serve(t), t.TempDir()
+	u := newUser(t, bt.Launch(t), laptop).join(server.URL)
+	u.subscribe("/note")
+	u.Navigate(server.URL + "icon.svg")
+	var receipt struct{ ID string }
+	note := writeFile(t, t.TempDir(), "note.xml", "<note><title>Late</title></note>")
+	must(t, json.Unmarshal([]byte(bt.Run(t, "publish", "--json", "--alone", "--network", server.URL, "--data", data, note)), &receipt))
+
+	u.join(server.URL + "#&open=" + receipt.ID)
+	u.WaitFor(`toast.textContent.includes("it will open when it comes")`)
+	bt.Start(t, "subscribe", "--network", server.URL, "--data", data, "/other")
+	u.WaitFor(`document.querySelector("details[open] .headline")?.textContent === "Late"`)
 }
 
 func TestThePageSaysWhenNothingCanPush(t *testing.T) {

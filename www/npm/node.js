@@ -13,10 +13,24 @@ class Turns {
   port2 = { postMessage: () => setImmediate(this.port1.onmessage) };
 }
 
+/** Go leaves timers behind that nothing waits for, so they must not keep the process from ending either. */
+const setLooseTimeout = (/** @type {() => void} */ run, /** @type {number} */ ms) => setTimeout(run, ms).unref();
+
 Object.assign(platform, {
   async globals() {
     const [{ RTCPeerConnection }, { WebSocket }] = await Promise.all([import("./webrtc.js"), import("ws")]);
-    return { RTCPeerConnection, WebSocket, MessageChannel: Turns, navigator: {}, openFolder };
+    return {
+      RTCPeerConnection,
+      WebSocket,
+      MessageChannel: Turns,
+      setTimeout: setLooseTimeout,
+      navigator: {},
+      openFolder,
+    };
+  },
+  keepRunning() {
+    const timer = setInterval(() => {}, 3_600_000);
+    return () => clearInterval(timer);
   },
   compile: async (/** @type {URL} */ file) => WebAssembly.compile(await readFile(file)),
   readText: (/** @type {URL} */ file) => readFile(file, "utf8"),

@@ -22,6 +22,8 @@ export const platform = {
   readText: async (file) => (await get(file)).text(),
   /** @type {(error: unknown) => void} */
   report: (error) => reportError(error),
+  /** Keeps the process from ending until its result is called. @type {() => () => void} */
+  keepRunning: () => () => {},
   hasFolders: false,
 };
 

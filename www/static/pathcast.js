@@ -114,6 +114,7 @@ class Peer {
   onChange = () => {};
   /** @type {number[]} */
   #ended = [];
+  #letEnd = () => {};
 
   /** @param {Exports} exports */
   constructor(exports) {
@@ -127,8 +128,18 @@ class Peer {
    * @param {boolean} roam
    */
   async open(link, data, identity, roam) {
-    this.number = await awaited(this.exports.open, link, data, identity, roam);
+    this.#letEnd = platform.keepRunning();
+    try {
+      this.number = await awaited(this.exports.open, link, data, identity, roam);
+    } catch (error) {
+      this.#letEnd();
+      throw error;
+    }
     this.call("watch", this.onChange);
+  }
+
+  leave() {
+    return this.wait("leave").finally(this.#letEnd);
   }
 
   /**
@@ -481,7 +492,7 @@ class Network extends EventTarget {
 
   /** @type {api.Network["leave"]} */
   leave() {
-    this.#leaving ??= this.#peer.wait("leave").finally(() => {
+    this.#leaving ??= this.#peer.leave().finally(() => {
       this.#finalStatus = this.#peer.call("forget");
       this.dispatchEvent(new CustomEvent("status", { detail: this.status() }));
     });

@@ -112,7 +112,7 @@ export const server = new URL(".", import.meta.url);
 // runtimeModule wraps Go's script so that a bundler needs to know nothing of it or of the Worker.
 func runtimeModule(script, worker []byte) []byte {
 	workerSource, _ := json.Marshal(string(script) + "\n" + string(worker)) // a string cannot fail
-	return fmt.Appendf(nil, "export function defineGo(globalThis) {\n%s\nconst { fs } = globalThis;\nreturn globalThis.Go;\n}\n"+
+	return fmt.Appendf(nil, "export function defineGo(globalThis) {\n%s\nconst { fs, setTimeout } = globalThis;\nreturn globalThis.Go;\n}\n"+
 		"export const workerSource = %s;\n", script, workerSource)
 }
 

@@ -18,6 +18,8 @@ import { count, number } from "./words.js";
 
 /** The first arrival is drawn at once. Drawing those that follow it more often would only slow the peer. */
 const ARRIVALS_MS = 500;
+/** A document that takes longer than this to follow its alert is remarked on. */
+const ON_ITS_WAY_MS = 3000;
 const WRITES_AT_ONCE = 300;
 const LISTED_FILTERS = 500;
 /** Alerts expire, and today becomes yesterday, while the page is open. */
@@ -60,6 +62,8 @@ export class Inbox {
   #open;
   /** How many have arrived above what is in sight. */
   #above = 0;
+  /** The id of the notification that is to open as soon as it is here. */
+  #awaited = "";
 
   /**
    * @param {Promise<Network>} opening
@@ -158,6 +162,7 @@ export class Inbox {
     const before = this.#listed.length;
     this.#render();
     this.#countAbove(this.#listed.length - before);
+    this.#revealAwaited();
     await pause(ARRIVALS_MS);
   }
 
@@ -174,21 +179,27 @@ export class Inbox {
   }
 
   /**
-   * Opens a notification, whatever the filter hides.
+   * Opens a notification, whatever the filter hides. A pushed alert can be far ahead of its
+   * document, which then opens on arrival, unless the user has turned to something else.
    * @param {string} id
-   * @returns {Promise<boolean>} whether the inbox has it
    */
   async reveal(id) {
     await this.#ready;
-    const has = () => this.#entries.some((item) => item.id === id);
-    if (!has()) await pause(2 * ARRIVALS_MS); // it may not be listed yet
-    if (!has()) return false;
+    this.#awaited = id;
+    this.#revealAwaited();
+    await pause(ON_ITS_WAY_MS);
+    if (this.#awaited === id)
+      toast("That notification is not in this inbox. Unless it was deleted, it will open when it comes.");
+  }
+
+  #revealAwaited() {
+    const id = this.#awaited;
+    if (id === "" || !this.#entries.some((item) => item.id === id)) return;
     this.#narrow("all", "");
     const key = this.#listed.find((thread) => itemsOf(thread).some((item) => item.id === id))?.key ?? "";
     this.#scroller.goTo(key);
     this.#scroller.rows.get(key)?.open();
     this.#scroller.rows.get(key)?.focus();
-    return true;
   }
 
   /**
@@ -237,6 +248,7 @@ export class Inbox {
    * @param {string} search
    */
   #narrow(filter, search) {
+    this.#awaited = "";
     this.#filter.value = filter;
     if (this.#search.value !== search) this.#search.value = search;
     if (this.#started) inboxNotes(this.#tab).filter.set(filter);
@@ -315,6 +327,7 @@ export class Inbox {
   #opened(card) {
     if (this.#open !== card) this.#open?.close();
     this.#open = card;
+    this.#awaited = "";
     attempt(async () => {
       await this.#ready;
       if (card.isOpen && !document.hidden) await this.#markRead(itemsOf(card.thread));

@@ -96,9 +96,9 @@ for (const jump of byId("jumps").querySelectorAll("button")) {
 }
 
 /** @param {string} id of a notification */
-async function reveal(id) {
+function reveal(id) {
   for (const box of document.querySelectorAll("dialog")) box.close();
-  if (!(await inbox.reveal(id))) toast("That notification is no longer in this inbox.");
+  return inbox.reveal(id);
 }
 
 /** @param {import("./link.js").Link} opened */
