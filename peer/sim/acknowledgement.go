@@ -79,7 +79,7 @@ func (c *checker) mailAcknowledged(by *node, deed string, d *debt) {
 // outcome checks what a peer tells a publisher of its document.
 func (c *checker) outcome(by *node, m *wire.DeliveryAck) {
 	for _, number := range m.Numbers {
-		p, subscriber := c.byID[wire.PublicationID{Publisher: m.Publisher, Number: number}], c.world.byID[m.Subscriber]
+		p, subscriber := c.byID[wire.PublicationID{Publisher: m.Publisher, Number: number}], c.world.byID[m.Subscriber()]
 		if p != nil && subscriber != nil && m.Outcome != wire.Absent && p.debtTo(subscriber).open() {
 			c.violate("%v acknowledged %v, which is not in the inbox of %v", by, p, subscriber)
 		}

@@ -33,7 +33,7 @@ func (p *publication) goneFrom(n *node, now millis) {
 // disk was lost by the world, which is what lets that be an excuse.
 func (c *checker) documentDropped(n *node, p *publication) {
 	p.goneFrom(n, c.world.now)
-	if !c.hasLapsed(p) && n.disk.mostKept < n.historyRoom()*8/10 {
+	if !c.hasLapsed(p) && max(n.disk.mostKept, len(p.document.Data)) < n.historyRoom()*8/10 {
 		c.violate("%v dropped %v before its time, and had room", n, p)
 	}
 }

@@ -48,7 +48,9 @@ var acts = map[string]func(*script, []string){
 
 	"room": func(s *script, args []string) {
 		for _, n := range s.peers {
-			n.room = s.number(args[0]) << 10
+			if len(args) == 1 || slices.Contains(args[1:], n.name) {
+				n.room = s.number(args[0]) << 10
+			}
 		}
 	},
 	"lose":      (*script).lose,

@@ -84,10 +84,14 @@ func TestNobodyAcknowledgesOrLeavesForAnother(t *testing.T) {
 	victim.stalled = []job.Job{}
 	id, _ := publisher.Publish("doc", []byte("<a/>"), wire.Facts{}, Recursive)
 	r.settle()
-	ack := wire.DeliveryAck{Publisher: id.Publisher, Subscriber: victim.ID(), Numbers: []uint64{id.Number}, Outcome: wire.Delivered}
-	for _, seal := range []*wire.Seal{nil, forger.sealer.Seal(&ack), {Device: victim.publicKey()}} {
+	ack := wire.DeliveryAck{Publisher: id.Publisher, Numbers: []uint64{id.Number}, Outcome: wire.Delivered}
+	renamed := forger.sealer.Seal(&ack)
+	renamed.Device = victim.publicKey()
+	for _, seal := range []*wire.Seal{nil, forger.sealer.Seal(&ack), renamed} {
 		forged := ack
-		forged.Seal = seal
+		if forged.Seal = seal; seal == nil {
+			forged.About = new(victim.ID())
+		}
 		forger.overlay.Route(&forged)
 	}
 	if r.pass(time.Second); len(publisher.receipts) > 0 {

@@ -125,7 +125,7 @@ func FuzzReceived(f *testing.F) {
 		&wire.Step{States: []string{"", "a", "//"}, Outline: []byte{0, 1, 2, 3, 4}}, &wire.Decide{Arcs: ring.Whole(), Body: []byte{1}},
 		&wire.Stepped{Publication: PublicationID{Publisher: to}, Visits: []wire.Visit{{Next: []string{"/a"}}}},
 		&wire.Delivery{Envelope: peers[0].seal("doc"), Recipients: []wire.Recipient{{Subscriber: to}, {Sequence: 1}}},
-		&wire.DeliveryAck{Publisher: to, Numbers: []uint64{1}, Outcome: wire.Absent}, &wire.Enrol{To: to}, &wire.Enrolled{To: to},
+		&wire.DeliveryAck{Publisher: to, Numbers: []uint64{1}, Outcome: wire.Absent, About: &to}, &wire.Enrol{To: to}, &wire.Enrolled{To: to},
 		&wire.Copy{To: to, Records: []wire.Record{{Expires: 1 << 20, Proof: &wire.Proof{Seal: new(wire.Seal)}}}},
 		&wire.Keep{Key: to, Documents: []wire.Kept{{Expires: 1 << 20}}}, &wire.Keep{Key: to, Copy: true}, &wire.KeepAck{To: to},
 		&wire.Question{To: to, Browse: &wire.Browse{Arcs: ring.Whole(), Room: -1}}, &wire.Reply{To: to}, &wire.Question{To: to},

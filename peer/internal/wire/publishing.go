@@ -137,7 +137,7 @@ type Delivery struct {
 func (m *Delivery) Heard(from ring.ID) { m.Firsthand = from == m.Envelope.ID().Publisher }
 
 // Heard is that of a Delivery.
-func (m *DeliveryAck) Heard(from ring.ID) { m.Firsthand = from == m.Subscriber }
+func (m *DeliveryAck) Heard(from ring.ID) { m.Firsthand = from == m.Subscriber() }
 
 // A Recipient is a subscriber, with the document's place among all that this
 // publisher has sent it.
@@ -150,11 +150,20 @@ type Recipient struct {
 
 // DeliveryAck tells the publisher what became of some documents for one subscriber.
 type DeliveryAck struct {
-	Publisher, Subscriber ring.ID
-	Numbers               []uint64
-	Outcome               Outcome
-	Seal                  *Seal // the subscriber's; anybody may say that it is absent, which only makes mail
-	Firsthand             bool  `msg:"-"`
+	Publisher ring.ID
+	Numbers   []uint64
+	Outcome   Outcome
+	Seal      *Seal    // the subscriber's; anybody may say that it is absent, which only makes mail
+	About     *ring.ID // the subscriber, if no seal names it
+	Firsthand bool     `msg:"-"`
+}
+
+// Subscriber returns the peer that the acknowledgement claims to speak for.
+func (m *DeliveryAck) Subscriber() ring.ID {
+	if m.Seal != nil {
+		return m.Seal.Signer()
+	}
+	return *m.About
 }
 
 // An Outcome is how a delivery ended.
@@ -171,7 +180,7 @@ func (m *Decide) valid() bool   { return len(m.Body) <= MaxBody && len(m.Meta) <
 func (m *Decided) valid() bool  { return len(m.Arcs) <= maxArcs }
 func (m *Delivery) valid() bool { return m.Envelope.Valid() }
 func (m *DeliveryAck) valid() bool {
-	return m.Outcome >= Delivered && m.Outcome <= Unwanted && len(m.Numbers) <= MaxBatch
+	return m.Outcome >= Delivered && m.Outcome <= Unwanted && len(m.Numbers) <= MaxBatch && (m.Seal == nil) != (m.About == nil)
 }
 
 func (m *Step) valid() bool {

@@ -360,10 +360,6 @@ func (z *DeliveryAck) MarshalMsg(b []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
-	o, err = z.Subscriber.MarshalMsg(o)
-	if err != nil {
-		return
-	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Numbers)))
 	for za0001 := range z.Numbers {
 		o = msgp.AppendUint64(o, z.Numbers[za0001])
@@ -373,6 +369,14 @@ func (z *DeliveryAck) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendNil(o)
 	} else {
 		o, err = z.Seal.MarshalMsg(o)
+		if err != nil {
+			return
+		}
+	}
+	if z.About == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.About.MarshalMsg(o)
 		if err != nil {
 			return
 		}
@@ -392,10 +396,6 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		return
 	}
 	bts, err = z.Publisher.UnmarshalMsg(bts)
-	if err != nil {
-		return
-	}
-	bts, err = z.Subscriber.UnmarshalMsg(bts)
 	if err != nil {
 		return
 	}
@@ -438,17 +438,37 @@ func (z *DeliveryAck) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.About = nil
+	} else {
+		if z.About == nil {
+			z.About = new(ring.ID)
+		}
+		bts, err = z.About.UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *DeliveryAck) Msgsize() (s int) {
-	s = 1 + z.Publisher.Msgsize() + z.Subscriber.Msgsize() + msgp.ArrayHeaderSize + (len(z.Numbers) * (msgp.Uint64Size)) + msgp.Uint8Size
+	s = 1 + z.Publisher.Msgsize() + msgp.ArrayHeaderSize + (len(z.Numbers) * (msgp.Uint64Size)) + msgp.Uint8Size
 	if z.Seal == nil {
 		s += msgp.NilSize
 	} else {
 		s += z.Seal.Msgsize()
+	}
+	if z.About == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.About.Msgsize()
 	}
 	return
 }

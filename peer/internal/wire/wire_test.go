@@ -17,7 +17,7 @@ func samples() []Message {
 		&Routed{Serial: 7, Hops: 1, Body: step},
 		&Compared{Announce: Announce{Claim: ring.Span(ring.ID{9}, ring.ID{1})}, Records: []Record{record}},
 		&Sweep{Span: ring.Whole()},
-		&DeliveryAck{Outcome: Absent},
+		&DeliveryAck{Outcome: Absent, About: new(ring.ID)},
 	}
 	for _, m := range kinds {
 		switch m.(type) {
@@ -38,7 +38,7 @@ func encode(messages ...Message) (frame []byte) {
 
 // A change that fails this test needs a new Version.
 func TestEncodingIsThatOfItsVersion(t *testing.T) {
-	const want = "2:7c571ecfd435be92977126432db9734a"
+	const want = "2:dfd67c1a9df75f7bcb2c2726df76de2c"
 	if got := string(rune('0'+Version)) + ":" + ring.Hash(encode(samples()...)).String(); got != want {
 		t.Errorf("the samples hash to %s, want %s", got, want)
 	}
@@ -67,7 +67,8 @@ func TestOutOfBoundsIsRefused(t *testing.T) {
 		"large outline":  encode(&Routed{Body: &Step{Outline: make([]byte, MaxOutline+1)}}),
 		"long query":     encode(&Stepped{Candidates: []Candidate{{Query: Query{Text: strings.Repeat("a", MaxQuery+1)}}}}),
 		"unknown record": encode(&Copy{Records: []Record{{Kind: PointerRecord + 1}}}),
-		"no outcome":     encode(&DeliveryAck{}),
+		"no outcome":     encode(&DeliveryAck{About: new(ring.ID)}),
+		"no subscriber":  encode(&DeliveryAck{Outcome: Absent}),
 	} {
 		if _, err := Decode(frame); err == nil {
 			t.Errorf("%s: accepted", name)

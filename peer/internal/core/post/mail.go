@@ -24,7 +24,7 @@ func (p *Post) OnDelivery(m *wire.Delivery) (unserved wire.Routable) {
 			p.receive(arrival{envelope: m.Envelope, place: place{recipient.Sequence, recipient.After}, settled: recipient.Settled, firsthand: m.Firsthand})
 		case p.records.Oversees(recipient.Subscriber):
 			p.ring.Route(&wire.DeliveryAck{
-				Publisher: m.Envelope.ID().Publisher, Subscriber: recipient.Subscriber, Numbers: []uint64{m.Envelope.Number}, Outcome: wire.Absent,
+				Publisher: m.Envelope.ID().Publisher, About: &recipient.Subscriber, Numbers: []uint64{m.Envelope.Number}, Outcome: wire.Absent,
 			})
 		default:
 			later = append(later, i)

@@ -171,7 +171,7 @@ func TestDocumentsAreNumberedAndReceiptedInPublishOrder(t *testing.T) {
 			t.Errorf("delivery %d is %+v", i, m)
 		}
 		turntest.Exactly(t, 0, turntest.Take[Receipt](f.d))
-		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{m.Envelope.Number}, Subscriber: subscriber, Outcome: wire.Delivered, Firsthand: true})
+		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{m.Envelope.Number}, About: &subscriber, Outcome: wire.Delivered, Firsthand: true})
 	}
 	f.work()
 	turntest.Exactly(t, 0, turntest.Take[Receipt](f.d))
@@ -242,7 +242,7 @@ func TestMailIsWrittenOnceTheDocumentIsKeptAndIsStoredOnlyOnADisk(t *testing.T) 
 		f.publish("doc")
 		f.below.matching[0](found)
 		f.work()
-		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{sent[*wire.Delivery](f, 1)[0].Envelope.Number}, Subscriber: subscriber, Outcome: wire.Absent})
+		f.OnDeliveryAck(&wire.DeliveryAck{Numbers: []uint64{sent[*wire.Delivery](f, 1)[0].Envelope.Number}, About: &subscriber, Outcome: wire.Absent})
 		f.work()
 		sent[wire.Record](f, 0)
 		f.below.keeping[0]([]uint8{uint8(disks)})

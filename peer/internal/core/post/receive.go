@@ -121,7 +121,7 @@ func (p *Post) acknowledge(id wire.PublicationID, outcome wire.Outcome) {
 			return m.Publisher == id.Publisher && m.Outcome == outcome && len(m.Numbers) < wire.MaxBatch
 		})
 		if i < 0 {
-			i, in.acks = len(in.acks), append(in.acks, &wire.DeliveryAck{Publisher: id.Publisher, Subscriber: p.t.ID(), Outcome: outcome})
+			i, in.acks = len(in.acks), append(in.acks, &wire.DeliveryAck{Publisher: id.Publisher, Outcome: outcome})
 		}
 		in.acks[i].Numbers = append(in.acks[i].Numbers, id.Number)
 		p.t.MarkDue()
@@ -133,6 +133,8 @@ func (p *Post) sendAcknowledgements() {
 	for _, m := range p.receiving.acks {
 		if m.Firsthand = m.Publisher == p.t.ID(); !m.Firsthand && m.Outcome != wire.Absent {
 			m.Seal = p.config.Sealer.Seal(m)
+		} else {
+			m.About = new(p.t.ID())
 		}
 		p.ring.Route(m)
 	}

@@ -19,6 +19,7 @@ const (
 	// A burst must not fill the uplink for so long that heartbeats are late.
 	leastPace = 8 << 10
 	queueTime = time.Second
+	briskTime = queueTime / 4
 	// A subscriber that has taken nothing for patience, or is that far behind with
 	// half the outbox, counts as absent for slowTime. Its documents go as mail.
 	patience = 15 * time.Second
@@ -129,16 +130,20 @@ func (out *sending) wake(recipients []wire.Recipient) {
 
 // adjustPace doubles the pace with each round trip until documents queue on their way.
 func (s *outStream) adjustPace(size int, took time.Duration) {
-	if took > queueTime {
+	switch {
+	case took > queueTime:
 		s.pace = max(s.pace-size, 0)
-	} else if s.sent < len(s.parcels) { // a pace that held nothing back has not been tried
+	case s.sent == len(s.parcels): // a pace that held nothing back has not been tried
+	case took < briskTime:
+		s.pace = min(s.pace+size, windowBytes)
+	default:
 		s.pace = min(s.pace+size, 2*s.sentBytes+2*size, windowBytes)
 	}
 }
 
 // OnDeliveryAck counts a document as done for a subscriber only when all before it are.
 func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
-	s := p.sending.streams[m.Subscriber]
+	s := p.sending.streams[m.Subscriber()]
 	if s == nil || !p.believes(*m) {
 		return
 	}
@@ -170,7 +175,7 @@ func (p *Post) OnDeliveryAck(m *wire.DeliveryAck) {
 func (p *Post) believes(m wire.DeliveryAck) bool {
 	seal := m.Seal
 	m.Seal = nil
-	return m.Outcome == wire.Absent || m.Firsthand || p.config.Sealer.Genuine(&m, seal) && seal.Signer() == m.Subscriber
+	return m.Outcome == wire.Absent || m.Firsthand || p.config.Sealer.Genuine(&m, seal)
 }
 
 func (p *Post) countOutcome(ended parcel) {
