@@ -44,6 +44,9 @@ func (c *checker) arrived(n *node, entry *wire.InboxEntry, packed []byte) {
 		return
 	}
 	c.world.logf("%v gets %v", n, p)
+	if n.removedAt != 0 && p.from > n.removedAt {
+		c.violate("%v got %v after its removal", n, p)
+	}
 	d := p.debtTo(n)
 	if d.arrived {
 		c.tally.Duplicates++

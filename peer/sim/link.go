@@ -157,6 +157,9 @@ func (e *end) receive(frame []byte) {
 		if p.traced {
 			p.traceFrame("←", sender.id, frame)
 		}
+		if p.distort != nil {
+			frame = p.distort(frame)
+		}
 		p.input().Received(e.id, frame)
 	}
 }

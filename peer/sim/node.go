@@ -34,6 +34,12 @@ type node struct {
 	bandwidth int    // in bytes a second; 0 for no limit
 	disk      disk
 
+	// Only scripts make groups.
+	group     *core.GroupConfig
+	quota     int                       // for each member's records; 0 is the usual
+	removedAt millis                    // 0 while it is a member
+	distort   func(frame []byte) []byte // on the way to its core, if it ignores the rules
+
 	// process is the latest run, which may have stopped. It is nil before the first.
 	process *process
 	standing
@@ -75,7 +81,7 @@ func (n *node) running() bool { return n.process != nil && !n.process.stopped }
 func (n *node) awake() bool { return n.running() && !n.process.frozen }
 
 // working reports whether no fault is upon the node itself.
-func (n *node) working() bool { return n.awake() && !n.disk.failing }
+func (n *node) working() bool { return n.awake() && !n.disk.failing && n.removedAt == 0 }
 
 func (n *node) saysConnected() bool {
 	return n.working() && n.process.core.Status().State == core.Connected
@@ -91,6 +97,8 @@ func (n *node) start() {
 		Seed:        n.seed,
 		LookAhead:   w.cfg.LookAhead,
 		Geometry:    geometries[w.cfg.Geometry],
+		Group:       n.group,
+		RecordQuota: n.quota,
 		Keeper:      n.keeper,
 		Passing:     n.passing,
 		Guest:       n.guest,

@@ -56,6 +56,20 @@ var acts = map[string]func(*script, []string){
 	"lose":      (*script).lose,
 	"lose-mail": (*script).loseMail,
 
+	"group":  (*script).foundGroup,
+	"remove": (*script).remove,
+	"quota": func(s *script, args []string) {
+		for _, n := range s.peers {
+			n.quota = s.number(args[0]) << 10
+		}
+	},
+	"deafen":                each(func(_ *script, n *node) { n.distort = withoutGrants }),
+	"pester":                each((*script).pester),
+	"forge-document":        (*script).forgeDocument,
+	"forge-records":         (*script).forgeRecords,
+	"forge-acknowledgement": (*script).forgeAcknowledgement,
+	"flood":                 (*script).flood,
+
 	"cut":          func(s *script, args []string) { s.cut(args, partition{stopsInbound: true, stopsOutbound: true}) },
 	"mute":         func(s *script, args []string) { s.cut(args, partition{stopsOutbound: true}) },
 	"heal":         func(s *script, _ []string) { s.net.heal() },

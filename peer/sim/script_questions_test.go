@@ -10,18 +10,20 @@ import (
 )
 
 var questions = map[string]func(*script, []string) string{
-	"vouchers":  func(s *script, _ []string) string { return s.those(vouches) },
-	"all-vouch": func(s *script, _ []string) string { return yesNo(s.those(vouches) == s.those((*node).awake)) },
-	"vouches":   func(s *script, args []string) string { return yesNo(vouches(s.peer(args[0]))) },
-	"active":    func(s *script, args []string) string { return yesNo(s.peer(args[0]).account.unanswered() == 0) },
-	"copies":    (*script).copies,
-	"mail":      (*script).mail,
-	"bodies":    (*script).bodies,
-	"receipt":   (*script).receipt,
-	"inbox":     (*script).inbox,
-	"in-order":  (*script).inOrder,
-	"verdict":   (*script).verdict,
-	"kept":      (*script).kept,
+	"vouchers":    func(s *script, _ []string) string { return s.those(vouches) },
+	"all-vouch":   func(s *script, _ []string) string { return yesNo(s.those(vouches) == s.those((*node).awake)) },
+	"vouches":     func(s *script, args []string) string { return yesNo(vouches(s.peer(args[0]))) },
+	"active":      func(s *script, args []string) string { return yesNo(s.peer(args[0]).account.unanswered() == 0) },
+	"copies":      (*script).copies,
+	"mail":        (*script).mail,
+	"bodies":      (*script).bodies,
+	"receipt":     (*script).receipt,
+	"inbox":       (*script).inbox,
+	"in-order":    (*script).inOrder,
+	"verdict":     (*script).verdict,
+	"kept":        (*script).kept,
+	"found":       (*script).found,
+	"holds-under": (*script).holdsUnder,
 }
 
 func vouches(n *node) bool { return n.awake() && n.process.core.Vouched().Contains(scriptKey) }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"example.com/pathcast/peer/internal/rogue"
 )
 
 // A script is a scenario in a text file; testdata/README.md has its words.
@@ -26,6 +28,7 @@ type script struct {
 	peers     []*node
 	published map[string]*publication
 	backups   map[*node]backup
+	rogues    map[*node]*rogue.Member
 	concluded bool
 }
 
@@ -45,7 +48,7 @@ func playScripts(t *testing.T, folder string, seeds uint64) {
 				first, last = *onlySeed, *onlySeed
 			}
 			for seed := first; seed <= last; seed++ {
-				s := &script{t: t, seed: seed, published: map[string]*publication{}, backups: map[*node]backup{}}
+				s := &script{t: t, seed: seed, published: map[string]*publication{}, backups: map[*node]backup{}, rogues: map[*node]*rogue.Member{}}
 				s.playFile(path)
 			}
 		})

@@ -73,6 +73,7 @@ func (c *checker) readKept(n *node, tag wire.Tag, value []byte) {
 	var kept wire.Kept
 	switch p := c.byTag[tag]; {
 	case p == nil:
+		c.violate("%v keeps a document that nobody published", n)
 	case value == nil:
 		c.documentDropped(n, p)
 	case c.decode(n, value, &kept) && p.document.is(kept.Envelope.Body):

@@ -43,7 +43,7 @@ func TestPassingSubscriberIsToldThatItWasDroppedByMistake(t *testing.T) {
 	subscriber.subscribeMany(20)
 	r.pass(time.Minute)
 	mistake := &wire.Whereabouts{To: holder.ID(), Subscriber: subscriber.ID(), Presence: wire.Missing, MissingSeconds: 60}
-	if holder.inject(subscriber, wire.Append(nil, &wire.Routed{Body: mistake})); holder.count() != 0 {
+	if holder.inject(subscriber, wire.Append(nil, &wire.Routed{Hops: 1, Body: mistake})); holder.count() != 0 {
 		t.Fatalf("the holder still has %d records", holder.count())
 	}
 	if r.pass(time.Second); holder.count() != 20 {

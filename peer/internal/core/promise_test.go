@@ -216,7 +216,7 @@ func TestRestartedSequenceKeepsItsOrder(t *testing.T) {
 	r.sleep(61 * day)
 	subscriber.arrived = nil
 	first, second := publisher.seal("first"), publisher.seal("second")
-	subscriber.inject(publisher, wire.Append(nil, &wire.Routed{Body: &wire.Delivery{
+	subscriber.inject(publisher, wire.Append(nil, &wire.Routed{Hops: 1, Body: &wire.Delivery{
 		Envelope: second, Recipients: []wire.Recipient{{Subscriber: subscriber.ID(), Sequence: 2, After: first.Number}},
 	}}))
 	subscriber.inject(publisher, delivery(first, subscriber, 1))

@@ -134,7 +134,7 @@ func FuzzReceived(f *testing.F) {
 		&wire.Notice{Arcs: ring.Whole(), Endings: []wire.Ending{{Label: wire.Label{Keys: []wire.Handle{1}, Effect: wire.Replace}, Certain: true}}},
 		&wire.Fetch{Key: to, Tags: []wire.Tag{1}}, &wire.Fetched{To: to}, &wire.Question{To: to, Roll: new(wire.Roll)},
 	} {
-		f.Add(wire.Append(nil, &wire.Routed{Body: body}))
+		f.Add(wire.Append(nil, &wire.Routed{Hops: 1, Body: body}))
 	}
 	for _, m := range []wire.Message{
 		&announce, &wire.Announce{Serial: 1 << 62}, &wire.Beat{}, &wire.Goodbye{Serial: 1 << 62}, &wire.Release{}, &wire.Ping{},

@@ -33,6 +33,8 @@ const (
 	Summarise
 	// ReadWords sorts the words of Envelope.Body into the automaton's word states. Too many are a Problem.
 	ReadWords
+	// Verify tells which Documents are from the publishers and authors that they name.
+	Verify
 )
 
 // A Job is a piece of work. Each kind uses the fields that it names.
@@ -83,7 +85,7 @@ type Result struct {
 	Outline    []byte
 	Words      map[string][]byte // by state
 	Document   []byte            `msg:",zerocopy"`
-	Matched    []int             // indexes of Queries, of the changes that added them to Set, or of what was sifted or pruned; ascending
+	Matched    []int             // indexes of Queries, of the changes that added them to Set, or of what was sifted, pruned or verified; ascending
 	OverBudget []int
 	Reading    *reading.Reading
 	Summary    []byte

@@ -49,6 +49,8 @@ func (r *Runner) Run(j Job) Result {
 		r.sift(&j, &result)
 	case Prune:
 		r.prune(&j, &result)
+	case Verify:
+		r.verify(&j, &result)
 	case Summarise:
 		summarise(&j, &result)
 	}

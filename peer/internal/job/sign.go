@@ -65,3 +65,11 @@ func (v *Verifier) authored(network [32]byte, e *wire.Envelope) bool {
 func (v *Verifier) Genuine(network [32]byte, e *wire.Envelope) bool {
 	return v.authored(network, e) && ed25519.Verify(e.PublicKey[:], signedPart(network, e), e.Signature[:])
 }
+
+func (r *Runner) verify(j *Job, result *Result) {
+	for i := range j.Documents {
+		if r.verifier.Genuine(j.Network, &j.Documents[i]) {
+			result.Matched = append(result.Matched, i)
+		}
+	}
+}

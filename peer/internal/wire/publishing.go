@@ -133,7 +133,7 @@ type Delivery struct {
 	Firsthand  bool `msg:"-"` // as Heard says
 }
 
-// Heard notes whether a message has come on a link whose other end is its author, which is as good as a signature.
+// Heard notes whether a message has begun its way at the other end of a link, and that is its author, which is as good as a signature.
 func (m *Delivery) Heard(from ring.ID) { m.Firsthand = from == m.Envelope.ID().Publisher }
 
 // Heard is that of a Delivery.

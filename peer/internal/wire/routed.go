@@ -64,6 +64,8 @@ func (m *Routed) UnmarshalMsg(b []byte) (rest []byte, err error) {
 	}
 	if len(b) == 0 {
 		return nil, msgp.ErrShortBytes
+	} else if m.Hops == 0 {
+		return nil, errors.New("the hop is not counted, so the next would pass for the first")
 	}
 	body, err := newMessage(b[0])
 	if err != nil {

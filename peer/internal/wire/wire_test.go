@@ -64,9 +64,10 @@ func TestOutOfBoundsIsRefused(t *testing.T) {
 		"absent content": promisesMuch,
 		"long route":     encode(&Relay{Ahead: make([]ring.ID, MaxRoute+1)}),
 		"long name":      encode(&Delivery{Envelope: Envelope{Name: strings.Repeat("n", MaxName+1)}}),
-		"large outline":  encode(&Routed{Body: &Step{Outline: make([]byte, MaxOutline+1)}}),
+		"large outline":  encode(&Routed{Hops: 1, Body: &Step{Outline: make([]byte, MaxOutline+1)}}),
 		"long query":     encode(&Stepped{Candidates: []Candidate{{Query: Query{Text: strings.Repeat("a", MaxQuery+1)}}}}),
 		"unknown record": encode(&Copy{Records: []Record{{Kind: PointerRecord + 1}}}),
+		"uncounted hop":  encode(&Routed{Body: &Step{}}),
 		"no outcome":     encode(&DeliveryAck{About: new(ring.ID)}),
 		"no subscriber":  encode(&DeliveryAck{Outcome: Absent}),
 	} {
@@ -96,7 +97,7 @@ func FuzzDecode(f *testing.F) {
 func TestLargestDocumentFitsAFrame(t *testing.T) {
 	envelope := Envelope{Name: strings.Repeat("n", MaxName), Body: make([]byte, MaxBody)}
 	mail := Record{Kind: MailRecord, Value: Marshal(&Mail{Envelope: envelope})}
-	for _, m := range []Message{&Routed{Body: &Delivery{Envelope: envelope}}, &Copy{Records: []Record{mail}}} {
+	for _, m := range []Message{&Routed{Hops: 1, Body: &Delivery{Envelope: envelope}}, &Copy{Records: []Record{mail}}} {
 		if _, err := Decode(encode(&Relay{Frame: encode(m)})); err != nil {
 			t.Errorf("a relayed %T: %v", m, err)
 		}
@@ -107,7 +108,7 @@ func TestLargestDocumentFitsAFrame(t *testing.T) {
 }
 
 func TestManyEmptyElementsAreRefused(t *testing.T) {
-	frame := encode(&Routed{Body: &Step{States: make([]string, maxElements+1)}})
+	frame := encode(&Routed{Hops: 1, Body: &Step{States: make([]string, maxElements+1)}})
 	if _, err := Decode(frame); err == nil {
 		t.Error("accepted")
 	}

@@ -31,7 +31,7 @@ type search struct {
 // searches are tried in order, the cheap ones first.
 func searches() []search {
 	return []search{
-		{"TestMixedFaults", 10}, {"TestRules", 0}, {"TestPromise", 0},
+		{"TestMixedFaults", 10}, {"TestRules", 0}, {"TestPromise", 0}, {"TestGroups", 0},
 		{"TestMixedFaults", *seeds}, {"TestMostlyAway", *seeds}, {"TestChordFaults", *seeds},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -62,13 +63,24 @@ func addDisks(disks []uint8, answer wire.Message) {
 	}
 }
 
-// store writes documents here, and then tells for each whether a disk has it.
+// store writes documents here, and then tells for each whether a disk has it. Those that name a
+// group's person are checked first: room is shared out by author, so forgeries would push out that person's own.
 func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
+	if !slices.ContainsFunc(documents, func(k wire.Kept) bool { return k.Envelope.Facts.Person != nil }) {
+		h.write(documents, func(int) bool { return true }, then)
+		return
+	}
+	h.t.Run(job.Job{Kind: job.Verify, Documents: envelopes(documents)}, func(result job.Result) {
+		h.write(documents, func(i int) bool { return slices.Contains(result.Matched, i) }, then)
+	})
+}
+
+func (h *History) write(documents []wire.Kept, believed func(index int) bool, then func(disks []uint8)) {
 	for i := range documents {
 		k := &documents[i]
 		e := newEntry(k)
 		ends := e.Certain || h.log.endedBy(&e.Label)
-		if !h.t.Allows(&k.Envelope, false) || !new(e.ending()).Valid() || ends && !h.genuine(&k.Envelope) {
+		if !believed(i) || !h.t.Allows(&k.Envelope, false) || !new(e.ending()).Valid() || ends && !h.genuine(&k.Envelope) {
 			continue
 		}
 		if ends {
@@ -93,41 +105,49 @@ func (h *History) store(documents []wire.Kept, then func(disks []uint8)) {
 	})
 }
 
-// OnKeep stores documents. Unless they are a copy, this peer answers for their
-// shelf, and has its other holders and the keepers store them too. It does not
-// wait long for those: one that was slow copies what it lacks later.
+// OnKeep stores documents. Unless they are a copy, this peer answers for their shelf.
 func (h *History) OnKeep(m *wire.Keep) {
 	answer, ok := h.serve(m.From, m.Ticket)
-	if !ok {
-		return
+	acknowledge := func(disks []uint8) { answer(&wire.KeepAck{To: m.From, Ticket: m.Ticket, Disks: disks}) }
+	switch {
+	case !ok:
+	case slices.ContainsFunc(m.Documents, func(k wire.Kept) bool { return !h.t.Allows(&k.Envelope, true) }):
+		acknowledge(nil)
+	case m.Copy:
+		h.store(m.Documents, acknowledge)
+	default:
+		h.shelve(m, acknowledge)
 	}
-	if slices.ContainsFunc(m.Documents, func(k wire.Kept) bool { return !h.t.Allows(&k.Envelope, true) }) {
-		answer(&wire.KeepAck{To: m.From, Ticket: m.Ticket})
-		return
+}
+
+// shelve has a shelf's holders and the keepers store documents. It waits long for none
+// of them, not even for this peer: one that was slow copies what it lacks later.
+func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
+	others := h.otherHolders(m.Key)
+	disks, owing := make([]uint8, len(m.Documents)), len(others)+1
+	ask := func(send func(ticket uint64)) {
+		ticket := h.t.NewNumber()
+		h.requests.start(ticket, &request{send: func() { send(ticket) }, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: func(reply wire.Message) {
+			addDisks(disks, reply)
+			if owing--; owing > 0 {
+				return
+			}
+			if len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
+				h.rounds.newsDue = true
+			}
+			then(disks)
+		}})
 	}
-	ack, owing := &wire.KeepAck{To: m.From, Ticket: m.Ticket, Disks: make([]uint8, len(m.Documents))}, 1
-	count := func(reply wire.Message) {
-		addDisks(ack.Disks, reply)
-		if owing--; owing > 0 {
-			return
-		}
-		if !m.Copy && len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
-			h.rounds.newsDue = true
-		}
-		answer(ack)
+	for _, id := range others {
+		ask(func(ticket uint64) {
+			h.ring.Route(&wire.Keep{From: h.t.ID(), Key: id, Ticket: ticket, Copy: true, Documents: m.Documents})
+		})
 	}
-	if !m.Copy {
-		for _, id := range h.otherHolders(m.Key) {
-			onward := &wire.Keep{From: h.t.ID(), Key: id, Ticket: h.t.NewNumber(), Copy: true, Documents: m.Documents}
-			owing++
-			h.requests.start(onward.Ticket, &request{send: func() { h.ring.Route(onward) }, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: count})
-		}
-	}
-	h.store(m.Documents, func(disks []uint8) {
-		if !m.Copy {
+	ask(func(ticket uint64) {
+		h.store(m.Documents, func(own []uint8) {
 			h.announce(m.Documents)
-		}
-		count(&wire.KeepAck{Disks: disks})
+			h.OnAnswer(ticket, &wire.KeepAck{Disks: own})
+		})
 	})
 }
 

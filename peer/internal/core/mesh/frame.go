@@ -81,7 +81,8 @@ func (m *Mesh) Received(id LinkID, frame []byte) {
 		case *wire.Release:
 			m.t.Enqueue(Received{p, message})
 		case *wire.Routed:
-			if body, ok := message.Body.(interface{ Heard(from ring.ID) }); ok {
+			// What a peer only passes on is not its word, even if it is in its name.
+			if body, ok := message.Body.(interface{ Heard(from ring.ID) }); ok && message.Hops == 1 {
 				body.Heard(p.ID)
 			}
 			m.receive(p, message)
