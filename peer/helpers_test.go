@@ -12,11 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"example.com/pathcast/internal/harness/browsertest"
 	"example.com/pathcast/internal/harness/netns"
 	"example.com/pathcast/internal/harness/servertest"
 )
 
-func TestMain(m *testing.M) { netns.Main(m) }
+func TestMain(m *testing.M) { browsertest.Main(m) }
 
 // patience ends only tests that fail.
 const patience = time.Minute

@@ -109,6 +109,9 @@ func (s *Store) Merge(r wire.Record) *Held {
 	return held
 }
 
+// maxPointer keeps mail, which counts against nobody's quota, small.
+const maxPointer = 256
+
 func decode(r wire.Record) *Held {
 	held := &Held{Record: r}
 	valid := true
@@ -124,7 +127,7 @@ func decode(r wire.Record) *Held {
 		valid = wire.Unmarshal(r.Value, held.Mail) == nil && held.Mail.Envelope.Valid()
 	case wire.PointerRecord:
 		held.Pointer = new(wire.Pointer)
-		valid = wire.Unmarshal(r.Value, held.Pointer) == nil
+		valid = len(r.Value) <= maxPointer && wire.Unmarshal(r.Value, held.Pointer) == nil
 	case wire.Tombstone:
 		valid = len(r.Value) == 0
 	}

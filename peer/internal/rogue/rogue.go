@@ -84,14 +84,20 @@ func (m *Member) Overwrite(victim wire.Record, holders []ring.ID) []wire.Routabl
 	return m.plant(forged, holders)
 }
 
-// Flood writes about so many bytes of well-signed records at a holder's own key.
+// Flood writes about so many bytes of records at a holder's own key: half of them with
+// no proof, and half well signed, each in the place of a small one that went before.
 func (m *Member) Flood(holder ring.ID, bytes int) (messages []wire.Routable) {
 	const recordBytes = wire.MaxQuery - 100
-	for ; bytes > 0; bytes -= recordBytes {
-		state := fmt.Sprint("/", m.id(), m.next(), strings.Repeat("x", min(bytes, recordBytes)))
-		record := wire.Record{Key: holder, ID: wire.StateKey(state), Expires: 1 << 20, Value: []byte(state), Proof: new(wire.Proof)}
-		m.sealer.Prove([]*wire.Record{&record})
-		messages = append(messages, m.plant([]wire.Record{record}, []ring.ID{holder})...)
+	large := func() wire.Record {
+		state := fmt.Sprint("/", m.id(), m.next(), strings.Repeat("x", recordBytes))
+		return wire.Record{Key: holder, ID: wire.StateKey(state), Expires: 1 << 20, Value: []byte(state)}
+	}
+	for ; bytes > 0; bytes -= 2 * recordBytes {
+		signed, unsigned := large(), large()
+		small := signed
+		small.Value, signed.Proof = nil, new(wire.Proof)
+		m.sealer.Prove([]*wire.Record{&signed})
+		messages = append(messages, m.plant([]wire.Record{small, signed, unsigned}, []ring.ID{holder})...)
 	}
 	return messages
 }

@@ -115,7 +115,7 @@ func (r *Replica) OnCompare(from ring.ID, m *wire.Compare) {
 // OnCompared takes a Compared whose Announce the overlay has heard.
 func (r *Replica) OnCompared(from ring.ID, m *wire.Compared) {
 	c, n := r.vouching.comparison, r.neighbour(from)
-	if c == nil || n == nil || !r.below(2) {
+	if c == nil || n == nil || !r.room.takesCopies() {
 		return
 	}
 	asked := c.asked[from]

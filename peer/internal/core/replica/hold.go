@@ -14,9 +14,6 @@ import (
 const (
 	recordPrefix = turn.StatePrefix + "record/" // + key + id: wire.Record
 
-	// A holder takes no new write past these, and no copy past twice these.
-	maxHeldBytes   = 512 << 20
-	maxHeldRecords = 2_000_000
 	// handOnDelay lets a ring settle before records are moved.
 	handOnDelay = 5 * time.Second
 )
@@ -43,15 +40,8 @@ func (r *Replica) All() iter.Seq[*records.Held] { return r.store.In(ring.Whole()
 // Held returns the number of records, and their bytes.
 func (r *Replica) Held() (count, bytes int) { return r.store.Len(), r.store.Size() }
 
-// HasRoom reports whether this peer takes new writes.
-func (r *Replica) HasRoom() bool { return r.below(1) }
-
 // Inheriting reports whether records from an earlier run or another ring have yet to reach their holders.
 func (r *Replica) Inheriting() bool { return r.handing.inherited && !r.hosted() }
-
-func (r *Replica) below(timesTheLimit int) bool {
-	return r.store.Size() < timesTheLimit*maxHeldBytes && r.store.Len() < timesTheLimit*maxHeldRecords
-}
 
 func storeKey(record *wire.Record) string {
 	return recordPrefix + record.Key.String() + record.ID.String()
@@ -60,7 +50,7 @@ func storeKey(record *wire.Record) string {
 // hold merges records into the store. They are on disk by AfterWrite.
 func (r *Replica) hold(copies []wire.Record) {
 	for _, record := range copies {
-		if r.t.Expired(record.Expires) || r.store.Has(&record) || !r.withinQuota(&record, 2) || !r.genuine(&record) {
+		if r.t.Expired(record.Expires) || r.store.Has(&record) || !r.withinQuota(&record, r.room.forCopies()) || !r.genuine(&record) {
 			continue
 		}
 		old, held := r.store.Get(record.Key, record.ID), r.store.Merge(record)

@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -28,24 +27,4 @@ func (r *Replica) prove(copies []wire.Record) []wire.Record {
 // genuine lets pass without a proof only what can displace nothing: mail, and the records of format 1.
 func (r *Replica) genuine(record *wire.Record) bool {
 	return record.Proof == nil && record.Kind != wire.Tombstone || r.notary.Proven(record)
-}
-
-// withinQuota leaves mail to its own limit, and lets a member delete what it has.
-func (r *Replica) withinQuota(record *wire.Record, times int) bool {
-	return record.Kind == wire.PointerRecord || r.store.Get(record.Key, record.ID) != nil || r.used[r.notary.Payer(record)] < times*r.quota
-}
-
-func (r *Replica) charge(held *records.Held) {
-	if held != nil && held.Kind != wire.PointerRecord {
-		held.Payer = r.notary.Payer(&held.Record)
-		r.used[held.Payer] += held.Size()
-	}
-}
-
-func (r *Replica) refund(held *records.Held) {
-	if held != nil && held.Kind != wire.PointerRecord {
-		if r.used[held.Payer] -= held.Size(); r.used[held.Payer] == 0 {
-			delete(r.used, held.Payer)
-		}
-	}
 }

@@ -162,7 +162,7 @@ func (r *Replica) OnPut(m *wire.Put) {
 			known.Tickets = append(known.Tickets, w.Ticket)
 		case w.Brief:
 			known.Lacking = append(known.Lacking, w.Ticket)
-		case (r.HasRoom() || w.Record.Kind == wire.Tombstone) && r.withinQuota(&w.Record, 1) && r.genuine(&w.Record):
+		case (r.room.takesWrites() || w.Record.Kind == wire.Tombstone) && r.withinQuota(&w.Record, r.room.quota) && r.genuine(&w.Record):
 			ack.Tickets = append(ack.Tickets, w.Ticket)
 			copies = append(copies, w.Record)
 		}

@@ -77,8 +77,7 @@ type Replica struct {
 	ladenAt int
 	author  Author
 	notary  Notary
-	quota   int
-	used    map[[32]byte]int // bytes, by payer
+	room    room
 
 	store      records.Store
 	neighbours []*neighbour
@@ -104,7 +103,7 @@ type Config struct {
 	// LadenAt is how many records are too many for a guest to copy; 0 for about a page.
 	LadenAt int
 	Notary  Notary
-	// Quota is how many bytes of records one member may write here; 0 for half of the room.
+	// Quota is how many bytes of records one member may write here; 0 is the usual.
 	Quota int
 }
 
@@ -112,7 +111,7 @@ type Config struct {
 func New(t *turn.Turn, below Overlay, config Config, stored turn.Stored) (*Replica, error) {
 	r := &Replica{
 		t: t, overlay: below, keeper: config.Keeper, ladenAt: cmp.Or(config.LadenAt, 1000), author: func(ring.Arcs) []wire.Record { return nil },
-		notary: config.Notary, quota: cmp.Or(config.Quota, maxHeldBytes/2), used: map[[32]byte]int{},
+		notary: config.Notary, room: room{quota: cmp.Or(config.Quota, usualQuota), byPayer: map[[32]byte]int{}},
 		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
 		passers:   passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
 		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},

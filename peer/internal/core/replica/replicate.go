@@ -132,7 +132,7 @@ func (r *Replica) sendCopies(w *replication) (complete bool) {
 
 // OnCopy stores records that another peer sends.
 func (r *Replica) OnCopy(m *wire.Copy) {
-	if r.below(2) {
+	if r.room.takesCopies() {
 		r.hold(m.Records)
 		ack := &wire.CopyAck{To: m.From, Ticket: m.Ticket, Publishing: m.Publishing}
 		r.t.AfterWrite(func() { r.overlay.Send(ack.To, ack) })
