@@ -44,14 +44,14 @@ func (l *laptop) proveDeliveryAcrossAMove(publish, await func(name string)) {
 }
 
 func (w *natWorld) subscriber(host netns.Host) (await func(name string)) {
-	subscriber := w.start(host, "subscribe", "--network", natLink, "--json", "/a")
+	subscriber := w.start(host, "subscribe", "--network", w.link, "--json", "/a")
 	subscriber.WaitText("subscribed")
 	return subscriber.WaitText
 }
 
 func (w *natWorld) publisher(host netns.Host) (publish func(name string)) {
 	folder := w.t.TempDir()
-	w.start(host, "watch", "--network", natLink, "--data", w.t.TempDir(), "--backlog", "--every", "100ms", "--settle", "1ms", folder)
+	w.start(host, "watch", "--network", w.link, "--data", w.t.TempDir(), "--backlog", "--every", "100ms", "--settle", "1ms", folder)
 	return func(name string) {
 		if err := os.Rename(hostFile(w.t, name, "<a>"+name+"</a>"), filepath.Join(folder, name)); err != nil {
 			w.t.Fatal(err)
@@ -80,7 +80,7 @@ func TestACommandMovesToAnotherAddress(t *testing.T) {
 func TestATabMovesToAnotherAddress(t *testing.T) {
 	open := func(w *natWorld) (*laptop, *browsertest.Tab) {
 		mover := w.laptop(netns.Local(w.t), "203.0.113.0/24", "198.51.100.0/24")
-		tab := browsertest.Launch(w.t).Open(natLink)
+		tab := browsertest.Launch(w.t).Open(w.link)
 		tab.Find("status", "Network").WaitText("Connected")
 		return mover, tab
 	}

@@ -35,15 +35,22 @@ type natWorld struct {
 	t        *testing.T
 	internet netns.Host
 	homes    int
+	link     string
 }
 
 const (
 	natServer  = "203.0.113.2"
-	natLink    = "http://" + natServer + ":8080/#behind-nat"
 	natForward = "echo 1 > /proc/sys/net/ipv4/ip_forward\n"
 )
 
 func newNATWorld(t *testing.T) *natWorld {
+	w := newNATWorldWith(t, "serve")
+	w.link += "/#behind-nat"
+	return w
+}
+
+// newNATWorldWith takes the server's command, which prints the link.
+func newNATWorldWith(t *testing.T, command ...string) *natWorld {
 	netns.Require(t)
 	if _, err := exec.LookPath("nft"); err != nil {
 		if _, err := os.Stat("/usr/sbin/nft"); err != nil {
@@ -55,7 +62,7 @@ func newNATWorld(t *testing.T) *natWorld {
 	server := netns.NewHost(t)
 	netns.Connect(t, w.internet, "203.0.113.1/24", server, natServer+"/24")
 	server.Shell(t, "ip route add default via 203.0.113.1")
-	w.start(server, "serve", "--listen", natServer+":8080").WaitText(natServer + ":8080")
+	w.link = w.start(server, append(command, "--listen", natServer+":8080")...).WaitLines(1)[0]
 	return w
 }
 
@@ -111,9 +118,9 @@ func (w *natWorld) exchange(from, to netns.Host) {
 			t.Fatal(err)
 		}
 	}
-	subscriber := w.start(to, "subscribe", "--network", natLink, "--json", "/a")
+	subscriber := w.start(to, "subscribe", "--network", w.link, "--json", "/a")
 	subscriber.WaitText("subscribed")
-	publisher := w.start(from, "publish", "--network", natLink, "--json", folder)
+	publisher := w.start(from, "publish", "--network", w.link, "--json", folder)
 	if status := publisher.Wait(); status != 0 || strings.Count(publisher.Stdout(), `"matched":1`) != len(texts) {
 		t.Fatalf("publish ended with %d:\n%s%s", status, publisher.Stdout(), publisher.Stderr())
 	}
@@ -149,12 +156,18 @@ func TestDocumentsCrossNATs(t *testing.T) {
 	}
 }
 
+func TestAHostRelaysForMembersWithUDPBlocked(t *testing.T) {
+	t.Parallel()
+	w := newNATWorldWith(t, "host", "--data", t.TempDir())
+	w.exchange(w.home(udpBlocked), w.home(udpBlocked))
+}
+
 func TestATabWithUDPBlockedReachesASymmetricNAT(t *testing.T) {
 	w := newNATWorld(t)
-	subscriber := w.start(w.home(symmetricNAT), "subscribe", "--network", natLink, "--json", "/a")
+	subscriber := w.start(w.home(symmetricNAT), "subscribe", "--network", w.link, "--json", "/a")
 	subscriber.WaitText("subscribed")
 	w.putBehindRouter(netns.Local(t), udpBlocked, "203.0.113.0/24", "198.51.100.0/24")
-	tab := browsertest.Launch(t).Open(natLink)
+	tab := browsertest.Launch(t).Open(w.link)
 	tab.Find("status", "Network").WaitText("Connected")
 	file := filepath.Join(t.TempDir(), "from-the-tab.xml")
 	if err := os.WriteFile(file, incompressibleXML(200<<10), 0o600); err != nil {
@@ -170,6 +183,6 @@ func TestPeersThatCannotConnectTalkThroughAThird(t *testing.T) {
 	from, to, third := w.home(ordinaryNAT), w.home(ordinaryNAT), w.home(ordinaryNAT)
 	const pair = "{ 198.51.100.6, 198.51.100.10 }"
 	w.cut(natNoTURN, "ip saddr "+pair+" ip daddr "+pair+" drop")
-	w.start(third, "subscribe", "--network", natLink, "/other").WaitText("subscribed")
+	w.start(third, "subscribe", "--network", w.link, "/other").WaitText("subscribed")
 	w.exchange(from, to)
 }

@@ -110,6 +110,7 @@ func startAuthority(t *testing.T) authority {
 func TestServeGetsACertificateByACME(t *testing.T) {
 	t.Parallel()
 	staging, production, cache := startAuthority(t), startAuthority(t), t.TempDir()
+	t.Run("as a host", func(t *testing.T) { proveHostWithDomain(t, staging) }) // it needs the same ports
 	for _, step := range []struct {
 		when string
 		authority
@@ -132,4 +133,15 @@ func TestServeGetsACertificateByACME(t *testing.T) {
 		}
 		step.Kill()
 	}
+}
+
+func proveHostWithDomain(t *testing.T, a authority) {
+	cmd := exec.Command(browsertest.Binary(t), "host", "--data", t.TempDir(), "--domain", "alerts.test", "--acme-directory", a.directory)
+	cmd.Env = append(cmd.Environ(), "SSL_CERT_FILE="+a.ownFile)
+	link := browsertest.StartCommand(t, cmd).WaitLines(1)[0]
+	if body, err := download(trusting(a.root), "https://alerts.test/healthz"); body != "ok\n" || !strings.HasPrefix(link, "https://alerts.test/#group.") {
+		t.Fatalf("the link is %s, and its server says %q, %v", link, body, err)
+	}
+	tab := browsertest.Launch(t, "ignore-certificate-errors", "host-resolver-rules=MAP alerts.test 127.0.0.1").Open(link)
+	tab.Find("status", "Network").WaitText("1 other peer")
 }

@@ -27,7 +27,7 @@ var flood = flag.Bool("flood", false, "also fill a member's quota at a real host
 // A club is a group whose host and honest members are real processes.
 type club struct {
 	*testing.T
-	owner string
+	owner, data string // the link, and the host's folder
 }
 
 // A device is a person's link and data folder, with its keys.
@@ -40,8 +40,9 @@ type device struct {
 
 func newClub(t *testing.T) *club {
 	t.Parallel()
-	host := browsertest.Start(t, "host", "--data", t.TempDir(), "--listen", browsertest.FreeAddress(t, "127.0.0.1"))
-	return &club{T: t, owner: host.WaitLines(1)[0]}
+	data := t.TempDir()
+	host := browsertest.Start(t, "host", "--data", data, "--listen", browsertest.FreeAddress(t, "127.0.0.1"))
+	return &club{T: t, owner: host.WaitLines(1)[0], data: data}
 }
 
 func (c *club) invite(name, role string) device {
@@ -249,6 +250,9 @@ func TestAFloodLeavesTheHostRoomForTheOthers(t *testing.T) {
 			}
 		}
 		rae.search()
+	}
+	if file, err := os.Stat(filepath.Join(c.data, "peer.db")); err != nil || file.Size() < 2*quota {
+		t.Fatalf("the flood has not reached the host: %v", err)
 	}
 	inbox := sam.subscribe("/a")
 	c.wantLines(pat.publish("alert"), "1 delivered, 0 stored")
