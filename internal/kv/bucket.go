@@ -61,6 +61,9 @@ func (b bucket) Write(entries []Entry) error {
 	slices.SortStableFunc(entries, byKey)
 	return b.update(func(tx *bbolt.Tx) error {
 		stored, err := tx.CreateBucketIfNotExists(b.name)
+		if err == nil {
+			stored.FillPercent = 0.9 // most keys come in rising order, so a page that is split stays as it is
+		}
 		for _, e := range entries {
 			if err == nil {
 				err = put(stored, []byte(e.Key), e.Value)

@@ -106,9 +106,11 @@ func (e element) hasParts() bool { return first(e.children()).exists() }
 
 // childIn returns the first child of that name and namespace that has text.
 func (e element) childIn(namespace, name string) element {
-	for child := range e.children(name) {
-		if child.namespace() == namespace && child.value() != "" {
-			return child
+	if e.exists() {
+		for n := range e.doc.Children(e.node) {
+			if child := (element{e.doc, n}); child.is(name) && child.namespace() == namespace && child.value() != "" {
+				return child
+			}
 		}
 	}
 	return element{}

@@ -65,12 +65,14 @@ func goesOn(previous, next string) bool {
 func line(text string) string { return oneLine(text, maxTitle) }
 
 func oneLine(text string, limit int) string {
-	var b []byte
+	b := make([]byte, 0, min(len(text), limit+utf8.UTFMax+1))
 	var space bool
 	for _, r := range text {
 		switch {
 		case len(b) > limit:
 			return clip(string(b), limit)
+		case ' ' < r && r < 0x7f && !space:
+			b = append(b, byte(r))
 		case unicode.IsSpace(r):
 			space = len(b) > 0
 		case !unprintable(r):

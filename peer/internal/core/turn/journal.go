@@ -12,7 +12,7 @@ import (
 
 const (
 	writeRetry = time.Second
-	gatherTime = 20 * time.Millisecond
+	gatherTime = 100 * time.Millisecond
 )
 
 // ErrStorage refuses new work while what is there cannot be written.
