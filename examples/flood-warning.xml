@@ -14,8 +14,7 @@
     <urgency>Immediate</urgency>
     <severity>Severe</severity>
     <certainty>Observed</certainty>
-    <expires>2026-03-15T18:00:00-07:00</expires>
-    <headline>Flood warning for the Alder River until Sunday evening</headline>
+    <headline>Flood warning for the Alder River until further notice</headline>
     <description>The Alder River has topped its banks at Millford and is still rising. Low
       roads between Millford and Stony Cross are under water.</description>
     <instruction>Move to higher ground. Do not drive through water.</instruction>

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -151,9 +152,20 @@ func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
 	})
 }
 
+// amongNearest reports whether a neighbour is about to claim a shelf, as it is when a holder has just left.
+func (h *History) amongNearest(n *overlay.Neighbour, shelf ring.ID) bool {
+	nearer := 1 // this peer
+	for _, other := range h.ring.Neighbours() {
+		if !other.Visiting && ring.Nearer(shelf, other.ID, n.ID) {
+			nearer++
+		}
+	}
+	return !n.Visiting && nearer < overlay.Near
+}
+
 func (h *History) otherHolders(shelf ring.ID) (ids []ring.ID) {
 	for _, n := range h.ring.Neighbours() {
-		if n.Claim.Contains(shelf) && n.Usable(h.t.Now()) {
+		if (n.Claim.Contains(shelf) || h.amongNearest(n, shelf)) && n.Usable(h.t.Now()) {
 			ids = append(ids, n.ID)
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	enquiryInterval = 30 * time.Second
 	doubtInterval   = 10 * time.Second
 	missingTime     = 45 * time.Second
+	spareTime       = 2 * time.Second
 	// rememberTime is how long a subscriber with no records here is remembered.
 	// One that was away for longer has noticed that itself.
 	rememberTime = 10 * time.Minute
@@ -37,6 +38,7 @@ type passer struct {
 	farewell     *wire.Seal // if it has gone
 	untold       bool       // that its records were dropped
 	askAt        time.Duration
+	sparedUntil  time.Duration // records that have just come may be ahead of the news that it is back
 	forgetAt     time.Duration // if it has no records by then
 }
 
@@ -82,7 +84,7 @@ func (r *Replica) watch(held *records.Held) {
 	}
 	p := r.passers.get(held.Subscription.Subscriber, r.t.Now())
 	if len(p.places) == 0 {
-		p.askAt, r.passers.due = 0, 0
+		p.askAt, p.sparedUntil, r.passers.due = 0, r.t.Now()+spareTime, 0
 		r.t.MarkDue()
 	}
 	p.places[held.Place()] = true
@@ -103,7 +105,7 @@ func (r *Replica) doubtStored() {
 		r.watch(held)
 	}
 	for _, p := range r.passers.byID {
-		p.missing, p.missingSince = true, -missingTime
+		p.missing, p.missingSince, p.sparedUntil = true, -missingTime, 0
 	}
 }
 
@@ -188,6 +190,8 @@ func (r *Replica) OnWhereabouts(m *wire.Whereabouts) {
 	case wire.Missing:
 		if p.noteMissing(now, m.MissingSeconds); len(p.places) == 0 {
 			p.askAt = now + enquiryInterval
+		} else if now < p.sparedUntil {
+			p.askAt, r.passers.due = p.sparedUntil, min(r.passers.due, p.sparedUntil)
 		} else if now-p.missingSince >= missingTime {
 			r.dropRecordsOf(p)
 			p.untold, p.askAt, r.passers.due = true, now, now
