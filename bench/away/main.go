@@ -82,7 +82,7 @@ func absentees(n network) figures.Table {
 
 // restarts kills a subscriber without storage again and again.
 func restarts(n network) figures.Table {
-	const runs, queries, forgottenAfter = 7, 10_000, 2 * time.Minute
+	const runs, queries, forgottenAfter, collectedAfter = 7, 10_000, 2 * time.Minute, 150 * time.Second
 	keeper := n.keeper()
 	n.writeQueries("queries.txt", queries)
 	table := figures.Table{{"when", "the keeper's memory (MB)", "a publish (s)", "subscribers that it counts"}}
@@ -106,6 +106,8 @@ func restarts(n network) figures.Table {
 	if matched := add("two minutes later"); matched != 1 {
 		n.Errorf("%d subscribers are counted, and one lives", matched)
 	}
+	time.Sleep(collectedAfter)
+	add("after 150 s more")
 	return table
 }
 

@@ -150,14 +150,14 @@ func byWork(r *runner) error {
 
 func byKeywords(r *runner) error {
 	table := figures.Table{{
-		"peers", "missed ÷ expected", "KB a publish", "bytes ÷ floor", "busiest peer's share of steps", "of bytes", "most records on a peer", "mean",
+		"peers", "subscriptions", "missed ÷ expected", "KB a publish", "bytes ÷ floor", "busiest peer's share of steps", "of bytes", "most records on a peer", "mean",
 	}}
 	const items = 174
-	s := calm()
-	s.work = "keywords"
-	for _, s.peers = range []int{12, *usual} {
+	for _, size := range []struct{ peers, keywords int }{{12, fewKeywords}, {*usual, fewKeywords}, {*usual, allKeywords}} {
+		s := calm()
+		s.peers, s.work = size.peers, keywordWork(size.keywords)
 		m := r.run(s)
-		table.Add(fmt.Sprint(s.peers), fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.1f", float64(m.Bytes)/items/1e3),
+		table.Add(fmt.Sprint(s.peers), fmt.Sprint(size.keywords), fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprintf("%.1f", float64(m.Bytes)/items/1e3),
 			fmt.Sprintf("%.1f", m.overFloor()), fmt.Sprintf("%.3f", m.BusiestShare), fmt.Sprintf("%.3f", m.BusiestTraffic),
 			fmt.Sprint(m.MaxRecords), fmt.Sprintf("%.0f", m.MeanRecords))
 	}

@@ -54,18 +54,23 @@ func newRunner(shared, scratch string) (*runner, error) {
 	if err := build.Run(); err != nil {
 		return nil, fmt.Errorf("building pathcast: %w", err)
 	}
-	predicates, keywords := filepath.Join(scratch, "predicates.txt"), filepath.Join(scratch, "keywords.txt")
+	predicates := filepath.Join(scratch, "predicates.txt")
 	r.workloads = map[string]workload{
-		"":         {"--queries", filepath.Join(shared, "corpus", "queries.txt"), filepath.Join(shared, "corpus", "docs")},
-		"nitf":     {"--queries", predicates, filepath.Join(shared, "nitf-bench", "docs")},
-		"keywords": {"--queries", keywords, filepath.Join(shared, "feed-bench", "items")},
+		"":     {"--queries", filepath.Join(shared, "corpus", "queries.txt"), filepath.Join(shared, "corpus", "docs")},
+		"nitf": {"--queries", predicates, filepath.Join(shared, "nitf-bench", "docs")},
 	}
-	return r, cmp.Or(
-		gunzip(filepath.Join(shared, "nitf-bench", "predicates.txt.gz"), predicates),
-		gunzip(filepath.Join(shared, "feed-bench", "keywords.txt.gz"), keywords),
-		rewriteByRecipe(keywords, 2000),
-	)
+	err := gunzip(filepath.Join(shared, "nitf-bench", "predicates.txt.gz"), predicates)
+	for _, count := range []int{fewKeywords, allKeywords} {
+		file := filepath.Join(scratch, keywordWork(count))
+		r.workloads[keywordWork(count)] = workload{"--queries", file, filepath.Join(shared, "feed-bench", "items")}
+		err = cmp.Or(err, gunzip(filepath.Join(shared, "feed-bench", "keywords.txt.gz"), file), rewriteByRecipe(file, count))
+	}
+	return r, err
 }
+
+const fewKeywords, allKeywords = 2000, 100_000
+
+func keywordWork(count int) string { return fmt.Sprint("keywords-", count) }
 
 // rewriteByRecipe leaves the first few keyword queries of a file, as the words recipe writes them.
 func rewriteByRecipe(file string, count int) error {

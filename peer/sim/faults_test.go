@@ -84,14 +84,18 @@ func TestChordFaults(t *testing.T)   { everySeedKeepsThePromise(t, chordFaults, 
 func TestKeywordFaults(t *testing.T) { everySeedKeepsThePromise(t, keywordFaults, 8) }
 func TestMostlyAway(t *testing.T)    { everySeedKeepsThePromise(t, mostlyAway, 10) }
 
+// replay has a run print its log.
+func replay(cfg *Config) {
+	if cfg.Log = os.Stdout; *trace >= 0 {
+		cfg.Trace = []int{*trace}
+	}
+}
+
 func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Config, quick uint64) {
 	t.Parallel()
 	if *onlySeed != 0 {
 		cfg := network(t, *onlySeed)
-		cfg.Log = os.Stdout
-		if *trace >= 0 {
-			cfg.Trace = []int{*trace}
-		}
+		replay(&cfg)
 		kept(t, cfg)
 		return
 	}

@@ -112,7 +112,7 @@ func (n *node) start() {
 	}
 	w.logf("%v starts", n)
 	p := &process{
-		node: n, core: c, runner: job.NewRunner(), ends: map[core.LinkID]*end{},
+		node: n, core: c, runner: job.NewRunner(), ends: map[core.LinkID]*end{}, jobs: map[uint64]bool{},
 		uplink: uplink{bytesPerSecond: n.bandwidth}, started: w.now,
 	}
 	n.process, n.disk.failing = p, false

@@ -28,6 +28,7 @@ type process struct {
 	writes            int // that have succeeded
 	diskGate, jobGate gate
 	failingJobs       bool
+	jobs              map[uint64]bool // that have no result yet
 
 	frozen             bool
 	backlog            []event // what came while it was frozen
@@ -143,6 +144,7 @@ func (p *process) perform(output core.Output) {
 
 // work finishes a job after a while, so jobs overtake each other.
 func (p *process) work(j job.Job) {
+	p.jobs[j.ID] = true
 	delay := p.world.between(1, 4)
 	if j.Large() {
 		delay = p.world.between(50, 500)
@@ -154,6 +156,7 @@ func (p *process) finishJob(j job.Job) {
 	result := job.Result{ID: j.ID, Failed: true}
 	if !p.failingJobs {
 		result = p.runner.Run(j)
+		delete(p.jobs, j.ID)
 	}
 	p.input().Finished(result)
 }

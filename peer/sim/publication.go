@@ -100,6 +100,7 @@ func (c *checker) accepted(n *node, id core.PublicationID) {
 // reason for not knowing a subscriber can arise.
 func (c *checker) committed(p *publication, recipients []wire.Recipient) {
 	if p.committed != never {
+		c.committedAgain(p, recipients)
 		return
 	}
 	c.lookForUnknown(p)
@@ -108,6 +109,15 @@ func (c *checker) committed(p *publication, recipients []wire.Recipient) {
 	for _, recipient := range recipients {
 		if n := c.world.byID[recipient.Subscriber]; n != nil {
 			c.addressed(p.debtTo(n))
+		}
+	}
+}
+
+// committedAgain lets a publisher that was put back from a backup find more recipients than it did before.
+func (c *checker) committedAgain(p *publication, recipients []wire.Recipient) {
+	for _, recipient := range recipients {
+		if n := c.world.byID[recipient.Subscriber]; n != nil && p.publisher.restored() {
+			p.debtTo(n).addressed = true
 		}
 	}
 }

@@ -102,6 +102,11 @@ func TestSearchAgreesWithPlainEvaluationUnderFaults(t *testing.T) {
 				public, _ := corpus(t, cfg.Peers)
 				cfg.Queries, cfg.Documents, cfg.Rounds = public.Queries, public.Documents, 1
 			}
+			if seed+1 == *onlySeed {
+				replay(&cfg)
+			} else if *onlySeed != 0 {
+				return
+			}
 			w := newTestWorld(t, cfg)
 			var amid []*searched
 			for i := range 4 {

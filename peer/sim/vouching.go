@@ -43,7 +43,8 @@ func (c *checker) checkVouching(p *process) {
 		if s.record.wasOn(p.node, s.version, s.at) || s.record.ownerless() {
 			return true
 		}
-		overdue := !p.writing && !p.undrained || p.writes >= s.writes
+		gathering := len(p.jobs) > 0 && c.world.now < s.at+second // a write may wait a moment for their results
+		overdue := !p.writing && !p.undrained && !gathering || p.writes >= s.writes
 		if overdue {
 			c.violate("%v vouched for the key of %v, and lacked that acknowledged write, which %v had", p, s.record, s.witness)
 		}

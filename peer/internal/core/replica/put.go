@@ -153,22 +153,24 @@ func (r *Replica) tickPuts() {
 func (r *Replica) OnPut(m *wire.Put) {
 	ack, known := &wire.PutAck{To: m.Origin}, &wire.PutAck{To: m.Origin}
 	var copies []wire.Record
+	taken := &wire.Put{Origin: m.Origin}
 	for _, w := range m.Writes {
 		switch {
+		case r.underWay[writeName{m.Origin, w.Ticket}]:
 		case w.Brief && w.Firm && r.store.Has(&w.Record):
-			ack.Tickets = append(ack.Tickets, w.Ticket)
+			ack.Tickets, taken.Writes = append(ack.Tickets, w.Ticket), append(taken.Writes, w)
 			copies = append(copies, r.store.Get(w.Record.Key, w.Record.ID).Record)
 		case w.Brief && r.store.Has(&w.Record):
 			known.Tickets = append(known.Tickets, w.Ticket)
 		case w.Brief:
 			known.Lacking = append(known.Lacking, w.Ticket)
 		case (r.room.takesWrites() || w.Record.Kind == wire.Tombstone) && r.withinQuota(&w.Record, r.room.quota) && r.genuine(&w.Record):
-			ack.Tickets = append(ack.Tickets, w.Ticket)
+			ack.Tickets, taken.Writes = append(ack.Tickets, w.Ticket), append(taken.Writes, w)
 			copies = append(copies, w.Record)
 		}
 	}
 	if len(known.Tickets)+len(known.Lacking) > 0 {
 		r.t.AfterWrite(func() { r.overlay.Route(known) })
 	}
-	r.Replicate(copies, m, func() { r.overlay.Route(ack) })
+	r.Replicate(copies, taken, func() { r.overlay.Route(ack) })
 }

@@ -92,7 +92,8 @@ type Replica struct {
 	shipments    []*shipment
 	sieves       []*sieve
 	polls        []*poll
-	onCopyAck    map[uint64]func()         // by ticket
+	underWay     map[writeName]bool
+	copies       unackedCopies
 	fetching     map[ring.ID]time.Duration // until when a neighbour counts as being amid a comparison
 	feeds        map[*overlay.Keeper]*feed
 }
@@ -112,9 +113,10 @@ func New(t *turn.Turn, below Overlay, config Config, stored turn.Stored) (*Repli
 	r := &Replica{
 		t: t, overlay: below, keeper: config.Keeper, ladenAt: cmp.Or(config.LadenAt, 1000), author: func(ring.Arcs) []wire.Record { return nil },
 		notary: config.Notary, room: room{quota: cmp.Or(config.Quota, usualQuota), byPayer: map[[32]byte]int{}},
-		puts:      puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
-		passers:   passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
-		onCopyAck: map[uint64]func(){}, fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
+		puts:     puts{byTicket: map[uint64]*put{}, byDigest: map[uint64]*put{}},
+		passers:  passers{byID: map[ring.ID]*passer{}, enquirers: map[ring.ID]time.Duration{}},
+		underWay: map[writeName]bool{}, copies: unackedCopies{byTicket: map[uint64]unackedCopy{}},
+		fetching: map[ring.ID]time.Duration{}, feeds: map[*overlay.Keeper]*feed{},
 	}
 	err := stored.Each(recordPrefix, func(_ string, value []byte) error {
 		var record wire.Record

@@ -47,11 +47,30 @@ func (r *Replica) Replicate(copies []wire.Record, request wire.Routable, then fu
 	r.hold(copies)
 	w := &replication{
 		records: copies, request: request, then: then, copies: map[ring.ID]*sentCopy{}, stale: true,
-		due: r.t.Now() + replicationTime + turn.TransferTime(sizeOf(copies)),
+		due: r.t.Now() + replicationTime + r.copies.transferTime() + replicas*turn.TransferTime(sizeOf(copies)),
 	}
 	r.replications = append(r.replications, w)
+	r.noteWrites(request, true)
 	r.t.AfterWrite(func() { w.onDisk, w.stale = true, true })
 	r.t.MarkDue()
+}
+
+// A writeName is a write's origin and ticket.
+type writeName struct {
+	origin ring.ID
+	ticket uint64
+}
+
+// noteWrites keeps track of those that are being replicated, so that a repeat is not copied as well.
+func (r *Replica) noteWrites(request wire.Routable, underWay bool) {
+	m, ok := request.(*wire.Put)
+	for i := 0; ok && i < len(m.Writes); i++ {
+		if name := (writeName{m.Origin, m.Writes[i].Ticket}); underWay {
+			r.underWay[name] = true
+		} else {
+			delete(r.underWay, name)
+		}
+	}
 }
 
 func sizeOf(copies []wire.Record) (size int) {
@@ -85,8 +104,9 @@ func (r *Replica) advanceReplications() {
 		default:
 			return false
 		}
+		r.noteWrites(w.request, false)
 		for _, sent := range w.copies {
-			delete(r.onCopyAck, sent.ticket)
+			r.copies.forget(sent.ticket)
 		}
 		return true
 	})
@@ -115,35 +135,16 @@ func (r *Replica) sendCopies(w *replication) (complete bool) {
 		complete = false
 		if !current {
 			if sent != nil {
-				delete(r.onCopyAck, sent.ticket)
+				r.copies.forget(sent.ticket)
 			}
 			sent = &sentCopy{session: n.Session, claim: n.claim, ticket: r.t.NewNumber()}
 			w.copies[n.ID] = sent
-			r.onCopyAck[sent.ticket] = func() { sent.acked, w.stale = true, true }
 		} else if !sent.retry.Expired(r.t.Now()) {
 			continue
 		}
 		part := slices.DeleteFunc(slices.Clone(w.records), func(record wire.Record) bool { return !sent.claim.Contains(record.Key) })
-		sent.retry.Start(r.t.Now(), sizeOf(part))
-		r.overlay.Send(n.ID, &wire.Copy{From: r.t.ID(), To: n.ID, Ticket: sent.ticket, Publishing: wire.Publishing(w.request), Records: part})
+		m := &wire.Copy{From: r.t.ID(), To: n.ID, Ticket: sent.ticket, Publishing: wire.Publishing(w.request), Records: part}
+		r.sendCopy(m, &sent.retry, func() { sent.acked, w.stale = true, true })
 	}
 	return complete
-}
-
-// OnCopy stores records that another peer sends.
-func (r *Replica) OnCopy(m *wire.Copy) {
-	if r.room.takesCopies() {
-		r.hold(m.Records)
-		ack := &wire.CopyAck{To: m.From, Ticket: m.Ticket, Publishing: m.Publishing}
-		r.t.AfterWrite(func() { r.overlay.Send(ack.To, ack) })
-	}
-}
-
-// OnCopyAck takes the answer to a Copy.
-func (r *Replica) OnCopyAck(m *wire.CopyAck) {
-	if then := r.onCopyAck[m.Ticket]; then != nil {
-		delete(r.onCopyAck, m.Ticket)
-		then()
-		r.t.MarkDue()
-	}
 }

@@ -63,13 +63,14 @@ func (r *Replica) nextPage(s *shipment) {
 	}
 	s.page = &wire.Copy{From: r.t.ID(), To: s.to, Ticket: r.t.NewNumber(), Records: r.prove(s.records[:count])}
 	s.records = s.records[count:]
-	s.retry.Restart(r.t.Now(), sizeOf(s.page.Records))
-	r.onCopyAck[s.page.Ticket] = func() { r.nextPage(s) }
-	r.overlay.Send(s.to, s.page)
+	s.retry = turn.Retry{}
+	r.sendPage(s)
 }
 
+func (r *Replica) sendPage(s *shipment) { r.sendCopy(s.page, &s.retry, func() { r.nextPage(s) }) }
+
 func (r *Replica) endShipment(s *shipment, arrived bool) {
-	delete(r.onCopyAck, s.page.Ticket)
+	r.copies.forget(s.page.Ticket)
 	r.shipments = slices.DeleteFunc(r.shipments, func(other *shipment) bool { return other == s })
 	s.then(arrived)
 }
@@ -81,8 +82,7 @@ func (r *Replica) tickShipments() {
 		case s.retry.Failures >= shipmentTries:
 			r.endShipment(s, false)
 		default:
-			s.retry.Start(r.t.Now(), sizeOf(s.page.Records))
-			r.overlay.Send(s.to, s.page)
+			r.sendPage(s)
 		}
 	}
 }
