@@ -12,7 +12,7 @@ import (
 // these rules decide only how soon a missed document arrives.
 //
 // A peer reads the log of each new neighbour. A round reads everybody's. In a
-// ring of up to modestRing peers there is a round after each return, and now and
+// ring of up to modestRing peers there is a round after each return or meeting, and now and
 // then. A larger ring cannot afford that, and needs it only if it has broken:
 // while every key has had a holder, each publish has found each subscription. So
 // there a peer that returns has a round only if the ring has had a recall since
@@ -37,15 +37,16 @@ type rounds struct {
 	span   ring.Arcs // when the leaf set was last full
 	spanAt time.Duration
 
-	newcomer   bool // the only ring that this identity has been in is the large one that it is in
-	rejoinedAt time.Duration
-	rejoinedMS int64
-	repeats    []time.Duration // when the next rounds after a return are due
-	again      []time.Duration // and those of CatchUpAgain
-	wanted     bool            // one is due as soon as may be
-	startedAt  time.Duration
-	rolling    bool
-	everybody  bool // the one that is wanted must reach everybody
+	newcomer     bool // the only ring that this identity has been in is the large one that it is in
+	rejoinedAt   time.Duration
+	rejoinedMS   int64
+	repeats      []time.Duration // when the next rounds after a return are due
+	again        []time.Duration // and those of CatchUpAgain
+	afterMeeting []time.Duration // and those that follow a new neighbour
+	wanted       bool            // one is due as soon as may be
+	startedAt    time.Duration
+	rolling      bool
+	everybody    bool // the one that is wanted must reach everybody
 
 	newsDue      bool
 	newsMS       int64 // the last that it has had a round for
@@ -56,6 +57,14 @@ func (r *rounds) rejoin(t *turn.Turn) {
 	now := t.Now()
 	r.newcomer = r.rejoinedMS == 0 && t.Memo().SeenMS == 0
 	r.rejoinedAt, r.rejoinedMS, r.repeats = now, t.WallMS(), []time.Duration{now, now + 2*roundRest, now + settleTime/3, now + settleTime}
+}
+
+// follow plans a round after a meeting. The new neighbour may bring a document that was matched
+// in another ring, and is stored only in a moment. One that takes longer than staleAfter is news.
+func (r *rounds) follow(now time.Duration) {
+	if n := len(r.afterMeeting); n == 0 || r.afterMeeting[n-1] < now+staleAfter+roundRest {
+		r.afterMeeting = append(r.afterMeeting, now+staleAfter+4*roundRest)
+	}
 }
 
 func (r *rounds) missed(id ring.ID) { r.unanswered.add(id) }
@@ -126,6 +135,9 @@ func (h *History) tickRounds() {
 	for ; len(r.again) > 0 && now >= r.again[0]; r.again = r.again[1:] {
 		r.wanted = true
 	}
+	for ; len(r.afterMeeting) > 0 && now >= r.afterMeeting[0]; r.afterMeeting = r.afterMeeting[1:] {
+		r.wanted = r.wanted || h.modest()
+	}
 	r.wanted = r.wanted || h.modest() && now-r.startedAt > roundInterval
 	h.visitNeighbours()
 	switch {
@@ -176,7 +188,10 @@ func (h *History) visitNeighbours() {
 		c.claim, c.claimedAt = shelves, h.t.Now()
 	}
 	for id, ok := r.met.take(anyPeer); ok; id, ok = r.met.take(anyPeer) {
-		if h.neighbour(id) && h.exists() && h.modest() {
+		if !h.neighbour(id) || !h.modest() {
+			continue
+		}
+		if r.follow(h.t.Now()); h.exists() {
 			h.visit(id)
 		}
 	}

@@ -52,6 +52,7 @@ func (p *Post) take(t taking, opened match.Opened) wire.Outcome {
 	} else {
 		// A lower number alone proves nothing: the publisher's store may have been put back from a backup.
 		overtaken := id.Number < cursor.Number && (t.waited || cursor.Overtook || envelope.PublishedMS < min(cursor.PublishedMS, cursor.UsedMS))
+		overtaken = overtaken || t.waited && id.Number > cursor.Number && envelope.PublishedMS < cursor.PublishedMS // it is from before the backup
 		late = t.found && t.at == nil || p.ledger.passed(id) || overtaken
 		cursor = p.reach(id, envelope.PublishedMS, t.at, opened.Unreadable)
 	}
