@@ -2,6 +2,9 @@ package sim
 
 import "slices"
 
+// copyingTime is how long a record that is brought back may be on one holder's disk, and not yet on the others'.
+const copyingTime = 2 * second
+
 // lookForUnknown notes the subscribers that a publisher cannot know of just
 // now. It has to look while that is so, and does until the recipients are fixed.
 func (c *checker) lookForUnknown(p *publication) {
@@ -44,7 +47,9 @@ func (c *checker) knownTo(d *debt, among func(*node) bool) bool {
 	}
 	today := c.world.today()
 	lacking := func(r *record) bool {
-		return !r.anywhere(func(held replica) bool { return among(held.holder) && !held.expiredOn(today) })
+		return !r.anywhere(func(held replica) bool {
+			return among(held.holder) && !held.expiredOn(today) && held.from <= max(r.acknowledgedAt, c.world.now-copyingTime)
+		})
 	}
 	return slices.ContainsFunc(d.subscriptions, func(s *subscription) bool {
 		return s.wanted() && !slices.ContainsFunc(s.transitions, lacking) && !slices.ContainsFunc(s.own, lacking)

@@ -14,7 +14,7 @@ func (o *Overlay) considerNamedBy(source *mesh.Contact, peers []ring.ID) {
 	// Nearest first, so that those who would be pushed out again are never asked.
 	slices.SortFunc(peers, func(a, b ring.ID) int { return ring.CompareDistance(s.self, a, b) })
 	for _, id := range peers {
-		if _, dropped := s.departed[id]; s.byID[id] != nil || dropped && id != source.ID || s.outranked(id, s.candidates) {
+		if s.byID[id] != nil || id != source.ID && o.gone(id) || s.outranked(id, s.candidates) {
 			continue
 		}
 		if p := o.mesh.Contact(id); p != nil && o.t.Now() >= p.BannedUntil {
@@ -24,6 +24,14 @@ func (o *Overlay) considerNamedBy(source *mesh.Contact, peers []ring.ID) {
 			o.ask(o.propose(p))
 		}
 	}
+}
+
+// gone reports whether a peer was dropped, and has not been heard from a ring since. Two that
+// have dropped each other would otherwise stay apart, with a link between them.
+func (o *Overlay) gone(id ring.ID) bool {
+	left, dropped := o.leaves.departed[id]
+	p := o.mesh.Find(id)
+	return dropped && (p == nil || !p.Joined || !p.Direct() || p.HeardAt <= left.at)
 }
 
 func (o *Overlay) propose(p *mesh.Contact) *Neighbour {

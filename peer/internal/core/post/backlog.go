@@ -171,6 +171,8 @@ func (p *Post) advanceBacklog() {
 // advanceFirst reports whether the next may follow at once.
 func (p *Post) advanceFirst(w *waiting) bool {
 	switch {
+	case p.putEarlierFirst(w):
+		return true
 	case w.fetching:
 		return false
 	case p.done(w):
@@ -210,6 +212,24 @@ func (p *Post) advanceFirst(w *waiting) bool {
 	}
 	p.open(w)
 	return false
+}
+
+// putEarlierFirst moves up what belongs before the first of the backlog, but was stamped by a clock that was ahead.
+func (p *Post) putEarlierFirst(first *waiting) bool {
+	if first.pointer == nil || p.ledger.hole(first.pointer.Publication.Publisher, first.place()) == 0 {
+		return false
+	}
+	b, id := &p.backlog, first.pointer.Publication
+	i := slices.IndexFunc(b.queue, func(w *waiting) bool {
+		return w.pointer != nil && w.pointer.Publication.Publisher == id.Publisher && w.pointer.Publication.Number < id.Number
+	})
+	if i < 0 {
+		return false
+	}
+	earlier := b.queue[i]
+	copy(b.queue[1:], b.queue[:i])
+	b.queue[0], b.scanned = earlier, 0
+	return true
 }
 
 // erased reports whether mail points to what its author has withdrawn, which is no loss.

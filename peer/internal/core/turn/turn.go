@@ -58,7 +58,12 @@ func New(id ring.ID, network [32]byte, seed uint64, stored Stored, now time.Time
 		reads:   map[uint64]func([][]byte){},
 		jobs:    jobs{pending: map[uint64]*pendingJob{}},
 	}
-	return t, stored.Each(memoKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &t.memo) })
+	err := stored.Each(memoKey, func(_ string, value []byte) error { return wire.Unmarshal(value, &t.memo) })
+	if t.memo.LastNumber > uint64(max(t.WallMS(), 0))*1000 {
+		// The clock cannot keep this run's numbers from those that the last gave out after its last write.
+		t.memo.LastNumber += 1<<20 + seed%(1<<24)
+	}
+	return t, err
 }
 
 // ID returns the peer's place on the ring.
