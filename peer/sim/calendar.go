@@ -23,6 +23,12 @@ func (w *world) leap(length millis) {
 	w.leaps, w.leapt = append(w.leaps, leap{w.now, length}), w.leapt+length
 }
 
+// waking reports whether the peers may still be rejoining after a leap.
+func (w *world) waking() bool {
+	const wakingTime = 5 * second
+	return len(w.leaps) > 0 && w.now < w.leaps[len(w.leaps)-1].at+wakingTime
+}
+
 // date is what a true clock shows.
 func (w *world) date() time.Time { return epoch.Add((w.now + w.leapt).duration()) }
 

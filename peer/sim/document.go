@@ -61,11 +61,18 @@ func (c *checker) withinReach(d *debt) bool {
 	return !c.hasLapsed(d.publication) && able(d.subscriber) && d.publication.keptBy(able)
 }
 
+// longKept reports whether the subscriber's side has had a document for as long as it takes to settle.
+func (c *checker) longKept(d *debt) bool {
+	return slices.ContainsFunc(d.publication.keepings, func(k keeping) bool {
+		return k.until == never && k.holder.side == d.subscriber.side && k.from <= c.world.now-settleTime
+	})
+}
+
 // checkCatchingUp runs once a second.
 func (c *checker) checkCatchingUp() {
 	c.owed = slices.DeleteFunc(c.owed, func(d *debt) bool { return d.arrived || !d.stands() || c.hasLapsed(d.publication) })
 	for _, d := range c.owed {
-		if d.reachable += second; !c.withinReach(d) {
+		if d.reachable += second; !c.withinReach(d) || !c.longKept(d) {
 			d.reachable = 0
 		} else if d.reachable > catchUpTime-settleTime {
 			c.violate("%v has not got %v, after %v with a peer that has it", d.subscriber, d.publication, catchUpTime)

@@ -85,6 +85,9 @@ func (c *checker) auditRecord(p *process, s *side, r *record) {
 	if r.acknowledgedAt == never || r.acknowledged.expiredOn(c.world.today()) || r.mayLapseAt(p.node) || r.wasOn(p.node, r.acknowledged, now) {
 		return
 	}
+	if c.world.waking() && p.since+settleTime > now {
+		return // those that a newcomer would ask may not be in the ring just now
+	}
 	if c.world.net.partition != nil && r.acknowledgedOn != s && r.acknowledgedAt >= s.formed {
 		return // copies leak through a partition that stops only one way
 	}

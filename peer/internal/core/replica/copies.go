@@ -43,7 +43,11 @@ func (r *Replica) sendCopy(m *wire.Copy, retry *turn.Retry, then func()) {
 // OnCopy stores records that another peer sends.
 func (r *Replica) OnCopy(m *wire.Copy) {
 	if r.room.takesCopies() {
-		r.hold(m.Records)
+		if m.Publishing { // its publisher repeats that until all holders have it
+			r.hold(m.Records)
+		} else {
+			r.holdFrom(m.From, m.Records)
+		}
 		ack := &wire.CopyAck{To: m.From, Ticket: m.Ticket, Publishing: m.Publishing}
 		r.t.AfterWrite(func() { r.overlay.Send(ack.To, ack) })
 	}

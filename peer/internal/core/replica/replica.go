@@ -92,6 +92,7 @@ type Replica struct {
 	shipments    []*shipment
 	sieves       []*sieve
 	polls        []*poll
+	brought      []broughtRecord
 	underWay     map[writeName]bool
 	copies       unackedCopies
 	fetching     map[ring.ID]time.Duration // until when a neighbour counts as being amid a comparison
@@ -141,6 +142,7 @@ func (r *Replica) Handle(e turn.Event) {
 		r.notePresent()
 	case overlay.SessionEnded:
 		r.voidComparison(e)
+		r.finishBringing(e.Peer)
 	case overlay.Counted:
 		r.renewLease(e.At)
 	case overlay.Interrupted:
@@ -168,6 +170,7 @@ func (r *Replica) Tick() {
 	r.tickPolls()
 	r.tickPassers()
 	r.tickPuts()
+	r.tickBrought()
 	maps.DeleteFunc(r.feeds, func(k *overlay.Keeper, _ *feed) bool { return !slices.Contains(r.overlay.Keepers(), k) })
 }
 

@@ -1,0 +1,51 @@
+package replica
+
+import (
+	"slices"
+	"time"
+
+	"example.com/pathcast/peer/internal/core/mesh"
+	"example.com/pathcast/peer/internal/ring"
+	"example.com/pathcast/peer/internal/wire"
+)
+
+// A peer that returns gives what it has brought to each holder in turn, and may
+// be gone again before it is through. Those that got some records then write
+// them to the ring, or the holders of a key would differ for as long as they stay.
+
+const (
+	broughtTime = 2 * mesh.DropAfter
+	maxBrought  = 4096
+)
+
+type broughtRecord struct {
+	wire.Place
+	by ring.ID
+	at time.Duration
+}
+
+// holdFrom is hold for records that another peer has sent.
+func (r *Replica) holdFrom(sender ring.ID, copies []wire.Record) {
+	for i := range copies {
+		if record := &copies[i]; len(r.brought) < maxBrought && !r.store.Has(record) {
+			r.brought = append(r.brought, broughtRecord{wire.Place{Key: record.Key, ID: record.ID}, sender, r.t.Now()})
+		}
+	}
+	r.hold(copies)
+}
+
+// finishBringing follows the end of a neighbour's session.
+func (r *Replica) finishBringing(gone ring.ID) {
+	var copies []wire.Record
+	r.brought = slices.DeleteFunc(r.brought, func(b broughtRecord) bool {
+		if held := r.store.Get(b.Key, b.ID); b.by == gone && held != nil && held.Kind != wire.PassingRecord { // those end with their subscriber
+			copies = append(copies, held.Record)
+		}
+		return b.by == gone
+	})
+	r.PutAgain(copies, func() {})
+}
+
+func (r *Replica) tickBrought() {
+	r.brought = slices.DeleteFunc(r.brought, func(b broughtRecord) bool { return r.t.Now()-b.at > broughtTime })
+}
