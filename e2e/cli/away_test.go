@@ -127,7 +127,10 @@ func TestANoisyPublishersDocumentsGoFirstAndLeaveAGap(t *testing.T) {
 	n.run(0, "publish", "--no-data", "noisy")
 
 	s := n.subscribe("--data", "s")
-	s.WaitText(fmt.Sprintf("%02d.xml", noisy-1))
+	last := fmt.Sprintf("%02d.xml", noisy-1)
+	s.WaitText(last)
+	before, _, _ := strings.Cut(s.Stdout(), last)
+	s.WaitLines(strings.Count(before, "\n") + 1)
 	n.interrupt(s)
 	got := n.lines(s, len(s.Lines()))
 	var gap struct{ Missing int }

@@ -37,7 +37,7 @@ func NewConsole(results, notes io.Writer) *Console {
 
 // Until makes the console give up, once ctx has ended, on a stream that nobody reads.
 func (c *Console) Until(ctx context.Context) *Console {
-	c.results, c.notes = &outlet{ctx: ctx, w: c.results}, &outlet{ctx: ctx, w: c.notes}
+	c.results, c.notes = outletTo(ctx, c.results), outletTo(ctx, c.notes)
 	return c
 }
 

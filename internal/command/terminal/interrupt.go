@@ -5,12 +5,17 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
+	"slices"
 	"sync"
 	"time"
 )
 
-// How long a write may take once the command has been asked to end.
-const lastWords = time.Second
+// Once the command has been asked to end, a reader must take a piece in this time.
+const (
+	lastWords = time.Second
+	pieceSize = 64 << 10
+)
 
 // An outlet keeps a full pipe or a dead terminal from holding up a command's
 // end. After ctx has ended, its failures are ctx's.
@@ -20,9 +25,29 @@ type outlet struct {
 	abandoned bool
 }
 
-func (o *outlet) Write(p []byte) (int, error) {
+// outletTo leaves a file alone: it never waits, and others may be appending lines to it too.
+func outletTo(ctx context.Context, w io.Writer) io.Writer {
+	if file, ok := w.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return w
+		}
+	}
+	return &outlet{ctx: ctx, w: w}
+}
+
+func (o *outlet) Write(p []byte) (n int, err error) {
+	for piece := range slices.Chunk(p, pieceSize) {
+		if err := o.write(piece); err != nil {
+			return n, err
+		}
+		n += len(piece)
+	}
+	return n, nil
+}
+
+func (o *outlet) write(p []byte) error {
 	if o.abandoned {
-		return 0, o.ctx.Err()
+		return o.ctx.Err()
 	}
 	written := make(chan error, 1)
 	go func(p []byte) {
@@ -40,9 +65,9 @@ func (o *outlet) Write(p []byte) (int, error) {
 		}
 	}
 	if err != nil {
-		return 0, cmp.Or(o.ctx.Err(), err)
+		return cmp.Or(o.ctx.Err(), err)
 	}
-	return len(p), nil
+	return nil
 }
 
 // Interruptible lets ctx end a read from a pipe or a keyboard, which could wait
