@@ -100,7 +100,7 @@ func (p *Peer) carryOut(output core.Output) {
 		p.complete(o)
 	case core.Send:
 		if a := p.links[o.Link]; a != nil {
-			a.Send(o.Frame) // the core sends again what is dropped
+			a.Send(o.Frame, o.Bulk) // the core sends again what is dropped
 		}
 	case core.Hangup:
 		if a := p.links[o.Link]; a != nil {

@@ -111,7 +111,7 @@ func (v villain) links() (all []*attempt) {
 func (v villain) send(messages []wire.Routable) {
 	for _, m := range messages {
 		for _, link := range v.links() {
-			link.Send(v.keys.Frame(m))
+			link.Send(v.keys.Frame(m), false)
 		}
 	}
 }
@@ -217,7 +217,7 @@ func TestARemovedMemberCanKeepNoLinkAndOpenNone(t *testing.T) {
 	})
 	browsertest.Run(t, "remove", "Eve", "--network", c.owner)
 	browsertest.Eventually(t, func() error {
-		if slices.ContainsFunc(kept, func(link *attempt) bool { return link.Send(wire.Append(nil, new(wire.Ping))) }) {
+		if slices.ContainsFunc(kept, func(link *attempt) bool { return link.Send(wire.Append(nil, new(wire.Ping)), false) }) {
 			return errors.New("a link is still open")
 		}
 		return nil
@@ -246,7 +246,7 @@ func TestAFloodLeavesTheHostRoomForTheOthers(t *testing.T) {
 	for range 5 * quota / portion {
 		for _, m := range rae.keys.Flood(host.peer, portion) {
 			if _, isCopy := m.(*wire.Copy); isCopy {
-				host.Send(rae.keys.Frame(m))
+				host.Send(rae.keys.Frame(m), false)
 			}
 		}
 		rae.search()

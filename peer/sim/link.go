@@ -14,7 +14,6 @@ const (
 	openingRoundTrips         = 3
 	failureDelay              = 15 * second // until a silent link reports that it failed
 	descriptionSize           = 300
-	smallFrame                = 16 << 10 // larger ones go in chunks, and may be overtaken
 	bytesPerMilli             = 4000
 )
 
@@ -136,10 +135,10 @@ func (n *node) linkedPeers() (peers []*node) {
 	return peers
 }
 
-func (e *end) send(frame []byte) {
+func (e *end) send(frame []byte, bulk bool) {
 	w := e.owner.world
-	arrival := e.owner.uplink.send(w.now, len(frame)) + e.delay
-	if len(frame) > smallFrame {
+	arrival := e.owner.uplink.send(w.now, len(frame), bulk) + e.delay
+	if bulk {
 		arrival = max(arrival, max(e.busyUntil, w.now+e.delay)+millis(len(frame)/bytesPerMilli))
 		e.busyUntil = arrival
 	}

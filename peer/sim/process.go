@@ -95,7 +95,7 @@ func (p *process) perform(output core.Output) {
 	case core.Send:
 		if e := p.ends[o.Link]; e != nil && e.open {
 			w.meter.sent(p.node, len(o.Frame), o.PublishBytes)
-			e.send(o.Frame)
+			e.send(o.Frame, o.Bulk)
 			if w.check.sent(p.node, o.Frame) {
 				p.acknowledged()
 			}

@@ -72,7 +72,7 @@ func (s *script) misbehave(name string, forge func(*rogue.Member) []wire.Routabl
 	for _, m := range forge(s.member(name)) {
 		for _, e := range s.peer(name).process.sortedEnds() {
 			if e.open {
-				e.send(s.member(name).Frame(m))
+				e.send(s.member(name).Frame(m), false)
 			}
 		}
 	}

@@ -1,7 +1,7 @@
 package sim
 
-// An uplink is a peer's way out, which all its links share. Large frames go in
-// chunks, so small ones wait only for each other, and delay the large.
+// An uplink is a peer's way out, which all its links share. Bulk goes in
+// chunks, so small frames wait only for each other, and delay it.
 type uplink struct {
 	bytesPerSecond int // 0 for no limit
 	// When it will have sent the small frames, and all.
@@ -9,13 +9,13 @@ type uplink struct {
 }
 
 // send returns when the last byte of a frame has left.
-func (u *uplink) send(now millis, size int) millis {
+func (u *uplink) send(now millis, size int, bulk bool) millis {
 	if u.bytesPerSecond == 0 {
 		return now
 	}
 	takes := float64(size) * float64(second) / float64(u.bytesPerSecond)
 	u.allDone = max(u.allDone, float64(now)) + takes
-	if size > smallFrame {
+	if bulk {
 		return millis(u.allDone)
 	}
 	u.smallDone = max(u.smallDone, float64(now)) + takes

@@ -137,7 +137,7 @@ func FuzzReceived(f *testing.F) {
 		f.Add(wire.Append(nil, &wire.Routed{Hops: 1, Body: body}))
 	}
 	for _, m := range []wire.Message{
-		&announce, &wire.Announce{Serial: 1 << 62}, &wire.Beat{}, &wire.Goodbye{Serial: 1 << 62}, &wire.Release{}, &wire.Ping{},
+		&announce, &wire.Announce{Serial: 1 << 62}, &wire.Beat{}, &wire.Goodbye{Serial: 1 << 62}, &wire.Release{}, &wire.Ping{}, &wire.Trailer{Back: true},
 		&wire.Offer{LookAhead: 2}, &wire.Answer{}, &wire.Decline{}, &wire.HopAck{Serials: []uint32{1}},
 		&wire.Found{Peers: []ring.ID{to, {1}}}, &wire.Found{Leaves: true, Peers: []ring.ID{to, {1}}},
 		&wire.Compare{Announce: announce, Summaries: []wire.Summary{{Count: 1, Digests: make([]byte, 8)}}}, &wire.Compared{Announce: announce, Skipped: 9},

@@ -12,7 +12,7 @@ const MaxFrame = 20 << 20
 // the lane's number times two, plus one on a frame's last chunk.
 const chunkSize = 16 << 10
 
-// Frames travel in lanes, by size. Each lane keeps its order. The first lane
+// Frames travel in lanes, by size. Each lane keeps its order. The first lane, which takes no bulk,
 // goes ahead of the others, which take turns chunk by chunk, so no frame waits
 // for the whole of one that is much larger. A receiver assembles one frame a lane.
 var lanes = [...]struct{ maxFrame, maxQueued int }{
@@ -34,9 +34,9 @@ type splitter struct {
 }
 
 // push reports whether there was room for the frame.
-func (s *splitter) push(frame []byte) bool {
+func (s *splitter) push(frame []byte, bulk bool) bool {
 	for i, lane := range lanes {
-		if len(frame) > lane.maxFrame {
+		if len(frame) > lane.maxFrame || bulk && i == 0 {
 			continue
 		}
 		queue := &s.queues[i]

@@ -47,7 +47,7 @@ func TestFramesSurviveInterleaving(t *testing.T) {
 	}
 	for _, size := range sizes {
 		frame := content[MaxFrame-size:]
-		if !out.push(frame) {
+		if !out.push(frame, false) {
 			t.Fatalf("no room for %d bytes", size)
 		}
 		want[laneOf(frame)] = append(want[laneOf(frame)], frame)
@@ -65,9 +65,25 @@ func TestFramesSurviveInterleaving(t *testing.T) {
 func TestAFullLaneRefusesOnlyItsOwn(t *testing.T) {
 	var out splitter
 	huge := make([]byte, MaxFrame+1)
-	got := []bool{out.push(huge), out.push(huge[1:]), out.push(huge[1:]), out.push(huge[1:]), out.push(huge[:10])}
+	push := func(frame []byte) bool { return out.push(frame, false) }
+	got := []bool{push(huge), push(huge[1:]), push(huge[1:]), push(huge[1:]), push(huge[:10])}
 	if want := []bool{false, true, true, false, true}; !slices.Equal(got, want) {
 		t.Errorf("queued %v, want %v", got, want)
+	}
+}
+
+func TestSmallBulkWaitsForRoomAndIsOvertaken(t *testing.T) {
+	var out splitter
+	var in assembler
+	out.push([]byte("records"), true)
+	out.push([]byte("beat"), false)
+	var got []string
+	for _, room := range []bool{true, false, true} {
+		frame, _ := in.add(out.next(nil, room))
+		got = append(got, string(frame))
+	}
+	if want := []string{"beat", "", "records"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

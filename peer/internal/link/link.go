@@ -112,11 +112,11 @@ func (l *Link) Complete(answer []byte) error {
 	return conn.complete(sdp)
 }
 
-// Send queues a frame, which must not change afterwards. It reports false,
-// and drops the frame, if the link is not open or the frame's lane is full.
-func (l *Link) Send(frame []byte) bool {
+// Send queues a frame, which must not change afterwards. Bulk lets small frames overtake it, as any
+// large one does. It reports false, and drops the frame, if the link is not open or the frame's lane is full.
+func (l *Link) Send(frame []byte, bulk bool) bool {
 	l.mu.Lock()
-	queued := l.open && !l.closed && l.outgoing.push(frame)
+	queued := l.open && !l.closed && l.outgoing.push(frame, bulk)
 	l.mu.Unlock()
 	l.pump()
 	return queued

@@ -79,7 +79,7 @@ func TestSmallFramesOvertakeALargeOne(t *testing.T) {
 	large := bytes.Repeat([]byte("0123456789"), 300_000)
 	medium := large[:100_000]
 	for _, frame := range [][]byte{large, medium, []byte("small")} {
-		if !a.Send(frame) {
+		if !a.Send(frame, false) {
 			t.Fatal("not sent")
 		}
 	}
@@ -92,7 +92,7 @@ func TestSmallFramesOvertakeALargeOne(t *testing.T) {
 
 func TestCloseFlushesAndIsNoticed(t *testing.T) {
 	a, b := pair(t, &ICE{})
-	a.Send([]byte("goodbye"))
+	a.Send([]byte("goodbye"), false)
 	a.Close()
 	receive(t, b.closed)
 	if len(b.frames) != 1 {

@@ -3,7 +3,7 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Decline Offer Answer Ping Release Relay Announce Rumours Guest KeeperNotice Beat Goodbye Seek Found Probe HopAck
+//msgp:tuple Decline Offer Answer Ping Trailer Release Relay Announce Rumours Guest KeeperNotice Beat Goodbye Seek Found Probe HopAck
 
 // Offer asks for a link.
 type Offer struct {
@@ -30,6 +30,12 @@ type Decline struct {
 type Ping struct {
 	Reply  bool
 	Joined bool // the sender is in a ring, and can route
+}
+
+// Trailer follows a batch of records on a link. It is sent back, and so tells how far behind the link is.
+type Trailer struct {
+	SentMS int64 // by its sender's own count
+	Back   bool
 }
 
 // Release says that the sender has no use for the link.

@@ -982,3 +982,42 @@ func (z *Seek) Msgsize() (s int) {
 	s += msgp.Uint8Size
 	return
 }
+
+// MarshalMsg implements msgp.Marshaler
+func (z Trailer) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt64(o, z.SentMS)
+	o = msgp.AppendBool(o, z.Back)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Trailer) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.SentMS, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		return
+	}
+	z.Back, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z Trailer) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + msgp.BoolSize
+	return
+}

@@ -117,6 +117,19 @@ func Publishing(m Message) bool {
 	return false
 }
 
+// RecordBytes bounds the size of a message that moves records outside a publish, as a relayed one may. Any other has 0.
+func RecordBytes(m Message) int {
+	switch m := m.(type) {
+	case *Put, *Copy, *Compared, *Relay:
+		if sized, ok := m.(msgp.Sizer); ok && !Publishing(m) {
+			return sized.Msgsize()
+		}
+	case *Routed:
+		return RecordBytes(m.Body)
+	}
+	return 0
+}
+
 // Keys implements Routable.
 func (m *Step) Keys() []ring.ID { return keysOf(m.States, StateKey) }
 

@@ -54,6 +54,8 @@ var kinds = []Message{
 	new(Hello), new(Roster),
 	// Routed to a keeper, and back.
 	new(Enrol), new(Enrolled),
+	// On a link.
+	new(Trailer),
 }
 
 var kindOf = func() map[reflect.Type]byte {

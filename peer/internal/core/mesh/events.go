@@ -27,11 +27,12 @@ type (
 	}
 	// Hangup closes a link after what was sent on it. The core has forgotten it.
 	Hangup struct{ Link LinkID }
-	// Send puts a frame on an open link. Frames of up to 16 KiB keep their order
-	// and may overtake larger ones. A driver whose queue is full drops the frame.
+	// Send puts a frame on an open link. A driver whose queue is full drops it.
 	Send struct {
 		Link  LinkID
 		Frame []byte
+		// Bulk may be overtaken. All other frames are small, keep their order, and go first.
+		Bulk bool
 		// PublishBytes is the part of the frame that publishes caused. The rest is upkeep.
 		PublishBytes int
 	}

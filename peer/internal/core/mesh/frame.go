@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// smallFrame is the size up to which a driver keeps frames in order.
+	// smallFrame is the size above which any frame is bulk.
 	smallFrame = 16 << 10
 	// banTime is how long a peer that sent a malformed frame is left alone.
 	banTime = 10 * time.Minute
@@ -22,6 +22,10 @@ func (m *Mesh) SendOn(l *Link, message wire.Message) {
 	before := len(l.frame)
 	if before == 0 {
 		m.filling = append(m.filling, l)
+	}
+	if isBatch(message) {
+		m.sendBatch(l, message)
+		return
 	}
 	l.frame = wire.Append(l.frame, message)
 	size := len(l.frame) - before
@@ -38,10 +42,15 @@ func (m *Mesh) SendOn(l *Link, message wire.Message) {
 
 func (m *Mesh) flushFrame(l *Link) {
 	if len(l.frame) > 0 {
-		m.counters.BytesSent += uint64(len(l.frame))
-		m.t.Emit(Send{l.id, l.frame, l.publishBytes})
+		m.emit(l, Send{Frame: l.frame, Bulk: len(l.frame) > smallFrame, PublishBytes: l.publishBytes})
 		l.frame, l.publishBytes = nil, 0
 	}
+}
+
+func (m *Mesh) emit(l *Link, s Send) {
+	m.counters.BytesSent += uint64(len(s.Frame))
+	s.Link = l.id
+	m.t.Emit(s)
 }
 
 // Flush emits the frames that the turn has filled.
@@ -76,6 +85,8 @@ func (m *Mesh) Received(id LinkID, frame []byte) {
 		switch message := message.(type) {
 		case *wire.Ping:
 			m.onPing(l, message)
+		case *wire.Trailer:
+			m.onTrailer(l, message)
 		case *wire.Relay:
 			m.onRelay(message)
 		case *wire.Release:
@@ -98,7 +109,7 @@ func (m *Mesh) receive(p *Contact, message wire.Message) {
 		return
 	}
 	switch message := message.(type) {
-	case *wire.Ping, *wire.Relay, *wire.Release: // these mean something only on a link
+	case *wire.Ping, *wire.Trailer, *wire.Relay, *wire.Release: // these mean something only on a link
 	case *wire.HopAck:
 		if p.hops.unackedBytes > smallFrame {
 			m.t.MarkDue() // documents may be waiting for room

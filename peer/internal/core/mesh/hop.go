@@ -46,7 +46,7 @@ type unacked struct {
 // Pass hands a message to a contact. If that does not acknowledge it, it is Returned.
 func (m *Mesh) Pass(p *Contact, hop Hop) {
 	h, body, size := &p.hops, hop.Body, hop.Body.Msgsize()
-	if hop.Hops >= MaxHops || len(h.unacked) >= maxUnacked || h.unackedBytes+size > maxUnackedBytes {
+	if hop.Hops >= MaxHops || len(h.unacked) >= maxUnacked || h.unackedBytes+size > maxUnackedBytes || p.Direct() && m.refuses(p.Link, body) {
 		return
 	}
 	h.lastSerial++
@@ -127,8 +127,12 @@ func (m *Mesh) tickHops(p *Contact) {
 	now, first := m.t.Now(), p.hops.unacked[0]
 	// What is sent again while its first copy still queues makes the queue longer yet.
 	busyButAlive := p.Direct() && now-p.HeardAt < HopWait
-	if now > first.dueInTurn+DropAfter || now > first.due && !busyButAlive {
-		m.Doubt(p)
-		m.LoseTouch(p)
+	if now <= first.due || busyButAlive && now <= first.dueInTurn+DropAfter {
+		return
 	}
+	if busyButAlive { // their origins have repeated them by now, so each round would add a copy
+		p.hops.unacked, p.hops.unackedBytes = nil, 0
+	}
+	m.Doubt(p)
+	m.LoseTouch(p)
 }

@@ -42,6 +42,7 @@ type Link struct {
 
 	frame        []byte
 	publishBytes int
+	batches      batches
 }
 
 // Links counts the links, those being opened too.

@@ -158,3 +158,53 @@ func TestMalformedFrameBansItsSender(t *testing.T) {
 	f.Signalled(higher, wire.Append(nil, &wire.Offer{LookAhead: 2}))
 	take[Offered](f, 0)
 }
+
+// pass lets time go by, in which a peer is heard but acknowledges nothing.
+func (f fixture) pass(p *Contact, length time.Duration) {
+	for ; length > 0; length -= turn.TickInterval {
+		f.d.Pass(turn.TickInterval)
+		f.hear(p, &wire.Ping{Reply: true, Joined: true})
+		f.Tick()
+	}
+}
+
+func TestAHopThatIsOverdueOnALiveLinkIsLeftToItsOrigin(t *testing.T) {
+	f := newFixture(t)
+	p := f.link(higher)
+	f.Pass(p, Hop{Body: &wire.Probe{}})
+	f.pass(p, HopWait+DropAfter+time.Second)
+	if len(turntest.Take[Down](f.d)) == 0 {
+		t.Error("the link was never doubted")
+	}
+	for _, returned := range turntest.Take[Returned](f.d) {
+		turntest.Exactly(t, 0, returned.Hops)
+	}
+}
+
+func TestALinkThatIsFarBehindTakesNoMoreRecords(t *testing.T) {
+	f := newFixture(t)
+	p := f.link(higher)
+	send := func(want int) (trailer *wire.Trailer) {
+		t.Helper()
+		f.Send(p, &wire.Compared{Records: make([]wire.Record, 100)})
+		sent := take[Send](f, 1)[0]
+		messages, err := wire.Decode(sent.Frame)
+		if err != nil || !sent.Bulk || len(messages) != want+1 {
+			t.Fatalf("it sent %d messages, as bulk: %t; %v", len(messages), sent.Bulk, err)
+		}
+		trailer, _ = messages[want].(*wire.Trailer)
+		trailer.Back = true
+		return trailer
+	}
+	first := send(1)
+	f.pass(p, time.Second)
+	send(1)
+	f.pass(p, maxBehind)
+	f.hear(p, first)
+	bare := send(0)
+	if f.Send(p, &wire.Beat{}); take[Send](f, 1)[0].Bulk {
+		t.Error("a heartbeat waits behind the records")
+	}
+	f.hear(p, bare)
+	send(1)
+}
