@@ -36,9 +36,11 @@ func TestSubscribersPassALargeDocumentOn(t *testing.T) {
 func TestBurstOnSlowUplinksIsNotSentOverAndOver(t *testing.T) {
 	t.Parallel()
 	for _, burst := range []struct{ count, bytes, bandwidth int }{{200, 25_000, 250_000}, {2000, 2000, 125_000}} {
-		cfg := photos(12, "/photo", burst.bytes)
-		cfg.Rounds, cfg.Bandwidth = burst.count, burst.bandwidth
-		r := flawless(t, cfg)
-		atMost(t, "bytes ÷ floor", float64(r.Bytes)/float64(r.FloorBytes), 1.25)
+		for seed := range sized[uint64](2, 20) {
+			cfg := photos(12, "/photo", burst.bytes)
+			cfg.Seed, cfg.Rounds, cfg.Bandwidth = seed+1, burst.count, burst.bandwidth
+			r := flawless(t, cfg)
+			atMost(t, "bytes ÷ floor", float64(r.Bytes)/float64(r.FloorBytes), 1.25)
+		}
 	}
 }

@@ -117,6 +117,19 @@ func Publishing(m Message) bool {
 	return false
 }
 
+// CarriesDocuments reports whether a message does, or is relayed and large enough to.
+func CarriesDocuments(m Message) bool {
+	switch m := m.(type) {
+	case *Delivery, *Decide, *Keep, *Fetched:
+		return true
+	case *Relay:
+		return len(m.Frame) > 1<<10
+	case *Routed:
+		return CarriesDocuments(m.Body)
+	}
+	return false
+}
+
 // RecordBytes bounds the size of a message that moves records outside a publish, as a relayed one may. Any other has 0.
 func RecordBytes(m Message) int {
 	switch m := m.(type) {

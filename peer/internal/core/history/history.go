@@ -31,6 +31,7 @@ type Ring interface {
 	Keepers() []*overlay.Keeper
 	Route(wire.Routable)
 	Unacked() int
+	Passing(func(wire.Routable) bool) bool
 	UnackedTowards(ring.ID) int
 	Rumours() wire.Rumours
 	Spread(wire.Rumours)

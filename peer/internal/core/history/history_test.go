@@ -35,17 +35,18 @@ type fakePeer struct {
 	rumours wire.Rumours
 }
 
-func (p *fakePeer) InRing() bool               { return true }
-func (p *fakePeer) Alone() bool                { return false }
-func (p *fakePeer) Span() ring.Arcs            { return ring.Whole() }
-func (p *fakePeer) Claim() ring.Arcs           { return ring.Whole() }
-func (p *fakePeer) Keepers() []*overlay.Keeper { return nil }
-func (p *fakePeer) Rumours() wire.Rumours      { return wire.Rumours{KeptUntil: p.d.Today() + 1} }
-func (p *fakePeer) Spread(r wire.Rumours)      { p.rumours.NewsMS = max(p.rumours.NewsMS, r.NewsMS) }
-func (p *fakePeer) Unacked() int               { return p.unacked }
-func (p *fakePeer) UnackedTowards(ring.ID) int { return 0 }
-func (p *fakePeer) Wanted() *match.Wanted      { return p.wanted }
-func (p *fakePeer) Route(m wire.Routable)      { p.ring.pending = append(p.ring.pending, m) }
+func (p *fakePeer) InRing() bool                          { return true }
+func (p *fakePeer) Alone() bool                           { return false }
+func (p *fakePeer) Span() ring.Arcs                       { return ring.Whole() }
+func (p *fakePeer) Claim() ring.Arcs                      { return ring.Whole() }
+func (p *fakePeer) Keepers() []*overlay.Keeper            { return nil }
+func (p *fakePeer) Rumours() wire.Rumours                 { return wire.Rumours{KeptUntil: p.d.Today() + 1} }
+func (p *fakePeer) Spread(r wire.Rumours)                 { p.rumours.NewsMS = max(p.rumours.NewsMS, r.NewsMS) }
+func (p *fakePeer) Passing(func(wire.Routable) bool) bool { return false }
+func (p *fakePeer) Unacked() int                          { return p.unacked }
+func (p *fakePeer) UnackedTowards(ring.ID) int            { return 0 }
+func (p *fakePeer) Wanted() *match.Wanted                 { return p.wanted }
+func (p *fakePeer) Route(m wire.Routable)                 { p.ring.pending = append(p.ring.pending, m) }
 
 // Ask makes the asker the coordinator of its own Keep.
 func (p *fakePeer) Ask(m wire.Request) {

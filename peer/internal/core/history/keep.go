@@ -40,7 +40,7 @@ func sizeOf(documents []wire.Kept) (size int) {
 // then tells for each how many disks have it.
 func (h *History) Keep(documents []wire.Kept, then func(disks []uint8)) {
 	m := &wire.Keep{From: h.t.ID(), Key: documents[0].Shelf(), Ticket: h.t.NewNumber(), Documents: documents}
-	h.requests.start(m.Ticket, &request{send: func() { h.holders.Ask(m) }, bytes: 4 * sizeOf(documents), answer: func(answer wire.Message) {
+	h.requests.start(m.Ticket, &request{send: func() { h.holders.Ask(m) }, queued: func() bool { return h.queues(m) }, bytes: 4 * sizeOf(documents), answer: func(answer wire.Message) {
 		disks := make([]uint8, len(documents))
 		addDisks(disks, answer)
 		if slices.Contains(disks, 0) && !h.config.Passing {
@@ -126,30 +126,44 @@ func (h *History) OnKeep(m *wire.Keep) {
 func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
 	others := h.otherHolders(m.Key)
 	disks, owing := make([]uint8, len(m.Documents)), len(others)+1
-	ask := func(send func(ticket uint64)) {
-		ticket := h.t.NewNumber()
-		h.requests.start(ticket, &request{send: func() { send(ticket) }, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: func(reply wire.Message) {
-			addDisks(disks, reply)
-			if owing--; owing > 0 {
-				return
-			}
-			if len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
-				h.rounds.newsDue = true
-			}
-			then(disks)
-		}})
+	answer := func(reply wire.Message) {
+		addDisks(disks, reply)
+		if owing--; owing > 0 {
+			return
+		}
+		if len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
+			h.rounds.newsDue = true
+		}
+		then(disks)
+	}
+	ask := func(ticket uint64, queued func() bool, send func()) {
+		h.requests.start(ticket, &request{send: send, queued: queued, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: answer})
 	}
 	for _, id := range others {
-		ask(func(ticket uint64) {
-			h.ring.Route(&wire.Keep{From: h.t.ID(), Key: id, Ticket: ticket, Copy: true, Documents: m.Documents})
-		})
+		copied := &wire.Keep{From: h.t.ID(), Key: id, Ticket: h.t.NewNumber(), Copy: true, Documents: m.Documents}
+		ask(copied.Ticket, func() bool { return h.holdsUp(m, copied) }, func() { h.ring.Route(copied) })
 	}
-	ask(func(ticket uint64) {
+	ticket := h.t.NewNumber()
+	ask(ticket, nil, func() {
 		h.store(m.Documents, func(own []uint8) {
 			h.announce(m.Documents)
 			h.OnAnswer(ticket, &wire.KeepAck{Disks: own})
 		})
 	})
+}
+
+func (h *History) queues(m *wire.Keep) bool {
+	return h.ring.Passing(func(other wire.Routable) bool { return other == m })
+}
+
+// holdsUp reports whether a copy still queues on this peer's uplink. If so, the publisher is told to wait:
+// its next batch, or this one again, would make the queue longer yet.
+func (h *History) holdsUp(m, copied *wire.Keep) bool {
+	queued := h.queues(copied)
+	if queued {
+		h.ring.Route(&wire.Reply{From: h.t.ID(), To: m.From, Ticket: m.Ticket, Later: true})
+	}
+	return queued
 }
 
 // amongNearest reports whether a neighbour is about to claim a shelf, as it is when a holder has just left.

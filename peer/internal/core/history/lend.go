@@ -27,8 +27,12 @@ type lending struct {
 // OnFetch sends the documents that this peer has, in their turn. An asker that grows impatient is told to wait.
 func (h *History) OnFetch(m *wire.Fetch) {
 	l, key := &h.lending, ticket{m.From, m.Ticket}
+	answers := func(queued wire.Routable) bool {
+		sent, ok := queued.(*wire.Fetched)
+		return ok && sent.To == m.From && sent.Ticket == m.Ticket
+	}
 	switch {
-	case l.open[key] || len(l.open) >= maxLoans:
+	case l.open[key] || h.ring.Passing(answers) || len(l.open) >= maxLoans:
 		h.ring.Route(&wire.Reply{From: h.t.ID(), To: m.From, Ticket: m.Ticket, Later: true})
 	case m.From == h.t.ID() || len(h.log.find(m.Tags)) == 0:
 		h.lend(m)

@@ -12,8 +12,9 @@ import (
 // A request is repeated until it is answered or has had its tries.
 type request struct {
 	send   func()
-	bytes  int // of it and its answer
-	tries  int // 0 is for ever
+	queued func() bool // if it is set and true, the request has yet to leave, and so is not late
+	bytes  int         // of it and its answer
+	tries  int         // 0 is for ever
 	retry  turn.Retry
 	answer func(wire.Message) // gets nil after the last try
 }
@@ -50,6 +51,8 @@ func (rs requests) tick() {
 	for _, number := range slices.Sorted(maps.Keys(rs.byTicket)) {
 		switch r := rs.byTicket[number]; {
 		case r == nil || !r.retry.Expired(rs.t.Now()):
+		case r.queued != nil && r.queued():
+			r.retry.Restart(rs.t.Now(), 0)
 		case r.retry.Failures == r.tries:
 			rs.end(number, nil)
 		default:

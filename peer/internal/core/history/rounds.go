@@ -44,7 +44,9 @@ type rounds struct {
 	again        []time.Duration // and those of CatchUpAgain
 	afterMeeting []time.Duration // and those that follow a new neighbour
 	wanted       bool            // one is due as soon as may be
+	prompted     bool            // so is one that only catches up
 	startedAt    time.Duration
+	copiedAt     time.Duration // the start of the last that was wanted
 	rolling      bool
 	everybody    bool // the one that is wanted must reach everybody
 
@@ -70,7 +72,7 @@ func (r *rounds) follow(now time.Duration) {
 func (r *rounds) missed(id ring.ID) { r.unanswered.add(id) }
 
 func (r *rounds) imminent(now time.Duration) bool {
-	return r.wanted || r.rolling || len(r.met.ids) > 0 || len(r.repeats) > 0 && now >= r.repeats[0]
+	return r.wanted || r.prompted || r.rolling || len(r.met.ids) > 0 || len(r.repeats) > 0 && now >= r.repeats[0]
 }
 
 // CatchUp has a round soon, since a document is known to be missing.
@@ -126,7 +128,9 @@ func (h *History) tickRounds() {
 	}
 	if newsMS := h.ring.Rumours().NewsMS; newsMS > r.newsMS {
 		// News from before this run was about a ring that had broken, which followBreaks sees to.
-		r.wanted, r.newsMS = r.wanted || newsMS >= r.rejoinedMS-settleTime.Milliseconds(), newsMS
+		// In a modest ring only a keeper copies for it: holders would fetch the copies that are on their way.
+		fresh := newsMS >= r.rejoinedMS-settleTime.Milliseconds()
+		r.wanted, r.prompted, r.newsMS = r.wanted || fresh && (!h.modest() || h.config.Keeper), r.prompted || fresh, newsMS
 	}
 	for ; len(r.repeats) > 0 && now >= r.repeats[0]; r.repeats = r.repeats[1:] {
 		last := len(r.repeats) == 1
@@ -138,12 +142,12 @@ func (h *History) tickRounds() {
 	for ; len(r.afterMeeting) > 0 && now >= r.afterMeeting[0]; r.afterMeeting = r.afterMeeting[1:] {
 		r.wanted = r.wanted || h.modest()
 	}
-	r.wanted = r.wanted || h.modest() && now-r.startedAt > roundInterval
+	r.wanted = r.wanted || h.modest() && now-r.copiedAt > roundInterval
 	h.visitNeighbours()
 	switch {
-	case !r.wanted:
+	case !r.wanted && !r.prompted:
 	case !h.exists():
-		r.wanted, r.startedAt = false, now
+		r.wanted, r.prompted, r.startedAt, r.copiedAt = false, false, now, now
 	case !r.rolling && (h.small() || now >= r.startedAt+roundRest && h.catchingUp.atRest()):
 		h.startRound()
 	}
@@ -192,7 +196,7 @@ func (h *History) visitNeighbours() {
 			continue
 		}
 		if r.follow(h.t.Now()); h.exists() {
-			h.visit(id)
+			h.visit(true, id)
 		}
 	}
 	if h.t.Now() < r.retryAt {
@@ -200,32 +204,35 @@ func (h *History) visitNeighbours() {
 	}
 	for id, ok := r.unanswered.take(anyPeer); ok; id, ok = r.unanswered.take(anyPeer) {
 		if r.retryAt = h.t.Now() + roundRest; h.neighbour(id) || id == h.t.ID() {
-			h.visit(id)
+			h.visit(true, id)
 		}
 	}
 }
 
-func (h *History) visit(peers ...ring.ID) {
+func (h *History) visit(copying bool, peers ...ring.ID) {
 	for _, id := range peers {
 		h.catchingUp.due.add(id)
-		if id != h.t.ID() && (h.config.Keeper || h.neighbour(id)) {
+		if copying && id != h.t.ID() && (h.config.Keeper || h.neighbour(id)) {
 			h.copying.due.add(id)
 		}
 	}
 }
 
 func (h *History) startRound() {
-	r, everybody := &h.rounds, h.rounds.everybody
-	r.wanted, r.everybody, r.startedAt = false, false, h.t.Now()
+	r := &h.rounds
+	everybody, copying := r.everybody, r.wanted
+	if r.wanted, r.prompted, r.everybody, r.startedAt = false, false, false, h.t.Now(); copying {
+		r.copiedAt = r.startedAt
+	}
 	if !everybody && (h.small() || h.subscriber.Wanted() == nil && !h.config.Keeper) {
 		peers, _ := h.known()
-		h.visit(peers...)
+		h.visit(copying, peers...)
 		return
 	}
 	r.rolling = true
 	h.roll(func(peers []ring.ID, all bool) {
 		r.rolling, r.wanted = false, r.wanted || !all
-		h.visit(peers...)
+		h.visit(copying, peers...)
 	})
 }
 

@@ -15,35 +15,54 @@ const (
 	banTime = 10 * time.Minute
 )
 
-// SendOn adds a message to the link's next frame. A large message gets a frame
-// of its own, so that the small ones round it can overtake it.
+// A draft is a frame that the turn is filling.
+type draft struct {
+	frame        []byte
+	publishBytes int
+}
+
+// SendOn adds a message to one of the link's next frames. Documents go as bulk,
+// so that heartbeats and acknowledgements do not queue behind a burst of them.
 func (m *Mesh) SendOn(l *Link, message wire.Message) {
 	m.counters.MessagesSent++
-	before := len(l.frame)
-	if before == 0 {
+	if len(l.small.frame)+len(l.bulk.frame) == 0 {
 		m.filling = append(m.filling, l)
 	}
-	if isBatch(message) {
+	switch {
+	case isBatch(message):
 		m.sendBatch(l, message)
-		return
+	case wire.CarriesDocuments(message):
+		m.add(l, &l.bulk, message)
+	default:
+		m.add(l, &l.small, message)
 	}
-	l.frame = wire.Append(l.frame, message)
-	size := len(l.frame) - before
-	if len(l.frame) > smallFrame && before > 0 {
-		last := slices.Concat(l.frame[:1], l.frame[before:])
-		l.frame = l.frame[:before:before]
-		m.flushFrame(l)
-		l.frame = last
+}
+
+// add gives a large message a frame of its own, so that the small ones round it can overtake it.
+func (m *Mesh) add(l *Link, d *draft, message wire.Message) {
+	before := len(d.frame)
+	d.frame = wire.Append(d.frame, message)
+	size := len(d.frame) - before
+	if len(d.frame) > smallFrame && before > 0 {
+		last := slices.Concat(d.frame[:1], d.frame[before:])
+		d.frame = d.frame[:before:before]
+		m.flushDraft(l, d)
+		d.frame = last
 	}
 	if wire.Publishing(message) {
-		l.publishBytes += size
+		d.publishBytes += size
 	}
 }
 
 func (m *Mesh) flushFrame(l *Link) {
-	if len(l.frame) > 0 {
-		m.emit(l, Send{Frame: l.frame, Bulk: len(l.frame) > smallFrame, PublishBytes: l.publishBytes})
-		l.frame, l.publishBytes = nil, 0
+	m.flushDraft(l, &l.small)
+	m.flushDraft(l, &l.bulk)
+}
+
+func (m *Mesh) flushDraft(l *Link, d *draft) {
+	if len(d.frame) > 0 {
+		m.emit(l, Send{Frame: d.frame, Bulk: d == &l.bulk || len(d.frame) > smallFrame, PublishBytes: d.publishBytes})
+		*d = draft{}
 	}
 }
 

@@ -109,6 +109,13 @@ func (m *Mesh) Unacked() (bytes int) {
 	return bytes
 }
 
+// Passing reports whether some such message has yet to be acknowledged on its next hop.
+func (m *Mesh) Passing(such func(wire.Routable) bool) bool {
+	return slices.ContainsFunc(m.Contacts(), func(p *Contact) bool {
+		return slices.ContainsFunc(p.hops.unacked, func(u unacked) bool { return such(u.Body) })
+	})
+}
+
 // TakeBack has all that a contact has not acknowledged Returned.
 func (m *Mesh) TakeBack(p *Contact) {
 	var returned Returned

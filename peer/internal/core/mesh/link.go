@@ -40,9 +40,8 @@ type Link struct {
 	doubtedAt  time.Duration
 	releasedAt time.Duration
 
-	frame        []byte
-	publishBytes int
-	batches      batches
+	small, bulk draft
+	batches     batches
 }
 
 // Links counts the links, those being opened too.
@@ -97,7 +96,7 @@ func (m *Mesh) HangUp(l *Link) {
 
 func (m *Mesh) forgetLink(l *Link) {
 	delete(m.links, l.id)
-	l.frame = nil
+	l.small, l.bulk = draft{}, draft{}
 	p := l.Peer
 	if p.Opening == l {
 		p.Opening = nil

@@ -24,15 +24,16 @@ type fakeMesh struct {
 	dialled  []ring.ID
 }
 
-func (m *fakeMesh) SetPresence(p mesh.Presence) { m.presence = p }
-func (m *fakeMesh) Contacts() []*mesh.Contact   { return m.contacts }
-func (m *fakeMesh) Unacked() int                { return 0 }
-func (m *fakeMesh) Links() int                  { return 0 }
-func (m *fakeMesh) Ping(*mesh.Link)             {}
-func (m *fakeMesh) Release(*mesh.Link)          {}
-func (m *fakeMesh) TakeBack(*mesh.Contact)      {}
-func (m *fakeMesh) LoseTouch(*mesh.Contact)     {}
-func (m *fakeMesh) Doubt(p *mesh.Contact)       { p.Link.Doubted = true }
+func (m *fakeMesh) SetPresence(p mesh.Presence)           { m.presence = p }
+func (m *fakeMesh) Contacts() []*mesh.Contact             { return m.contacts }
+func (m *fakeMesh) Unacked() int                          { return 0 }
+func (m *fakeMesh) Passing(func(wire.Routable) bool) bool { return false }
+func (m *fakeMesh) Links() int                            { return 0 }
+func (m *fakeMesh) Ping(*mesh.Link)                       {}
+func (m *fakeMesh) Release(*mesh.Link)                    {}
+func (m *fakeMesh) TakeBack(*mesh.Contact)                {}
+func (m *fakeMesh) LoseTouch(*mesh.Contact)               {}
+func (m *fakeMesh) Doubt(p *mesh.Contact)                 { p.Link.Doubted = true }
 
 func (m *fakeMesh) Dial(p *mesh.Contact, _ mesh.Purpose) { m.dialled = append(m.dialled, p.ID) }
 func (m *fakeMesh) Pass(p *mesh.Contact, hop mesh.Hop)   { m.Send(p, hop.Body) }

@@ -23,6 +23,7 @@ type Mesh interface {
 	SetPresence(mesh.Presence)
 	Contacts() []*mesh.Contact
 	Unacked() int
+	Passing(func(wire.Routable) bool) bool
 	Find(ring.ID) *mesh.Contact
 	Contact(ring.ID) *mesh.Contact
 

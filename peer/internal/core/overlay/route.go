@@ -99,6 +99,9 @@ func (r *router) NextHop(key ring.ID) *mesh.Contact { return r.nextHop(key, r.t.
 // Unacked returns the bytes of routed messages that are on their next hop.
 func (r *router) Unacked() int { return r.mesh.Unacked() }
 
+// Passing reports whether some such message is on its next hop.
+func (r *router) Passing(such func(wire.Routable) bool) bool { return r.mesh.Passing(such) }
+
 // UnackedTowards returns the part of Unacked that is on the way to a key.
 func (r *router) UnackedTowards(key ring.ID) int {
 	if next := r.NextHop(key); next != nil {
