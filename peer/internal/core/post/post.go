@@ -63,6 +63,7 @@ type Ring interface {
 	Met() bool
 	JoinedAt() time.Duration
 	Route(wire.Routable)
+	Passing(func(wire.Routable) bool) bool
 }
 
 // Config is what a peer is as a publisher.

@@ -36,20 +36,21 @@ type fakeBelow struct {
 
 type examined struct{ all bool }
 
-func (b *fakeBelow) Subscribed() bool             { return true }
-func (b *fakeBelow) Answers(ring.ID) bool         { return true }
-func (b *fakeBelow) Oversees(ring.ID) bool        { return true }
-func (b *fakeBelow) Inheriting() bool             { return false }
-func (b *fakeBelow) InRing() bool                 { return true }
-func (b *fakeBelow) Alone() bool                  { return false }
-func (b *fakeBelow) Met() bool                    { return true }
-func (b *fakeBelow) JoinedAt() time.Duration      { return 0 }
-func (b *fakeBelow) Route(m wire.Routable)        { b.sent = append(b.sent, m) }
-func (b *fakeBelow) All() iter.Seq[*records.Held] { return b.In(ring.Whole()) }
-func (b *fakeBelow) Discard(held *records.Held)   { b.Delete(held.Key, held.ID) }
-func (b *fakeBelow) CatchUp()                     {}
-func (b *fakeBelow) Looking() bool                { return b.looking }
-func (b *fakeBelow) Examined(_ ring.ID, all bool) { b.sent = append(b.sent, examined{all}) }
+func (b *fakeBelow) Subscribed() bool                      { return true }
+func (b *fakeBelow) Answers(ring.ID) bool                  { return true }
+func (b *fakeBelow) Oversees(ring.ID) bool                 { return true }
+func (b *fakeBelow) Inheriting() bool                      { return false }
+func (b *fakeBelow) Passing(func(wire.Routable) bool) bool { return false }
+func (b *fakeBelow) InRing() bool                          { return true }
+func (b *fakeBelow) Alone() bool                           { return false }
+func (b *fakeBelow) Met() bool                             { return true }
+func (b *fakeBelow) JoinedAt() time.Duration               { return 0 }
+func (b *fakeBelow) Route(m wire.Routable)                 { b.sent = append(b.sent, m) }
+func (b *fakeBelow) All() iter.Seq[*records.Held]          { return b.In(ring.Whole()) }
+func (b *fakeBelow) Discard(held *records.Held)            { b.Delete(held.Key, held.ID) }
+func (b *fakeBelow) CatchUp()                              {}
+func (b *fakeBelow) Looking() bool                         { return b.looking }
+func (b *fakeBelow) Examined(_ ring.ID, all bool)          { b.sent = append(b.sent, examined{all}) }
 
 func (b *fakeBelow) CatchUpAgain()                     {}
 func (b *fakeBelow) Had(*wire.Envelope, int64)         {}

@@ -211,13 +211,28 @@ func (p *Post) tickSending() {
 		if s.stalled > wait || len(s.parcels) >= maxOutbox/2 && now-s.parcels[0].queuedAt > wait && p.ring.InRing() {
 			p.giveUpOn(s)
 		} else if s.sent > 0 && s.retry.Expired(now) {
-			s.sent, s.sentBytes, s.pace = 0, 0, 0
-			p.sending.markReady(s)
+			p.repeat(s)
 		}
 	}
 	if len(p.sending.ready) > 0 {
 		p.t.MarkDue()
 	}
+}
+
+// repeat starts a stream anew, unless its first document still queues on this peer's uplink, which is not the subscriber's fault.
+func (p *Post) repeat(s *outStream) {
+	first := s.parcels[0]
+	queued := p.ring.Passing(func(m wire.Routable) bool {
+		sent, ok := m.(*wire.Delivery)
+		return ok && sent.Envelope.Number == first.publication.Envelope.Number && slices.Contains(sent.Recipients, first.recipient)
+	})
+	if s.pace = 0; queued {
+		s.stalled = max(s.stalled-turn.FirstWait, 0)
+		s.retry.Restart(p.t.Now(), 0)
+		return
+	}
+	s.sent, s.sentBytes = 0, 0
+	p.sending.markReady(s)
 }
 
 // spreading reports whether a heavy document, which subscribers pass on to each other, is still reaching more of them.
