@@ -88,6 +88,10 @@ func TestReloadingInTheMiddle(t *testing.T) {
 	browser, server := bt.Launch(t), bt.Serve(t)
 	u := newUser(t, browser, laptop)
 	u.OnLoad(`Object.defineProperty(window, "onbeforeunload", { set() {} })`)
+	// One file is never read, so that the batch cannot end before a reload.
+	u.OnLoad(`File.prototype.arrayBuffer = function () {
+		return this.name === sessionStorage.stuck ? new Promise(() => {}) : Blob.prototype.arrayBuffer.call(this);
+	}`)
 	u.join(server.URL)
 	u.subscribe("//title")
 
@@ -105,17 +109,20 @@ func TestReloadingInTheMiddle(t *testing.T) {
 		want = append(want, fmt.Sprint("File ", i))
 		writeFile(t, folder, fmt.Sprintf("%d.xml", i+2), fmt.Sprintf("<a><title>File %d</title></a>", i))
 	}
-	reloadAt := func(text string) {
-		u.Run(`text => new Promise((resolve) => new MutationObserver(() => {
-			if (document.getElementById("published").textContent.includes(text)) resolve();
-		}).observe(document.body, { subtree: true, childList: true }))`, text)
+	reloadAt := func(text, stuckNext string) {
+		u.Run(`(text, stuck) => new Promise((resolve) => {
+			const look = () => document.getElementById("published").textContent.includes(text) && resolve();
+			new MutationObserver(look).observe(document.body, { subtree: true, childList: true });
+			look();
+		}).then(() => void (sessionStorage.stuck = stuck))`, text, stuckNext)
 		u.Reload()
 	}
+	u.Run(`sessionStorage.stuck = "4.xml"`)
 	u.Drop(folder)
 	u.Find("button", "Send its 25 items one by one")
 	u.Run(`setTimeout(() => document.querySelector(".question button").click())`)
-	reloadAt("Item 9")
-	reloadAt("File 5")
+	reloadAt("Item 9", "14.xml")
+	reloadAt("File 5", "")
 	slices.Reverse(want)
 	u.waitTexts(".headline", want...)
 	u.list("Published").WaitItem("0-broken.xml", "not published")
