@@ -4,6 +4,7 @@ package sorting
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -13,6 +14,13 @@ func Stable[E any](s []E, compare func(a, b E) int) {
 	for to, from := range order(len(s), func(i, j int) int { return compare(before[i], before[j]) }) {
 		s[to] = before[from]
 	}
+}
+
+// Of is [slices.SortedStableFunc].
+func Of[E any](items iter.Seq[E], compare func(a, b E) int) []E {
+	s := slices.Collect(items)
+	Stable(s, compare)
+	return s
 }
 
 func order(count int, compare func(i, j int) int) []int {

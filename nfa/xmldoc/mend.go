@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"example.com/pathcast/internal/sorting"
 )
 
 // A Mender reads like [Parse] and [Pieces], but mends those slips of a feed or a test report that
@@ -67,7 +69,7 @@ func (d *Document) Mends() (mends []string) {
 	if d.overruled != "" {
 		mends = append(mends, d.overruled)
 	}
-	for _, s := range slices.SortedStableFunc(slices.Values(d.slips), func(a, b slip) int { return a.line - b.line }) {
+	for _, s := range sorting.Of(slices.Values(d.slips), func(a, b slip) int { return a.line - b.line }) {
 		mends = append(mends, fmt.Sprintf("line %d: %s", s.line, s.what))
 	}
 	return mends

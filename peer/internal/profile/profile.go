@@ -7,8 +7,8 @@ import (
 	"cmp"
 	"encoding/base64"
 	"maps"
-	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/wire"
 )
 
@@ -74,7 +74,7 @@ func (p *Profile) Merge(other *Profile) (lacking bool) {
 
 func trim(facts map[string]Fact) {
 	size := 0
-	for i, key := range slices.SortedFunc(maps.Keys(facts), func(a, b string) int { return cmp.Or(compareFacts(facts[b], facts[a]), cmp.Compare(a, b)) }) {
+	for i, key := range sorting.Of(maps.Keys(facts), func(a, b string) int { return cmp.Or(compareFacts(facts[b], facts[a]), cmp.Compare(a, b)) }) {
 		if size += len(key) + len(facts[key].Text) + 24; i >= maxFacts || size > maxBytes {
 			delete(facts, key)
 		}

@@ -14,6 +14,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -65,7 +66,7 @@ func (r *Roster) Digest() ring.ID { return r.digest }
 
 // Grants returns all, the earliest first.
 func (r *Roster) Grants() []wire.Grant {
-	return slices.SortedFunc(maps.Values(r.grants), compareGrants)
+	return sorting.Of(maps.Values(r.grants), compareGrants)
 }
 
 // Chain returns the grants that prove a member's, from the owner's own on.

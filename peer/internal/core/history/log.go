@@ -220,7 +220,7 @@ func (l *log) makeRoom() {
 	excessBytes, excess := l.bytes-(l.room-l.room/20), len(l.entries)-(maxEntries-maxEntries/20)
 	// An entry's weight is what its author would have if all that is older were gone.
 	weights, sizes := make(map[*entry]int64, len(l.entries)), map[ring.ID]int64{}
-	order := slices.SortedStableFunc(slices.Values(l.entries), func(a, b *entry) int { return cmp.Compare(b.StampUS, a.StampUS) })
+	order := sorting.Of(slices.Values(l.entries), func(a, b *entry) int { return cmp.Compare(b.StampUS, a.StampUS) })
 	for _, e := range order {
 		sizes[e.Kind.Author] += e.bytes()
 		if weights[e] = sizes[e.Kind.Author]; !e.Awaited && !e.Profile {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/pathcast/internal/sorting"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/records"
 	"example.com/pathcast/peer/internal/ring"
@@ -205,7 +206,7 @@ func (r *Replica) OnWhereabouts(m *wire.Whereabouts) {
 }
 
 func (r *Replica) dropRecordsOf(p *passer) {
-	for _, place := range slices.SortedFunc(maps.Keys(p.places), wire.Place.Compare) {
+	for _, place := range sorting.Of(maps.Keys(p.places), wire.Place.Compare) {
 		r.Discard(r.store.Get(place.Key, place.ID))
 	}
 	p.places = map[wire.Place]bool{} // an emptied map keeps its memory
