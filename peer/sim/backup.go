@@ -31,7 +31,7 @@ func (n *node) restored() bool { return len(n.undone) > 0 }
 // forgot reports whether a backup made a publisher forget one document before it published another.
 func (n *node) forgot(earlier, later *publication) bool {
 	return slices.ContainsFunc(n.undone, func(undone span) bool {
-		return undone.from <= earlier.committed && earlier.committed <= undone.until && undone.until <= later.committed
+		return undone.from <= earlier.committed && earlier.committed <= undone.until && undone.until <= max(later.committed, later.recommitted)
 	})
 }
 

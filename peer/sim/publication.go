@@ -17,12 +17,13 @@ type publication struct {
 	stampMS   int64 // as the publisher signed it
 	postdated bool  // by a clock that no server was there to correct
 
-	span      // from the call until the receipt
-	accepted  bool
-	void      bool   // lost by the publisher before anything was promised
-	committed millis // when its recipients were on the publisher's disk
-	lonely    bool   // the publisher may have had nobody to ask, and the server to tell it so
-	receipt   core.Receipt
+	span        // from the call until the receipt
+	accepted    bool
+	void        bool   // lost by the publisher before anything was promised
+	committed   millis // when its recipients were on the publisher's disk
+	recommitted millis // and when they were again, after it was put back from a backup
+	lonely      bool   // the publisher may have had nobody to ask, and the server to tell it so
+	receipt     core.Receipt
 
 	keepings     []keeping
 	debts        []*debt
@@ -117,7 +118,7 @@ func (c *checker) committed(p *publication, recipients []wire.Recipient) {
 func (c *checker) committedAgain(p *publication, recipients []wire.Recipient) {
 	for _, recipient := range recipients {
 		if n := c.world.byID[recipient.Subscriber]; n != nil && p.publisher.restored() {
-			p.debtTo(n).addressed = true
+			p.debtTo(n).addressed, p.recommitted = true, c.world.now
 		}
 	}
 }

@@ -88,7 +88,8 @@ func (c *checker) auditRecord(p *process, s *side, r *record) {
 	if c.world.waking() && p.since+settleTime > now {
 		return // those that a newcomer would ask may not be in the ring just now
 	}
-	if c.world.net.partition != nil && r.acknowledgedOn != s && r.acknowledgedAt >= s.formed {
+	apart := c.world.net.partition != nil || r.acknowledgedAt < c.world.net.healedAt && slices.Contains(sidesOf(c.world.nodes), r.acknowledgedOn)
+	if apart && r.acknowledgedOn != s && r.acknowledgedAt >= s.formed {
 		return // copies leak through a partition that stops only one way
 	}
 	for _, held := range r.replicas {

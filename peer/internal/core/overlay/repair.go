@@ -34,7 +34,8 @@ func (o *Overlay) tickLeaves() {
 			o.removeLeaf(n.Contact)
 		case now-max(n.since, n.HeardAt) > candidateWait:
 			o.drop(n.Contact, 0)
-		case now-n.sentAt >= askAgain:
+		// To give up on a living holder is to vouch without its writes, so a silent one is tried by many ways.
+		case now-n.sentAt >= askAgain, n.serial == 0 && now-n.since > askAgain && s.amongNearHolders(n.ID):
 			o.tryAnotherRoute(n.Contact)
 			o.ask(n)
 		}
