@@ -69,7 +69,18 @@ func (tb *table) welcomes(id ring.ID) bool {
 
 // spare reports whether this peer would do as well without a contact's link.
 func (tb *table) spare(p *mesh.Contact) bool {
-	return p.Role == mesh.Stranger && (!tb.needed() || tb.occupant(p.ID) != p)
+	return p.Role == mesh.Stranger && (!tb.needed() && !tb.cutOff() || tb.occupant(p.ID) != p)
+}
+
+// cutOff reports whether most neighbours are out of reach. A stranger may then be all that is left of the ring.
+func (tb *table) cutOff() bool {
+	usable := 0
+	for _, n := range tb.leaves.members {
+		if n.Usable(tb.t.Now()) {
+			usable++
+		}
+	}
+	return 2*usable <= len(tb.leaves.members)
 }
 
 // onRelease closes a link that its other end does not need, if another serves this end too.
