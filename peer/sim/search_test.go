@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -129,6 +130,29 @@ func TestSearchAgreesWithPlainEvaluationUnderFaults(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A search from the command line begins while its peer is still meeting the ring.
+func TestANewcomerFindsAllAtOnce(t *testing.T) {
+	t.Parallel()
+	for seed := range sized[uint64](30, 200) {
+		cfg := fixtures(t, []int{1, 2, 3, 6, 12, 24}[seed%6])
+		cfg.Seed, cfg.Duration = seed+1, time.Second
+		w := newTestWorld(t, cfg)
+		if _, err := w.play(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 { // the second meets one that has copied nothing
+			s := startSearch(t, w.startPassing(true), everyQuery(cfg))
+			if w.passUntil(t.Context(), w.now+minute, s.ended); s.last == nil {
+				t.Fatalf("seed %d: the search has not ended", cfg.Seed)
+			}
+			missed := slices.ContainsFunc(w.check.publications, func(p *publication) bool { return len(s.matches(p)) > 0 && !s.found[p] })
+			if missed || s.last.Partial {
+				t.Errorf("seed %d: %v found %d, and ended with %+v", cfg.Seed, s.by, len(s.found), s.last)
+			}
+		}
 	}
 }
 

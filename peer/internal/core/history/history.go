@@ -26,6 +26,7 @@ import (
 type Ring interface {
 	InRing() bool
 	Alone() bool
+	Awaiting() bool
 	Neighbours() []*overlay.Neighbour
 	Span() ring.Arcs
 	Keepers() []*overlay.Keeper
@@ -159,12 +160,23 @@ func (h *History) Advance() {
 		h.advanceLending()
 		h.advanceBinding()
 		h.accompanied = h.accompanied || !h.ring.Alone()
-		waiting := h.unjoined
-		h.unjoined = nil
-		for _, do := range waiting {
-			h.followShelves()
-			do()
-		}
+		h.startSearches()
+	}
+}
+
+// meetingWait outlasts the overlay's wait for a silent candidate.
+const meetingWait = 6 * time.Second
+
+// startSearches lets a newcomer meet its neighbours first, or it would take them for absent.
+func (h *History) startSearches() {
+	if len(h.unjoined) == 0 || h.ring.Awaiting() && h.t.Now() < h.rounds.rejoinedAt+meetingWait {
+		return
+	}
+	waiting := h.unjoined
+	h.unjoined = nil
+	for _, do := range waiting {
+		h.followShelves()
+		do()
 	}
 }
 

@@ -36,6 +36,7 @@ type fakePeer struct {
 }
 
 func (p *fakePeer) InRing() bool                          { return true }
+func (p *fakePeer) Awaiting() bool                        { return false }
 func (p *fakePeer) Alone() bool                           { return false }
 func (p *fakePeer) Span() ring.Arcs                       { return ring.Whole() }
 func (p *fakePeer) Claim() ring.Arcs                      { return ring.Whole() }

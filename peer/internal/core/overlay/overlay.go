@@ -139,6 +139,11 @@ func (o *Overlay) AwaitingNear() bool {
 	return slices.ContainsFunc(o.leaves.candidates, func(n *Neighbour) bool { return o.leaves.amongNearHolders(n.ID) })
 }
 
+// Awaiting reports whether any candidate has not been heard yet.
+func (o *Overlay) Awaiting() bool {
+	return slices.ContainsFunc(o.leaves.candidates, func(n *Neighbour) bool { return n.serial == 0 })
+}
+
 // Tick runs the timers.
 func (o *Overlay) Tick() {
 	o.tickHeartbeats()
