@@ -30,6 +30,13 @@ func warning(id, refersTo, headline string, lasts time.Duration) string {
 
 func (u *user) waitAlerts(want string) {
 	u.t.Helper()
+	// To list the alerts while one is being shown may make the browser forget it, so the worker's own note comes first.
+	bt.Eventually(u.t, func() error {
+		if noted := bt.Eval[string](u.Tab, `caches.match("titles").then(note => note?.text() ?? "")`); !strings.Contains(noted, want) {
+			return fmt.Errorf("the service worker has announced %s, without %q", noted, want)
+		}
+		return nil
+	})
 	bt.Eventually(u.t, func() error {
 		if got := bt.Eval[string](u.Tab, shown+`.then(all => all.map(n => n.title).join())`); got != want {
 			return fmt.Errorf("the system alerts are %q, want %q", got, want)

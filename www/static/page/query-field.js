@@ -15,6 +15,8 @@ export class QueryField {
   #marks;
   #feedback;
   #timer = 0;
+  /** A refusal is on show, which a review that was already under way must not replace. */
+  #refused = false;
   /** @type {() => Promise<Record<string, string>>} */
   namespaces = async () => ({});
   /** @type {(verdict: Verdict) => void} */
@@ -66,7 +68,12 @@ export class QueryField {
     this.#timer = window.setTimeout(this.review, PAUSE_MS);
   }
 
-  review = coalesce(async () => {
+  review = () => {
+    this.#refused = false;
+    return this.#review();
+  };
+
+  #review = coalesce(async () => {
     clearTimeout(this.#timer);
     const xpath = this.text;
     if (xpath.trim() === "") return this.#report({ warnings: [] });
@@ -75,11 +82,11 @@ export class QueryField {
       const verdict = await (this.sample?.document.preview(query) ?? check(query));
       const miss = "matched" in verdict && !verdict.matched ? await this.explainMiss() : "";
       const guess = await secondGuess(xpath, verdict);
-      if (xpath !== this.text) return;
+      if (xpath !== this.text || this.#refused) return;
       if (guess) this.#offer(guess);
       else this.#report(verdict, miss);
     } catch (error) {
-      this.refuse(error);
+      this.#showError(error);
     }
   });
 
@@ -106,6 +113,12 @@ export class QueryField {
 
   /** @param {unknown} error one that has no place in the text */
   refuse(error) {
+    this.#refused = true;
+    this.#showError(error);
+  }
+
+  /** @param {unknown} error */
+  #showError(error) {
     show(this.#feedback, el("p", "bad", explain(error)));
   }
 

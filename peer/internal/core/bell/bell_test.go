@@ -143,8 +143,8 @@ func TestWhatIsTakenOrEndedMeanwhileDoesNotRing(t *testing.T) {
 
 func TestAnEnrolmentLapsesUnlessItIsRenewed(t *testing.T) {
 	k := newKeeper(t)
-	pass := func(days time.Duration) {
-		k.d.Pass(days * 24 * time.Hour)
+	pass := func(days int) {
+		k.d.Pass(time.Duration(days) * 24 * time.Hour)
 		now := time.UnixMilli(k.d.WallMS())
 		k.d.Synchronise(now, now)
 		k.Daily()
