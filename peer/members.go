@@ -99,7 +99,9 @@ func (p *Peer) changeMember(ctx context.Context, name string, role Role, key *[3
 		return err
 	}
 	return waitingFor("another member to have the change", p.await(ctx, func() bool {
-		return p.core.Group().Saved() && (p.core.Group().Shared() || p.core.Status().Links == 0)
+		// Having no link is not being alone: the only one may have been to the person who is now removed.
+		g, status := p.core.Group(), p.core.Status()
+		return g.Saved() && (g.Shared() || status.Links == 0 && (status.Alone || status.State == core.Offline))
 	}))
 }
 

@@ -108,6 +108,20 @@ func (v villain) links() (all []*attempt) {
 	return all
 }
 
+// goDeaf takes the links from its core, which then neither hears, passes on nor hangs up. They stay open.
+func (v villain) goDeaf() (kept []*attempt) {
+	v.peer.input(func() {
+		kept = slices.Collect(maps.Values(v.peer.links))
+		clear(v.peer.links)
+	})
+	v.Cleanup(func() {
+		for _, link := range kept {
+			link.Abort()
+		}
+	})
+	return kept
+}
+
 func (v villain) send(messages []wire.Routable) {
 	for _, m := range messages {
 		for _, link := range v.links() {
@@ -206,15 +220,8 @@ func TestARemovedMemberCanKeepNoLinkAndOpenNone(t *testing.T) {
 	c := newClub(t)
 	pat, sam, eve := c.invite("Pat", "publisher"), c.invite("Sam", "reader"), c.invite("Eve", "publisher")
 	inbox := sam.subscribe("/a")
-	// Its core loses the links, and so neither hears of the removal nor hangs up.
 	present := eve.turnRogue(2)
-	kept := present.links()
-	present.peer.input(func() { clear(present.peer.links) })
-	t.Cleanup(func() {
-		for _, link := range kept {
-			link.Abort()
-		}
-	})
+	kept := present.goDeaf()
 	browsertest.Run(t, "remove", "Eve", "--network", c.owner)
 	browsertest.Eventually(t, func() error {
 		if slices.ContainsFunc(kept, func(link *attempt) bool { return link.Send(wire.Append(nil, new(wire.Ping)), false) }) {
@@ -232,6 +239,44 @@ func TestARemovedMemberCanKeepNoLinkAndOpenNone(t *testing.T) {
 	}
 	c.wantLines(pat.publish("later"), "1 delivered, 0 stored")
 	c.wantLines(inbox, "later by Pat, late false")
+}
+
+func TestARemovalIsNotDoneWhenOnlyTheRemovedHasHeardOfIt(t *testing.T) {
+	link, err := NewGroup(newNetwork(t), "Olga")
+	check(t, err)
+	owner := joined(t, Config{Link: link})
+	members := map[string]*Peer{}
+	for _, name := range []string{"Sam", "Eve"} {
+		link, err := owner.Invite(patient(t), name, Reader)
+		check(t, err)
+		members[name] = joined(t, Config{Link: link})
+	}
+	for _, p := range []*Peer{owner, members["Eve"]} {
+		waitUntil(t, p, func(s Status) bool { return s.Links == 2 })
+	}
+	villain{device{club: &club{T: t}}, members["Eve"]}.goDeaf()
+	sam := members["Sam"].core.ID()
+	owner.input(func() {
+		for id, link := range owner.links {
+			if link.peer == sam {
+				owner.forget(id)
+				link.Abort()
+			}
+		}
+	})
+	check(t, owner.Remove(patient(t), "Eve"))
+	equal(t, members["Sam"].Members(), "[{Olga admin true} {Sam reader false}]")
+}
+
+func TestRemoveFailsWhenOnlyTheRemovedIsThere(t *testing.T) {
+	link, err := NewGroup(newNetwork(t), "Olga")
+	check(t, err)
+	joined(t, Config{Link: strings.TrimSpace(browsertest.Run(t, "invite", "Eve", "--network", link))})
+	remove := browsertest.Start(t, "remove", "Eve", "--network", link)
+	remove.WaitText("no other member has heard of it")
+	if status := remove.Wait(); status != 2 {
+		t.Errorf("the exit status is %d", status)
+	}
 }
 
 func TestAFloodLeavesTheHostRoomForTheOthers(t *testing.T) {

@@ -52,10 +52,14 @@ func newErrandCommand(cmd *cobra.Command, work func(context.Context, errand) err
 
 // inCompany makes a change only where another member will have it. One that nobody has heard of would change nothing.
 func (e errand) inCompany(change func() error) error {
+	const when = "when the host runs, or a member has the page open"
 	if e.Status().Alone {
-		return errors.New("no other member is there to hear of it: try again when the host runs, or a member has the page open")
+		return errors.New("no other member is there to hear of it: try again " + when)
 	}
-	return change()
+	if err := change(); err != nil || e.Status().Links > 0 {
+		return err
+	}
+	return errors.New("no other member has heard of it: check with `pathcast members` " + when)
 }
 
 func newInviteCommand() *cobra.Command {
