@@ -22,6 +22,8 @@ type fakeRing struct {
 	peers   []*fakePeer
 	pending []wire.Routable
 	bytes   int
+	span    ring.Arc // what a peer knows of the ring, if not all
+	newsMS  int64
 }
 
 type fakePeer struct {
@@ -38,16 +40,25 @@ type fakePeer struct {
 func (p *fakePeer) InRing() bool                          { return true }
 func (p *fakePeer) Awaiting() bool                        { return false }
 func (p *fakePeer) Alone() bool                           { return false }
-func (p *fakePeer) Span() ring.Arcs                       { return ring.Whole() }
 func (p *fakePeer) Claim() ring.Arcs                      { return ring.Whole() }
 func (p *fakePeer) Keepers() []*overlay.Keeper            { return nil }
-func (p *fakePeer) Rumours() wire.Rumours                 { return wire.Rumours{KeptUntil: p.d.Today() + 1} }
 func (p *fakePeer) Spread(r wire.Rumours)                 { p.rumours.NewsMS = max(p.rumours.NewsMS, r.NewsMS) }
 func (p *fakePeer) Passing(func(wire.Routable) bool) bool { return false }
 func (p *fakePeer) Unacked() int                          { return p.unacked }
 func (p *fakePeer) UnackedTowards(ring.ID) int            { return 0 }
 func (p *fakePeer) Wanted() *match.Wanted                 { return p.wanted }
 func (p *fakePeer) Route(m wire.Routable)                 { p.ring.pending = append(p.ring.pending, m) }
+
+func (p *fakePeer) Span() ring.Arcs {
+	if p.ring.span == (ring.Arc{}) {
+		return ring.Whole()
+	}
+	return ring.Arcs{p.ring.span}
+}
+
+func (p *fakePeer) Rumours() wire.Rumours {
+	return wire.Rumours{KeptUntil: p.d.Today() + 1, NewsMS: p.ring.newsMS}
+}
 
 // Ask makes the asker the coordinator of its own Keep.
 func (p *fakePeer) Ask(m wire.Request) {
@@ -277,5 +288,25 @@ func TestDocumentThatWasMatchedLongAgoIsNews(t *testing.T) {
 	p.keep(old)
 	if r.pass(time.Second); p.rumours.NewsMS == 0 {
 		t.Error("nobody is told")
+	}
+}
+
+func TestEndlessNewsCostsAPeerOfALargeRingNoMoreQuestionsThanOneOfAModestRing(t *testing.T) {
+	r := &fakeRing{T: t, span: ring.Arc{Last: ring.ID{32}}} // an eighth, and so about 128 peers
+	for range leaves + 1 {
+		r.add(Config{})
+	}
+	r.pass(2 * settleTime)
+	p, starts := r.peers[0], map[time.Duration]bool{}
+	for range 60 {
+		r.newsMS = p.d.WallMS()
+		r.pass(time.Second)
+		starts[p.rounds.startedAt] = true
+	}
+	if most := int(time.Minute / roundRest * modestRing / 128); len(starts) != most {
+		t.Errorf("it had %d rounds in a minute, want %d", len(starts), most)
+	}
+	if r.pass(time.Minute / 4); starts[p.rounds.startedAt] {
+		t.Error("the last news has had no round")
 	}
 }

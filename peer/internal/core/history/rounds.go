@@ -51,8 +51,9 @@ type rounds struct {
 	everybody    bool // the one that is wanted must reach everybody
 
 	newsDue      bool
-	newsMS       int64 // the last that it has had a round for
-	foreignBreak int64 // a break that it has acted on, and will have honoured once its rounds end
+	newsMS       int64         // the last that it has had a round for
+	newsRest     time.Duration // until then more news waits
+	foreignBreak int64         // a break that it has acted on, and will have honoured once its rounds end
 }
 
 func (r *rounds) rejoin(t *turn.Turn) {
@@ -103,7 +104,10 @@ func (h *History) meeting(patience time.Duration) bool {
 	return h.small() && !h.ring.Alone() && h.t.Now() < h.rounds.rejoinedAt+patience
 }
 
-func (h *History) modest() bool { return h.span().Fraction()*modestRing >= leaves }
+// size estimates the number of peers in a ring that is not small.
+func (h *History) size() float64 { return leaves / h.span().Fraction() }
+
+func (h *History) modest() bool { return h.size() <= modestRing }
 
 // exists reports whether anybody is known to have a document.
 func (h *History) exists() bool { return !h.t.Expired(h.ring.Rumours().KeptUntil) }
@@ -126,7 +130,9 @@ func (h *History) tickRounds() {
 		r.newsDue = false
 		h.ring.Spread(wire.Rumours{NewsMS: max(h.t.WallMS(), h.ring.Rumours().NewsMS+1)})
 	}
-	if newsMS := h.ring.Rumours().NewsMS; newsMS > r.newsMS {
+	if newsMS := h.ring.Rumours().NewsMS; newsMS > r.newsMS && (now >= r.newsRest || h.modest()) {
+		// A ring that keeps breaking has news without end, and a round costs one question for each peer.
+		r.newsRest = now + time.Duration(float64(roundRest)*h.size()/modestRing)
 		// News from before this run was about a ring that had broken, which followBreaks sees to.
 		// In a modest ring only a keeper copies for it: holders would fetch the copies that are on their way.
 		fresh := newsMS >= r.rejoinedMS-settleTime.Milliseconds()
