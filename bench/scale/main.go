@@ -167,14 +167,15 @@ func byKeywords(r *runner) error {
 func underChurn(r *runner) error {
 	table := figures.Table{{
 		"faults", "missed ÷ expected", "missed while up", "on no disk", "late", "gaps reported",
-		"latency p50, p99 (ms)", "bytes ÷ floor", "upkeep (B/s a peer)",
+		"latency p50, p99 (ms)", "bytes ÷ floor", "history's traffic (MB)", "upkeep (B/s a peer)",
 	}}
 	s := calm()
 	for _, s.extra = range []string{"--session 10m --duration 30m", "--crash 0.3", "--session 84s --duration 10m"} {
 		m := r.run(s)
 		table.Add("`"+s.extra+"`", fmt.Sprintf("%d ÷ %d", m.Missed, m.Expected), fmt.Sprint(m.MissedWhileUp),
 			fmt.Sprint(m.Excused.NoDisk), fmt.Sprint(m.Late), fmt.Sprint(m.Gaps),
-			fmt.Sprintf("%d, %d", m.Latency.P50, m.Latency.P99), fmt.Sprintf("%.2f", m.overFloor()), fmt.Sprintf("%.0f", m.Upkeep))
+			fmt.Sprintf("%d, %d", m.Latency.P50, m.Latency.P99), fmt.Sprintf("%.2f", m.overFloor()),
+			fmt.Sprintf("%.0f", float64(m.HistoryBytes)/1e6), fmt.Sprintf("%.0f", m.Upkeep))
 	}
 	return r.put(table, "churn")
 }
