@@ -25,6 +25,8 @@ const (
 	fewMatching, maxMatching, matchingBytes = 16, 128, 256 << 10
 	// inheritanceWait bounds how long publishes wait for records of an earlier run to reach the ring.
 	inheritanceWait = 15 * time.Second
+	// Stamps rise, unless the last is further ahead than this: a clock that was wrong for a moment must not postdate all that follow.
+	maxStampLead = time.Second
 )
 
 // Errors of Publish.
@@ -195,7 +197,9 @@ func (p *Post) onMatched(u *publication, result match.Result) {
 // commit gives the document each subscriber's next number, and stores that
 // before anything is sent. A retry, even after a restart, never matches again.
 func (p *Post) commit(u *publication) {
-	u.StampUS = max(p.t.WallMS()*1000, p.outbox.lastStampUS+1)
+	if u.StampUS = p.t.WallMS() * 1000; p.outbox.lastStampUS < u.StampUS+maxStampLead.Microseconds() {
+		u.StampUS = max(u.StampUS, p.outbox.lastStampUS+1)
+	}
 	p.outbox.lastStampUS = u.StampUS
 	p.audiences.inherit(u)
 	for i := range u.Addressed {

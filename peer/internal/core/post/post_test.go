@@ -194,6 +194,22 @@ func TestRecipientsAreStoredBeforeAnythingIsSentAndNeverMatchedAgain(t *testing.
 	turntest.Exactly(t, 0, f.below.matching)
 }
 
+func TestAClockThatWasAheadPostdatesNothingOnceItIsRight(t *testing.T) {
+	f := newFixture(t)
+	right := time.UnixMilli(f.d.WallMS())
+	var stamps []int64
+	for i, now := range []time.Time{right.AddDate(0, 1, 0), right, right} {
+		f.d.Synchronise(now, now)
+		f.publish("doc")
+		f.below.matching[i](found)
+		f.work()
+		stamps = append(stamps, f.outbox.queue[i].StampUS-right.UnixMicro())
+	}
+	if stamps[0] <= 0 || stamps[1] != 0 || stamps[2] != 1 {
+		t.Errorf("the stamps are ahead by %v µs", stamps)
+	}
+}
+
 func TestDocumentsEnterTheInboxOnceAndInOrder(t *testing.T) {
 	f := newFixture(t)
 	f.deliver(2, false)
