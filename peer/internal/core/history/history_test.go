@@ -183,6 +183,23 @@ func TestOnlyDisksAreCounted(t *testing.T) {
 	}
 }
 
+func TestTheOnlyHolderWaitsForItsSlowDisk(t *testing.T) {
+	p := (&fakeRing{T: t}).add(Config{})
+	p.OnKeep(&wire.Keep{From: ring.ID{9}, Ticket: 1, Documents: []wire.Kept{p.document(9, "<a/>")}})
+	p.d.Pass(time.Minute)
+	p.Tick()
+	p.d.Work()
+	var disks []uint8
+	for _, m := range p.ring.pending {
+		if ack, ok := m.(*wire.KeepAck); ok {
+			disks = append(disks, ack.Disks...)
+		}
+	}
+	if !slices.Equal(disks, []uint8{1}) {
+		t.Errorf("it has answered with %v disks", disks)
+	}
+}
+
 func TestNewcomerCopiesWhatOthersHoldUnlessItIsAGuest(t *testing.T) {
 	r := &fakeRing{T: t}
 	first := r.add(Config{})

@@ -121,8 +121,8 @@ func (h *History) OnKeep(m *wire.Keep) {
 	}
 }
 
-// shelve has a shelf's holders and the keepers store documents. It waits long for none
-// of them, not even for this peer: one that was slow copies what it lacks later.
+// shelve has a shelf's holders and the keepers store documents. It waits long for none of them, but
+// for this peer if no other disk has them. One that was slow copies what it lacks later.
 func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
 	others := h.otherHolders(m.Key)
 	disks, owing := make([]uint8, len(m.Documents)), len(others)+1
@@ -144,7 +144,7 @@ func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
 		ask(copied.Ticket, func() bool { return h.holdsUp(m, copied) }, func() { h.ring.Route(copied) })
 	}
 	ticket := h.t.NewNumber()
-	ask(ticket, nil, func() {
+	ask(ticket, func() bool { return slices.Contains(disks, 0) }, func() {
 		h.store(m.Documents, func(own []uint8) {
 			h.announce(m.Documents)
 			h.OnAnswer(ticket, &wire.KeepAck{Disks: own})

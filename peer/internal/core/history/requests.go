@@ -12,7 +12,7 @@ import (
 // A request is repeated until it is answered or has had its tries.
 type request struct {
 	send   func()
-	queued func() bool // if it is set and true, the request has yet to leave, and so is not late
+	queued func() bool // if it is set and true, the request is not late, as when it has yet to leave
 	bytes  int         // of it and its answer
 	tries  int         // 0 is for ever
 	retry  turn.Retry
