@@ -79,7 +79,7 @@ func (h *hub) introduce(p *process, members []*node) {
 	for i, n := range members {
 		ids[i] = n.id
 	}
-	h.world.check.sides.introduced(p.node, members)
+	h.world.check.introduced(p.node, members)
 	// The greeting was sent at some time within the round trip.
 	sent := h.world.date().Add(-h.world.between(0, 2*p.hubDelay).duration())
 	p.input().Synchronise(sent, sent.Add((2 * p.hubDelay).duration()))

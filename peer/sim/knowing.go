@@ -39,6 +39,14 @@ func (c *checker) lookForUnknown(p *publication) {
 	}
 }
 
+// introduced takes the server's list. A peer whose disk has failed is on no side, and can still match what it has.
+func (c *checker) introduced(n *node, members []*node) {
+	c.sides.introduced(n, members)
+	for _, p := range c.matching {
+		p.lonely = p.lonely || p.publisher == n && n.side == nil && len(members) == 0
+	}
+}
+
 // knownTo reports whether some peers could tell a publisher of a debt: the
 // subscriber is among them, or their disks have all records of a subscription.
 func (c *checker) knownTo(d *debt, among func(*node) bool) bool {
