@@ -49,7 +49,8 @@ type waiting struct {
 	replaces []ring.ID
 	fetching bool
 	failed   bool
-	resolved bool // what is said to end it has been looked at
+	triedAt  time.Duration // when the last fetch ended
+	resolved bool          // what is said to end it has been looked at
 	search   search
 }
 
@@ -191,6 +192,9 @@ func (p *Post) advanceFirst(w *waiting) bool {
 		p.ledger.note(wire.Taken{Publication: w.pointer.Publication}, p.reach(w.pointer.Publication, w.pointer.PublishedMS, new(w.place()), false))
 		p.finishWaiting(w, false)
 		return true
+	case p.worthAnotherTry(w):
+		w.failed = false
+		return true
 	case w.failed:
 		if !p.searchedInVain(&w.search) {
 			return false
@@ -232,6 +236,12 @@ func (p *Post) putEarlierFirst(first *waiting) bool {
 	return true
 }
 
+// worthAnotherTry reports whether the peers in whose logs a document was found may be back.
+// No round would tell, since those logs are not read again until it is settled.
+func (p *Post) worthAnotherTry(w *waiting) bool {
+	return w.failed && len(w.findings) > 0 && p.t.Now()-w.triedAt > 2*gapWait
+}
+
 // erased reports whether mail points to what its author has withdrawn, which is no loss.
 func (p *Post) erased(w *waiting) bool {
 	return w.pointer.Label != nil && p.history.State(w.pointer.Label) == wire.Erase
@@ -259,7 +269,7 @@ func (p *Post) fetch(w *waiting) {
 	p.backlog.count(w, +1)
 	p.history.Fetch(w.Brief, shelf, sources, func(kept *wire.Kept) {
 		p.t.MarkDue()
-		if w.fetching = false; kept != nil {
+		if w.fetching, w.triedAt = false, p.t.Now(); kept != nil {
 			w.envelope, w.replaces = &kept.Envelope, kept.Replaces
 			if i := slices.IndexFunc(kept.Absent, func(r wire.Recipient) bool { return r.Subscriber == p.t.ID() }); i >= 0 {
 				w.pointer = cmp.Or(w.pointer, pointerTo(kept, kept.Absent[i]))
@@ -319,7 +329,8 @@ func (p *Post) giveUp() {
 	var last wire.PublicationID
 	for len(b.queue) > 0 {
 		w := b.queue[0]
-		if !w.failed || w.pointer == nil || w.pointer.Publication.Publisher != publisher || p.ledger.has(w.pointer.Publication) || p.erased(w) || !p.searchedInVain(&w.search) {
+		if !w.failed || p.worthAnotherTry(w) || w.pointer == nil || w.pointer.Publication.Publisher != publisher ||
+			p.ledger.has(w.pointer.Publication) || p.erased(w) || !p.searchedInVain(&w.search) {
 			break
 		}
 		cursor := p.ledger.byPeer[publisher]

@@ -317,6 +317,22 @@ func TestDocumentThatWasGivenUpMayStillComeButOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestDocumentWhoseHoldersReturnDuringALongSearchLeavesNoGap(t *testing.T) {
+	f := newFixture(t)
+	f.d.Pass(time.Second)
+	for sequence := range uint64(2) {
+		kept := f.keep(7, sequence+1, int64(sequence))
+		f.mail(self, kept)
+		f.find(kept)
+	}
+	away := f.below.kept
+	f.below.kept = nil
+	f.wantArrived("")
+	f.below.kept = away
+	f.d.Pass(3 * gapWait)
+	f.wantArrived("7.1, 7.2")
+}
+
 func TestLogIsNotReadPastADocumentThatCouldNotBeFetched(t *testing.T) {
 	f := newFixture(t)
 	f.find(f.keep(7, 1, 10))
