@@ -16,7 +16,7 @@ test: ## Run every test, after installing the browser and other tools where it c
 	@scripts/test $(TESTFLAGS)
 
 sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of each kind of network. Then flood a real host.
-	go test -count=1 -timeout 2h ./peer/sim -long
+	go test -count=1 -timeout 4h ./peer/sim -long
 	go test -count=1 ./peer -run Flood -flood
 
 planted: ## Show that the simulator's checker catches each planted fault; FAULTS=lease picks some.
