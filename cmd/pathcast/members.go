@@ -56,7 +56,8 @@ func (e errand) inCompany(change func() error) error {
 	if e.Status().Alone {
 		return errors.New("no other member is there to hear of it: try again " + when)
 	}
-	if err := change(); err != nil || e.Status().Links > 0 {
+	err := change()
+	if status := e.Status(); err != nil || status.Links > 0 || !status.Alone && status.State != peer.Offline {
 		return err
 	}
 	return errors.New("no other member has heard of it: check with `pathcast members` " + when)
