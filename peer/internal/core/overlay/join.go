@@ -118,7 +118,8 @@ func (o *Overlay) tickJoin() {
 		}
 	}
 	mayYetHelp := func(p *mesh.Contact) bool {
-		return beingIntroduced(p, now) || p.Link != nil && (p.Direct() || now-p.Link.Since < mesh.AnswerWait)
+		answered := p.Opening != nil && p.Opening.Answered // perhaps by way of a neighbour that has since gone
+		return answered || beingIntroduced(p, now) || p.Link != nil && (p.Direct() || now-p.Link.Since < mesh.AnswerWait)
 	}
 	if !o.InRing() && j.tried && len(j.introduced) == 0 && !slices.ContainsFunc(o.mesh.Contacts(), mayYetHelp) {
 		if j.tried = false; j.refusal == nil {

@@ -29,6 +29,18 @@ func TestPeerIsAloneOnlyWhileTheServerSaysSo(t *testing.T) {
 	}
 }
 
+func TestPeerIsNotAloneWhileALinkThatWasSignalledThroughTheRingOpens(t *testing.T) {
+	f := newFixture(t)
+	member := f.below.Contact(after)
+	member.Opening = &mesh.Link{Peer: member, Dialled: true, Answered: true}
+	f.Introduced([]ring.ID{after})
+	f.Tick()
+	raised[FoundAlone](f, 0)
+	member.Opening = nil
+	f.Tick()
+	raised[FoundAlone](f, 1)
+}
+
 func TestOnlyALinkThatStaysSilentIsDialledAgain(t *testing.T) {
 	f, member := newFixture(t), ring.ID{1}
 	f.link(member).Link.Doubted = true
