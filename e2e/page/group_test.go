@@ -108,6 +108,7 @@ func TestFromOneCommandToAnInvitedPhone(t *testing.T) {
 
 	t.Log("roles, tokens and removal")
 	owner.choose("Role of Ann", "Publisher")
+	again.waitPageText("can read what you publish") // which a reader is not shown
 	again.publish("ann.xml", "<note/>", "nobody is subscribed")
 	again.push("Tokens")
 	again.fill("What it is for", "nightly")
