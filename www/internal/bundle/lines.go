@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"regexp"
 	"slices"
 )
 
@@ -11,8 +12,8 @@ import (
 const (
 	tableStart = "\xf1\xff\xff\xff\x00\x00\x01\x08" // another layout gets another start
 
-	// The header's words of 8 bytes. The last three begin its parts, each of which ends at the next.
-	functionCount, functionNames, programCounters, functionIndex = 1, 4, 7, 8
+	// The header's words of 8 bytes. All but the first begin its parts, each of which ends at the next.
+	functionCount, functionNames, fileNames, programCounters, functionIndex = 1, 4, 5, 7, 8
 	// A function's words of 4 bytes.
 	name, frameSizes, files, lines, extraCount, unit, firstLine, flags, extras = 1, 4, 5, 6, 7, 8, 9, 10, 11
 	// Two extras are needed. The others are for traces, and for signals, which WebAssembly lacks.
@@ -21,8 +22,11 @@ const (
 	inlinedCalls, arguments, liveArguments = 3, 5, 6
 )
 
+// namesThatMatter are this module's and the runtime's, and those of methods on pointers, which the runtime reads when one is nil.
+var namesThatMatter = regexp.MustCompile(`^(main\.|runtime|internal/runtime|` + regexp.QuoteMeta(module) + `)|\.\(\*`)
+
 // blankLines takes files, line numbers, arguments and inlined calls out of a program's memory. They are a
-// tenth of the download, and only a crash's trace, which keeps its functions' names, would show them.
+// tenth of the download, and only a crash's trace, which keeps the names that matter, would show them.
 func blankLines(memory []byte) {
 	start := bytes.Index(memory, []byte(tableStart))
 	if start < 0 {
@@ -36,8 +40,12 @@ func blankLines(memory []byte) {
 		function := index[order.Uint32(index[8*i+4:]):]
 		field := func(word int) int { return int(order.Uint32(function[4*word:])) }
 		ownName, _, _ := bytes.Cut(names[field(name):], []byte{0})
-		copy(keptNames[field(name):], withoutTypeArguments(ownName))
 		needed, blanked := []int{frameSizes}, []int{files, lines, unit, firstLine}
+		if namesThatMatter.Match(ownName) {
+			copy(keptNames[field(name):], withoutTypeArguments(ownName))
+		} else {
+			blanked = append(blanked, name)
+		}
 		for extra := range field(extraCount) {
 			if extra == stackMaps || extra >= panicBounds {
 				needed = append(needed, extras+extra)
@@ -61,6 +69,7 @@ func blankLines(memory []byte) {
 	}
 	copy(names, keptNames)
 	copy(counters, keptCounters)
+	clear(table[header(fileNames):header(programCounters)])
 }
 
 // withoutTypeArguments empties the brackets of a generic function's name, for which a trace prints dots.
