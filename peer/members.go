@@ -53,7 +53,7 @@ func (p *Peer) Members() (members []Member) {
 // that they have, and their old link and tokens stop working. An empty role is the
 // one that they have, or Reader.
 //
-// Like every change, it waits until it is stored and, unless the peer is alone, until another member has it.
+// Like every change, it waits until it is stored and, unless the peer is alone or offline, until another member has it.
 func (p *Peer) Invite(ctx context.Context, name string, role Role) (link string, err error) {
 	seed := newSeed()
 	if err := p.changeMember(ctx, name, role, new(roster.PublicKey(seed)), false); err != nil {

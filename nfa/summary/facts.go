@@ -45,16 +45,19 @@ func metaLabel(name string) label      { return label(hash(metaSeed, name)) }
 
 var documentLabel = elementLabel("/")
 
-func (l label) occurs() fact { return newFact(mix(nameSeed, uint64(l)), nameWeight) }
+func (l label) occurs() fact { return newChiefFact(mix(nameSeed, uint64(l)), nameWeight) }
 
 func (l label) occursIn(parent label) fact {
-	return newFact(mix(mix(childSeed, uint64(parent)), uint64(l)), nameWeight)
+	return newChiefFact(mix(mix(childSeed, uint64(parent)), uint64(l)), nameWeight)
 }
 
 // hasValue looks only at the length and the ends of a long value, since values nest.
 func (l label) hasValue(value string, weight int) fact {
-	const end = 64
+	const end, short = 64, 16
 	seed := uint64(l)
+	if len(value) <= short {
+		return newChiefFact(hash(seed, value), weight)
+	}
 	if len(value) > 2*end {
 		seed, value = hash(mix(seed, uint64(len(value))), value[:end]), value[len(value)-end:]
 	}
@@ -86,7 +89,7 @@ func (e *edit) addWords(folded []byte) {
 		}
 		e.addStems(word)
 		h := hash(wordSeed, word)
-		e.add(newFact(h, wordWeight))
+		e.add(newChiefFact(h, wordWeight))
 		if word[0] < firstOfThreeBytes {
 			h = 0
 		} else if before != 0 {

@@ -14,6 +14,7 @@ type filter [filterBlocks]uint64
 // A fact is something true of a document, as the bits that record it.
 type fact struct {
 	block uint32
+	mark  uint32 // that stands for it on a card, or 0 if cards leave it out
 	bits  uint64
 }
 
@@ -25,6 +26,13 @@ func newFact(hash uint64, weight int) fact {
 		f.bits |= 1 << (hash >> 58)
 		hash <<= 6
 	}
+	return f
+}
+
+// newChiefFact is one that cards have too.
+func newChiefFact(hash uint64, weight int) fact {
+	f := newFact(hash, weight)
+	f.mark = uint32(hash>>32) | 1
 	return f
 }
 
@@ -42,9 +50,13 @@ type edit struct {
 	filter *filter
 	added  []fact // only the bits that were new
 	filled int
+	marks  map[uint32]bool // of all facts, if a card is being written
 }
 
 func (e *edit) add(x fact) {
+	if e.marks != nil && x.mark != 0 {
+		e.marks[x.mark] = true
+	}
 	if x.bits &^= e.filter[x.block]; x.bits != 0 {
 		e.filter[x.block] |= x.bits
 		e.filled += bits.OnesCount64(x.bits)

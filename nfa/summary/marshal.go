@@ -29,12 +29,7 @@ func (s *Summary) Marshal() []byte {
 	if s.filter == nil {
 		return data
 	}
-	data = append(data, byte(len(s.ranges)))
-	for _, x := range s.ranges {
-		data = binary.LittleEndian.AppendUint32(data, uint32(x.series))
-		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.least))
-		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.most))
-	}
+	data = s.ranges.appendTo(data)
 	if s.filled < filterSize {
 		if sparse := s.filter.appendGaps(data); len(sparse)-len(data) < filterSize {
 			return sparse
@@ -42,6 +37,16 @@ func (s *Summary) Marshal() []byte {
 	}
 	for _, block := range s.filter {
 		data = binary.LittleEndian.AppendUint64(data, block)
+	}
+	return data
+}
+
+func (r ranges) appendTo(data []byte) []byte {
+	data = append(data, byte(len(r)))
+	for _, x := range r {
+		data = binary.LittleEndian.AppendUint32(data, uint32(x.series))
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.least))
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x.most))
 	}
 	return data
 }
@@ -67,27 +72,32 @@ func Unmarshal(data []byte) (*Summary, error) {
 	case len(data) == 1:
 		return new(Summary), nil
 	}
-	count, data := int(data[1]), data[2:]
-	if count > maxRanges+2 || len(data) <= count*spanSize {
+	s := &Summary{filter: new(filter)}
+	if s.ranges, data = readRanges(data[1:]); len(data) == 0 || !s.filter.read(data) {
 		return nil, errDamaged
 	}
-	s := &Summary{filter: new(filter), ranges: make(ranges, count)}
-	for i := range s.ranges {
+	s.filled = s.filter.count()
+	return s, nil
+}
+
+// readRanges returns no rest if they are damaged.
+func readRanges(data []byte) (r ranges, rest []byte) {
+	if len(data) == 0 || data[0] > maxRanges+2 || len(data) <= int(data[0])*spanSize {
+		return nil, nil
+	}
+	r, data = make(ranges, data[0]), data[1:]
+	for i := range r {
 		x := span{
 			series(binary.LittleEndian.Uint32(data)),
 			math.Float64frombits(binary.LittleEndian.Uint64(data[4:])),
 			math.Float64frombits(binary.LittleEndian.Uint64(data[12:])),
 		}
-		if inOrder := x.least <= x.most && (i == 0 || s.ranges[i-1].series < x.series); !inOrder {
-			return nil, errDamaged
+		if inOrder := x.least <= x.most && (i == 0 || r[i-1].series < x.series); !inOrder {
+			return nil, nil
 		}
-		s.ranges[i], data = x, data[spanSize:]
+		r[i], data = x, data[spanSize:]
 	}
-	if !s.filter.read(data) {
-		return nil, errDamaged
-	}
-	s.filled = s.filter.count()
-	return s, nil
+	return r, data
 }
 
 func (f *filter) read(data []byte) bool {

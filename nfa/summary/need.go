@@ -3,7 +3,13 @@ package summary
 import "slices"
 
 // A need is a fact, a bound, or several needs.
-type need interface{ isMetBy(*Summary) bool }
+type need interface{ isMetBy(description) bool }
+
+// A description is a Summary or a card.
+type description interface {
+	has(fact) bool
+	spans() ranges
+}
 
 type (
 	allOf []need
@@ -13,14 +19,14 @@ type (
 // nothing is the need that every summary meets.
 var nothing need = allOf{}
 
-func (f fact) isMetBy(s *Summary) bool { return s.filter.has(f) }
+func (f fact) isMetBy(d description) bool { return d.has(f) }
 
-func (needs allOf) isMetBy(s *Summary) bool {
-	return !slices.ContainsFunc(needs, func(n need) bool { return !n.isMetBy(s) })
+func (needs allOf) isMetBy(d description) bool {
+	return !slices.ContainsFunc(needs, func(n need) bool { return !n.isMetBy(d) })
 }
 
-func (needs anyOf) isMetBy(s *Summary) bool {
-	return slices.ContainsFunc(needs, func(n need) bool { return n.isMetBy(s) })
+func (needs anyOf) isMetBy(d description) bool {
+	return slices.ContainsFunc(needs, func(n need) bool { return n.isMetBy(d) })
 }
 
 // underAny needs a fact about one of the labels, if they are known.

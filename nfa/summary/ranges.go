@@ -69,13 +69,14 @@ type bound struct {
 	limit  float64
 }
 
-func (b bound) isMetBy(s *Summary) bool {
+func (b bound) isMetBy(d description) bool {
+	spans := d.spans()
 	if b.labels == nil {
-		return slices.ContainsFunc(s.ranges, func(x span) bool { return x.series.scale() == b.scale && x.reaches(b.op, b.limit) })
+		return slices.ContainsFunc(spans, func(x span) bool { return x.series.scale() == b.scale && x.reaches(b.op, b.limit) })
 	}
 	return slices.ContainsFunc(b.labels, func(l label) bool {
-		_, i, found := s.ranges.place(l.on(b.scale))
-		return found && s.ranges[i].reaches(b.op, b.limit)
+		_, i, found := spans.place(l.on(b.scale))
+		return found && spans[i].reaches(b.op, b.limit)
 	})
 }
 

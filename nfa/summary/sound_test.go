@@ -24,10 +24,10 @@ func TestNoMatchIsHidden(t *testing.T) {
 		for i := range 150 {
 			text, meta := language.draw(random, "Document", 2+i%5), language.draw(random, "Text", 3)
 			d := parse(t, text).WithMeta(map[string]string{"m": meta})
-			s := summarise(t, d)
+			s, card := summarise(t, d), Card(d)
 			for j, q := range queries {
 				switch matched, _ := q.Match(d); {
-				case matched && !s.MayMatch(needs[j]):
+				case matched && (!s.MayMatch(needs[j]) || !CardMayMatch(card, needs[j:j+1])):
 					t.Fatalf("seed %d: %q matches %q with the meta string %q", seed, q, text, meta)
 				case matched:
 					matches++
@@ -54,9 +54,10 @@ func TestCorpus(t *testing.T) {
 		}
 		misses, skipped := 0, 0
 		for _, answer := range shareddata.Answers(t, answers) {
-			s := summarise(t, parse(t, string(shareddata.Read(t, "corpus", answer.Document))))
+			d := parse(t, string(shareddata.Read(t, "corpus", answer.Document)))
+			s, card := summarise(t, d), Card(d)
 			for _, line := range answer.Matched {
-				if !s.MayMatch(needs[line-1]) {
+				if !s.MayMatch(needs[line-1]) || !CardMayMatch(card, needs[line-1:line]) {
 					t.Errorf("%s matches %s", lines[line-1], answer.Document)
 				}
 			}

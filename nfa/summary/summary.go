@@ -8,6 +8,8 @@
 //
 // needs an item, a price in an item, a title in an item, a price below 10, and the words "heat"
 // and "pump". Whatever is not understood, such as not(), needs nothing.
+//
+// A card says less of one document, in few enough bytes to be sent elsewhere.
 package summary
 
 import "example.com/pathcast/nfa/xmldoc"
@@ -60,3 +62,6 @@ func (s *Summary) saturate() {
 func (s *Summary) MayMatch(n Needs) bool {
 	return s.filled == filterBits || s.filter != nil && n.need.isMetBy(s)
 }
+
+func (s *Summary) has(x fact) bool { return s.filter.has(x) }
+func (s *Summary) spans() ranges   { return s.ranges }

@@ -92,11 +92,17 @@ func replay(cfg *Config) {
 }
 
 func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Config, quick uint64) {
+	everySeedPasses(t, network, quick, 1000, run)
+}
+
+func everySeedPasses(t *testing.T, network func(*testing.T, uint64) Config, quick, full uint64, run func(*testing.T, Config) Result) {
 	t.Parallel()
 	if *onlySeed != 0 {
 		cfg := network(t, *onlySeed)
 		replay(&cfg)
-		kept(t, cfg)
+		if result := run(t, cfg); result.Violations > 0 {
+			t.Error(brokenBy(result.Findings))
+		}
 		return
 	}
 
@@ -109,7 +115,7 @@ func everySeedKeepsThePromise(t *testing.T, network func(*testing.T, uint64) Con
 	})
 	count, name := *seeds, t.Name()
 	if count == 0 {
-		count = sized(quick, 1000)
+		count = sized(quick, full)
 	}
 	for seed := uint64(1); seed <= count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -103,6 +103,7 @@ func (n *node) start() {
 		Passing:     n.passing,
 		Guest:       n.guest,
 		LadenAt:     20, // so that some guests are visitors, and some are not
+		DirectoryAt: w.cfg.directoryAt,
 		HistoryRoom: int64(n.historyRoom()),
 		Random:      w.random.Uint64(),
 	}, n.disk.state(), n.clock())

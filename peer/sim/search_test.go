@@ -2,14 +2,10 @@ package sim
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
-	"example.com/pathcast/internal/codec/pagelink"
-	"example.com/pathcast/internal/harness/shareddata"
 	"example.com/pathcast/peer/internal/core"
 	"example.com/pathcast/peer/internal/wire"
 )
@@ -20,6 +16,7 @@ type searched struct {
 	queries []int
 	found   map[*publication]bool
 	last    *core.Hits
+	then    func() // if set, is called at the end
 }
 
 func startSearch(t *testing.T, n *node, queries []int) *searched {
@@ -46,7 +43,9 @@ func startSearch(t *testing.T, n *node, queries []int) *searched {
 			s.found[p] = true
 		}
 		if page.Last {
-			s.last = &page
+			if s.last = &page; s.then != nil {
+				s.then()
+			}
 		} else {
 			s.by.after(0, func() { s.by.input().More(id) })
 		}
@@ -152,33 +151,6 @@ func TestANewcomerFindsAllAtOnce(t *testing.T) {
 			if missed || s.last.Partial {
 				t.Errorf("seed %d: %v found %d, and ended with %+v", cfg.Seed, s.by, len(s.found), s.last)
 			}
-		}
-	}
-}
-
-func TestSelectiveSearchOpensFewVolumes(t *testing.T) {
-	t.Parallel()
-	cfg := Config{Peers: sized(100, 1000), Seed: 1, Rounds: sized(1, 6), Duration: time.Minute, LookAhead: pagelink.DefaultLookAhead}
-	paths, _ := filepath.Glob(filepath.Join(shareddata.Path(t, "feed-bench", "items"), "*.xml"))
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		cfg.Documents = append(cfg.Documents, Document{filepath.Base(path), data})
-	}
-	cfg.Documents = append(cfg.Documents, Document{"rare.xml", []byte("<rss><channel><item><title>A quokka</title><price>7</price></item></channel></rss>")})
-	cfg.Queries = []string{"//item[mentions(title, 'quokka')]", "//item[price < 10]"}
-	w := newTestWorld(t, cfg)
-	if _, err := w.play(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	for i, query := range cfg.Queries {
-		before := w.meter.historyBytes
-		s := searchAtRest(t, w, []int{i})
-		t.Logf("%s: %d hits; %d of %d volumes opened; %d bytes", query, len(s.found), s.last.Opened, s.last.Volumes, w.meter.historyBytes-before)
-		if len(s.found) != cfg.Rounds || s.last.Partial || 20*s.last.Opened >= s.last.Volumes {
-			t.Errorf("%s: %d hits, and %+v", query, len(s.found), s.last)
 		}
 	}
 }

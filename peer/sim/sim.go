@@ -61,6 +61,8 @@ type Config struct {
 	// Faults adds a mix of every other fault that the simulator knows.
 	Faults bool
 
+	directoryAt int // lets tests have a directory in a ring that is quick to simulate
+
 	// Log, if set, is told of every fault, publish, receipt and notification.
 	Log io.Writer
 	// Trace lists the peers, from 0, whose decoded messages also go to Log.

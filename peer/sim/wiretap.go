@@ -7,7 +7,10 @@ import (
 
 // A wiretap remembers requests to store records, so that their
 // acknowledgements, which carry only a ticket, can be checked.
-type wiretap struct{ puts, copies map[ticket]request }
+type wiretap struct {
+	puts, copies map[ticket]request
+	onQuestion   func(*wire.Question)
+}
 
 type ticket struct {
 	asker  ring.ID
@@ -50,6 +53,10 @@ func (c *checker) said(by *node, m wire.Message) (acknowledges bool) {
 	case *wire.Routed:
 		c.world.meter.routedOn(m)
 		return m.Hops == 1 && c.said(by, m.Body)
+	case *wire.Question:
+		if c.wiretap.onQuestion != nil {
+			c.wiretap.onQuestion(m)
+		}
 	case *wire.Put:
 		c.putAsked(m)
 	case *wire.Copy:

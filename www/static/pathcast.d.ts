@@ -121,7 +121,7 @@ export interface Network extends EventTarget {
 
 export type Role = "reader" | "publisher" | "admin";
 
-/** A change resolves once it is stored and, unless the peer is alone, once another member has it. */
+/** A change resolves once it is stored and, unless the peer is alone or offline, once another member has it. */
 export interface Group {
   /** By name, with the host if there is one. Empty outside a group. */
   members(): { name: string; role: Role | "host"; owner: boolean }[];

@@ -65,6 +65,7 @@ type Config struct {
 	Passing     bool          // it has no storage, so its identity ends with this run
 	HistoryRoom int64         // in bytes; 0 is a tab's
 	LadenAt     int           // so many records are too many for a guest to copy; 0 is the usual number
+	DirectoryAt int           // a ring of more members has a directory of its history; 0 is the usual number
 	RecordQuota int           // in bytes, for each member; 0 is the usual
 	Random      uint64        // seeds its random choices
 }
@@ -119,7 +120,10 @@ func New(config Config, stored []Entry, now time.Time) (c *Core, err error) {
 		return nil, err
 	}
 	c.replica.Register(c.match.OwnRecords)
-	holder := history.Config{Room: cmp.Or(config.HistoryRoom, 64<<20), Passing: config.Passing, Keeper: config.Keeper, Guest: config.Guest}
+	holder := history.Config{
+		Room: cmp.Or(config.HistoryRoom, 64<<20), DirectoryAt: config.DirectoryAt,
+		Passing: config.Passing, Keeper: config.Keeper, Guest: config.Guest,
+	}
 	if c.history, err = history.New(c.turn, c.overlay, c.replica, c.match, holder, stored); err != nil {
 		return nil, err
 	}

@@ -40,9 +40,28 @@ func (r *Runner) prune(j *Job, result *Result) {
 			needs = append(needs, summary.NeedsOf(query))
 		}
 	}
-	for i, stored := range j.Summaries {
-		if s, err := summary.Unmarshal(stored); err != nil || slices.ContainsFunc(needs, s.MayMatch) {
+	mayMatch := summaryMayMatch
+	if j.Kind == Choose {
+		mayMatch = summary.CardMayMatch
+	}
+	for i, data := range j.Summaries {
+		if mayMatch(data, needs) {
 			result.Matched = append(result.Matched, i)
+		}
+	}
+}
+
+func summaryMayMatch(stored []byte, needs []summary.Needs) bool {
+	s, err := summary.Unmarshal(stored)
+	return err != nil || slices.ContainsFunc(needs, s.MayMatch)
+}
+
+// describe leaves blank the card of a document that cannot be read.
+func describe(j *Job, result *Result) {
+	result.Cards = make([][]byte, len(j.Documents))
+	for i := range j.Documents {
+		if _, tree, err := parse(j.Documents[i].Body, j.Documents[i].Meta()); err == nil {
+			result.Cards[i] = summary.Card(tree)
 		}
 	}
 }

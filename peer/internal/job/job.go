@@ -35,6 +35,10 @@ const (
 	ReadWords
 	// Verify tells which Documents are from the publishers and authors that they name.
 	Verify
+	// Describe writes a card for each of Documents.
+	Describe
+	// Choose is Prune for Summaries that are cards.
+	Choose
 )
 
 // A Job is a piece of work. Each kind uses the fields that it names.
@@ -90,6 +94,7 @@ type Result struct {
 	Reading    *reading.Reading
 	Summary    []byte
 	Summarised int
+	Cards      [][]byte
 }
 
 // A Problem is why a document is refused.

@@ -448,8 +448,8 @@ func (z *QuerySet) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 14
-	o = append(o, 0x9e)
+	// array header, size 15
+	o = append(o, 0x9f)
 	o = msgp.AppendUint64(o, z.ID)
 	o = msgp.AppendBool(o, z.Failed)
 	if z.Problem == nil {
@@ -494,6 +494,10 @@ func (z *Result) MarshalMsg(b []byte) (o []byte, err error) {
 	}
 	o = msgp.AppendBytes(o, z.Summary)
 	o = msgp.AppendInt(o, z.Summarised)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Cards)))
+	for za0006 := range z.Cards {
+		o = msgp.AppendBytes(o, z.Cards[za0006])
+	}
 	return
 }
 
@@ -504,8 +508,8 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
-	if zb0001 != 14 {
-		err = msgp.ArrayError{Wanted: 14, Got: zb0001}
+	if zb0001 != 15 {
+		err = msgp.ArrayError{Wanted: 15, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadUint64Bytes(bts)
@@ -644,6 +648,22 @@ func (z *Result) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
+	var zb0006 uint32
+	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if cap(z.Cards) >= int(zb0006) {
+		z.Cards = (z.Cards)[:zb0006]
+	} else {
+		z.Cards = make([][]byte, zb0006)
+	}
+	for za0006 := range z.Cards {
+		z.Cards[za0006], bts, err = msgp.ReadBytesBytes(bts, z.Cards[za0006])
+		if err != nil {
+			return
+		}
+	}
 	o = bts
 	return
 }
@@ -673,6 +693,9 @@ func (z *Result) Msgsize() (s int) {
 	} else {
 		s += z.Reading.Msgsize()
 	}
-	s += msgp.BytesPrefixSize + len(z.Summary) + msgp.IntSize
+	s += msgp.BytesPrefixSize + len(z.Summary) + msgp.IntSize + msgp.ArrayHeaderSize
+	for za0006 := range z.Cards {
+		s += msgp.BytesPrefixSize + len(z.Cards[za0006])
+	}
 	return
 }

@@ -47,10 +47,12 @@ func (r *Runner) Run(j Job) Result {
 		err = readWords(&j, &result)
 	case Sift:
 		r.sift(&j, &result)
-	case Prune:
+	case Prune, Choose:
 		r.prune(&j, &result)
 	case Verify:
 		r.verify(&j, &result)
+	case Describe:
+		describe(&j, &result)
 	case Summarise:
 		summarise(&j, &result)
 	}

@@ -136,7 +136,7 @@ func (m *Checked) Part([]int) Routable { return m }
 
 func (s *Stretch) valid() bool { return s.First.Compare(s.Last) <= 0 }
 func (s *Summary) valid() bool { return s.Stretch.valid() && (len(s.Digests) == 0 || s.Listed()) }
-func (m *Checked) valid() bool { return len(m.Vouched) <= maxArcs }
+func (m *Checked) valid() bool { return len(m.Vouched) <= MaxArcs }
 func (m *Check) valid() bool   { return m.Summary.valid() }
 
 func (m *Compare) valid() bool {

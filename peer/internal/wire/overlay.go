@@ -132,5 +132,5 @@ func (m *Found) valid() bool  { return len(m.Peers) <= maxPeers }
 
 func (m *Announce) valid() bool {
 	return len(m.Leaves) <= maxPeers && len(m.Keepers) <= maxPeers &&
-		len(m.Claim) <= maxArcs && len(m.Vouched) <= maxArcs
+		len(m.Claim) <= MaxArcs && len(m.Vouched) <= MaxArcs
 }

@@ -177,7 +177,7 @@ const (
 )
 
 func (m *Decide) valid() bool   { return len(m.Body) <= MaxBody && len(m.Meta) <= MaxMeta+1 }
-func (m *Decided) valid() bool  { return len(m.Arcs) <= maxArcs }
+func (m *Decided) valid() bool  { return len(m.Arcs) <= MaxArcs }
 func (m *Delivery) valid() bool { return m.Envelope.Valid() }
 func (m *DeliveryAck) valid() bool {
 	return m.Outcome >= Delivered && m.Outcome <= Unwanted && len(m.Numbers) <= MaxBatch && (m.Seal == nil) != (m.About == nil)

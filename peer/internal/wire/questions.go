@@ -3,20 +3,27 @@ package wire
 import "example.com/pathcast/peer/internal/ring"
 
 //go:generate go run github.com/tinylib/msgp -io=false -tests=false
-//msgp:tuple Question Browse Sift Search Trace Count Roll Kind Tally Coverage Notice
+//msgp:tuple Question Browse Sift Search Trace Count Roll List Kind Tally Coverage Notice
 
 // A Question asks one peer about its history. It has one of the parts.
 type Question struct {
 	From, To ring.ID
 	Ticket   uint64
 
-	Browse *Browse
-	Sift   *Sift
-	Search *Search
-	Trace  *Trace
-	Count  *Count
-	Roll   *Roll
+	Browse   *Browse
+	Sift     *Sift
+	Search   *Search
+	Trace    *Trace
+	Count    *Count
+	Roll     *Roll
+	List     *List
+	Describe []Tag // asks for their cards
+
+	Among []ring.ID // beside a Search or a Trace, asks a desk which of these must be put it
 }
+
+// ToNearest reports whether To is a key, and not a peer.
+func (m *Question) ToNearest() bool { return m.Roll != nil || m.List != nil || len(m.Among) > 0 }
 
 // Browse asks which documents a log has after a mark, and which of those end others.
 type Browse struct {
@@ -37,6 +44,7 @@ type Search struct {
 	Queries     []Query // none is any document
 	Tag         Tag     // if not 0, only this document, listed or not
 	Key         Handle  // if not 0, only those with this key, listed or not
+	Only        []Tag   // if any, no others can match
 	SinceUS     int64
 	All         bool // also those that are not in force
 	OldestFirst bool
@@ -52,6 +60,14 @@ type Count struct{ Bits uint8 }
 // Roll asks the peer nearest to To whom it knows.
 type Roll struct{}
 
+// A List tells a desk what a member's log has between two positions.
+type List struct {
+	After, Last uint64
+	Briefs      []Brief
+	More        bool
+	Coverage    *Coverage // nil if it has not changed
+}
+
 // A Reply answers a Question. It is a map, of the fields that the question calls for.
 type Reply struct {
 	From   ring.ID `msg:"f"` // not the peer that was asked, if that is absent
@@ -62,15 +78,18 @@ type Reply struct {
 	Briefs   []Brief   `msg:"b,omitempty"`
 	Endings  []Ending  `msg:"e,omitempty"`
 	More     bool      `msg:"m,omitempty"`
-	Mark     *Mark     `msg:"k,omitempty"` // where a Browse has got to
+	Mark     *Mark     `msg:"k,omitempty"` // where a Browse or a List has got to
 	Last     *Brief    `msg:"l,omitempty"` // where a Search has got to
 	Sifted   int       `msg:"d,omitempty"` // how many of a Sift's tags are done
 	Coverage *Coverage `msg:"c,omitempty"`
-	Volumes  int       `msg:"v,omitempty"` // that a Search has passed
-	Opened   int       `msg:"o,omitempty"` // of those, how many it had to read
 	Tallies  []Tally   `msg:"a,omitempty"`
-	Peers    []ring.ID `msg:"p,omitempty"` // all in Span
-	Span     ring.Arcs `msg:"s,omitempty"`
+	Cards    [][]byte  `msg:"r,omitempty"` // one for each of Briefs
+
+	// To a Roll, Peers are all in Span. A desk names those that it cannot speak for, the Holders of what
+	// may match (Briefs, unless that is too many), and the Span of shelves that the others cover.
+	Peers   []ring.ID `msg:"p,omitempty"`
+	Holders []ring.ID `msg:"h,omitempty"`
+	Span    ring.Arcs `msg:"s,omitempty"`
 }
 
 // A Kind is what the catalogue tells apart.
@@ -104,18 +123,21 @@ type Ending struct {
 	Proof   *Envelope `msg:"p,omitempty"` // the document itself, if it erases
 }
 
-// A Notice takes endings to every peer in some arcs.
+// A Notice takes endings, or a new desk's call for lists, to every peer in some arcs.
 type Notice struct {
 	Arcs    ring.Arcs
 	Source  ring.ID // has the documents
 	EndedMS int64   // the rumour of them
 	Endings []Ending
+	NewDesk bool
 }
 
 // Limits on questions and replies.
 const (
 	MaxSearchQueries = 10_000
 	MaxTallies       = 1 << 15
+	MaxSection       = 1 << 12 // members
+	maxCard          = 1 << 16
 	maxProof         = 256 // bytes of a withdrawal's body
 )
 
@@ -124,19 +146,22 @@ func validQueries(queries []Query) bool {
 }
 
 func (m *Question) valid() bool {
-	return (m.Browse == nil || len(m.Browse.Arcs) <= maxArcs) &&
+	return (m.Browse == nil || len(m.Browse.Arcs) <= MaxArcs) &&
 		(m.Sift == nil || len(m.Sift.Tags) <= MaxBatch && validQueries(m.Sift.Queries)) &&
-		(m.Search == nil || validQueries(m.Search.Queries)) &&
+		(m.Search == nil || len(m.Search.Only) <= MaxBatch && validQueries(m.Search.Queries)) &&
 		(m.Trace == nil || len(m.Trace.Labels) <= MaxBatch && all(m.Trace.Labels, (*Label).valid)) &&
-		(m.Count == nil || m.Count.Bits <= 16)
+		(m.List == nil || len(m.List.Briefs) <= MaxBatch && m.List.Coverage.valid()) &&
+		(m.Count == nil || m.Count.Bits <= 16) && len(m.Describe) <= MaxBatch && len(m.Among) <= MaxSection
 }
+
+func (c *Coverage) valid() bool { return c == nil || len(c.Shelves)+len(c.Complete) <= MaxArcs }
 
 func (m *Reply) valid() bool {
-	return len(m.Briefs) <= MaxBatch && len(m.Peers) <= maxPeers && len(m.Span) <= maxArcs && len(m.Tallies) <= MaxTallies &&
-		(m.Coverage == nil || len(m.Coverage.Shelves)+len(m.Coverage.Complete) <= maxArcs) && validEndings(m.Endings)
+	return len(m.Briefs) <= MaxBatch && len(m.Peers)+len(m.Holders) <= MaxSection && len(m.Span) <= MaxArcs && len(m.Tallies) <= MaxTallies &&
+		all(m.Cards, func(card *[]byte) bool { return len(*card) <= maxCard }) && m.Coverage.valid() && validEndings(m.Endings)
 }
 
-func (m *Notice) valid() bool { return len(m.Arcs) <= maxArcs && validEndings(m.Endings) }
+func (m *Notice) valid() bool { return len(m.Arcs) <= MaxArcs && validEndings(m.Endings) }
 
 // Valid reports whether an ending is within the limits, and has a proof just if it needs one.
 func (e *Ending) Valid() bool {

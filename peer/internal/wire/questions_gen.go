@@ -338,10 +338,133 @@ func (z *Kind) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *List) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 5
+	o = append(o, 0x95)
+	o = msgp.AppendUint64(o, z.After)
+	o = msgp.AppendUint64(o, z.Last)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Briefs)))
+	for za0001 := range z.Briefs {
+		o, err = z.Briefs[za0001].MarshalMsg(o)
+		if err != nil {
+			return
+		}
+	}
+	o = msgp.AppendBool(o, z.More)
+	if z.Coverage == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 3
+		o = append(o, 0x93)
+		o, err = z.Coverage.Shelves.MarshalMsg(o)
+		if err != nil {
+			return
+		}
+		o, err = z.Coverage.Complete.MarshalMsg(o)
+		if err != nil {
+			return
+		}
+		o = msgp.AppendInt64(o, z.Coverage.DoubtMS)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *List) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
+		return
+	}
+	z.After, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		return
+	}
+	z.Last, bts, err = msgp.ReadUint64Bytes(bts)
+	if err != nil {
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if cap(z.Briefs) >= int(zb0002) {
+		z.Briefs = (z.Briefs)[:zb0002]
+	} else {
+		z.Briefs = make([]Brief, zb0002)
+	}
+	for za0001 := range z.Briefs {
+		bts, err = z.Briefs[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+	}
+	z.More, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		return
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Coverage = nil
+	} else {
+		if z.Coverage == nil {
+			z.Coverage = new(Coverage)
+		}
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			return
+		}
+		if zb0003 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
+			return
+		}
+		bts, err = z.Coverage.Shelves.UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+		bts, err = z.Coverage.Complete.UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+		z.Coverage.DoubtMS, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *List) Msgsize() (s int) {
+	s = 1 + msgp.Uint64Size + msgp.Uint64Size + msgp.ArrayHeaderSize
+	for za0001 := range z.Briefs {
+		s += z.Briefs[za0001].Msgsize()
+	}
+	s += msgp.BoolSize
+	if z.Coverage == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + z.Coverage.Shelves.Msgsize() + z.Coverage.Complete.Msgsize() + msgp.Int64Size
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Notice) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 4
-	o = append(o, 0x94)
+	// array header, size 5
+	o = append(o, 0x95)
 	o, err = z.Arcs.MarshalMsg(o)
 	if err != nil {
 		return
@@ -358,6 +481,7 @@ func (z *Notice) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendBool(o, z.NewDesk)
 	return
 }
 
@@ -368,8 +492,8 @@ func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
-	if zb0001 != 4 {
-		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
 		return
 	}
 	bts, err = z.Arcs.UnmarshalMsg(bts)
@@ -400,6 +524,10 @@ func (z *Notice) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	z.NewDesk, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		return
+	}
 	o = bts
 	return
 }
@@ -410,14 +538,15 @@ func (z *Notice) Msgsize() (s int) {
 	for za0001 := range z.Endings {
 		s += z.Endings[za0001].Msgsize()
 	}
+	s += msgp.BoolSize
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 9
-	o = append(o, 0x99)
+	// array header, size 12
+	o = append(o, 0x9c)
 	o, err = z.From.MarshalMsg(o)
 	if err != nil {
 		return
@@ -477,6 +606,28 @@ func (z *Question) MarshalMsg(b []byte) (o []byte, err error) {
 		// array header, size 0
 		o = append(o, 0x90)
 	}
+	if z.List == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.List.MarshalMsg(o)
+		if err != nil {
+			return
+		}
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Describe)))
+	for za0002 := range z.Describe {
+		o, err = z.Describe[za0002].MarshalMsg(o)
+		if err != nil {
+			return
+		}
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Among)))
+	for za0003 := range z.Among {
+		o, err = z.Among[za0003].MarshalMsg(o)
+		if err != nil {
+			return
+		}
+	}
 	return
 }
 
@@ -487,8 +638,8 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
-	if zb0001 != 9 {
-		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
+	if zb0001 != 12 {
+		err = msgp.ArrayError{Wanted: 12, Got: zb0001}
 		return
 	}
 	bts, err = z.From.UnmarshalMsg(bts)
@@ -628,6 +779,53 @@ func (z *Question) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.List = nil
+	} else {
+		if z.List == nil {
+			z.List = new(List)
+		}
+		bts, err = z.List.UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+	}
+	var zb0006 uint32
+	zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if cap(z.Describe) >= int(zb0006) {
+		z.Describe = (z.Describe)[:zb0006]
+	} else {
+		z.Describe = make([]Tag, zb0006)
+	}
+	for za0002 := range z.Describe {
+		bts, err = z.Describe[za0002].UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+	}
+	var zb0007 uint32
+	zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if cap(z.Among) >= int(zb0007) {
+		z.Among = (z.Among)[:zb0007]
+	} else {
+		z.Among = make([]ring.ID, zb0007)
+	}
+	for za0003 := range z.Among {
+		bts, err = z.Among[za0003].UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
+	}
 	o = bts
 	return
 }
@@ -667,6 +865,19 @@ func (z *Question) Msgsize() (s int) {
 		s += msgp.NilSize
 	} else {
 		s += 1
+	}
+	if z.List == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.List.Msgsize()
+	}
+	s += msgp.ArrayHeaderSize
+	for za0002 := range z.Describe {
+		s += z.Describe[za0002].Msgsize()
+	}
+	s += msgp.ArrayHeaderSize
+	for za0003 := range z.Among {
+		s += z.Among[za0003].Msgsize()
 	}
 	return
 }
@@ -710,19 +921,19 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 		zb0001Len--
 		zb0001Mask |= 0x400
 	}
-	if z.Volumes == 0 {
+	if z.Tallies == nil {
 		zb0001Len--
 		zb0001Mask |= 0x800
 	}
-	if z.Opened == 0 {
+	if z.Cards == nil {
 		zb0001Len--
 		zb0001Mask |= 0x1000
 	}
-	if z.Tallies == nil {
+	if z.Peers == nil {
 		zb0001Len--
 		zb0001Mask |= 0x2000
 	}
-	if z.Peers == nil {
+	if z.Holders == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4000
 	}
@@ -827,16 +1038,6 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 			}
 		}
 		if (zb0001Mask & 0x800) == 0 { // if not omitted
-			// string "v"
-			o = append(o, 0xa1, 0x76)
-			o = msgp.AppendInt(o, z.Volumes)
-		}
-		if (zb0001Mask & 0x1000) == 0 { // if not omitted
-			// string "o"
-			o = append(o, 0xa1, 0x6f)
-			o = msgp.AppendInt(o, z.Opened)
-		}
-		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "a"
 			o = append(o, 0xa1, 0x61)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Tallies)))
@@ -847,12 +1048,31 @@ func (z *Reply) MarshalMsg(b []byte) (o []byte, err error) {
 				}
 			}
 		}
-		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "r"
+			o = append(o, 0xa1, 0x72)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Cards)))
+			for za0004 := range z.Cards {
+				o = msgp.AppendBytes(o, z.Cards[za0004])
+			}
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
 			// string "p"
 			o = append(o, 0xa1, 0x70)
 			o = msgp.AppendArrayHeader(o, uint32(len(z.Peers)))
-			for za0004 := range z.Peers {
-				o, err = z.Peers[za0004].MarshalMsg(o)
+			for za0005 := range z.Peers {
+				o, err = z.Peers[za0005].MarshalMsg(o)
+				if err != nil {
+					return
+				}
+			}
+		}
+		if (zb0001Mask & 0x4000) == 0 { // if not omitted
+			// string "h"
+			o = append(o, 0xa1, 0x68)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Holders)))
+			for za0006 := range z.Holders {
+				o, err = z.Holders[za0006].MarshalMsg(o)
 				if err != nil {
 					return
 				}
@@ -1013,16 +1233,6 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
-		case "v":
-			z.Volumes, bts, err = msgp.ReadIntBytes(bts)
-			if err != nil {
-				return
-			}
-		case "o":
-			z.Opened, bts, err = msgp.ReadIntBytes(bts)
-			if err != nil {
-				return
-			}
 		case "a":
 			var zb0005 uint32
 			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
@@ -1040,19 +1250,53 @@ func (z *Reply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
-		case "p":
+		case "r":
 			var zb0006 uint32
 			zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
 				return
 			}
-			if cap(z.Peers) >= int(zb0006) {
-				z.Peers = (z.Peers)[:zb0006]
+			if cap(z.Cards) >= int(zb0006) {
+				z.Cards = (z.Cards)[:zb0006]
 			} else {
-				z.Peers = make([]ring.ID, zb0006)
+				z.Cards = make([][]byte, zb0006)
 			}
-			for za0004 := range z.Peers {
-				bts, err = z.Peers[za0004].UnmarshalMsg(bts)
+			for za0004 := range z.Cards {
+				z.Cards[za0004], bts, err = msgp.ReadBytesBytes(bts, z.Cards[za0004])
+				if err != nil {
+					return
+				}
+			}
+		case "p":
+			var zb0007 uint32
+			zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				return
+			}
+			if cap(z.Peers) >= int(zb0007) {
+				z.Peers = (z.Peers)[:zb0007]
+			} else {
+				z.Peers = make([]ring.ID, zb0007)
+			}
+			for za0005 := range z.Peers {
+				bts, err = z.Peers[za0005].UnmarshalMsg(bts)
+				if err != nil {
+					return
+				}
+			}
+		case "h":
+			var zb0008 uint32
+			zb0008, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				return
+			}
+			if cap(z.Holders) >= int(zb0008) {
+				z.Holders = (z.Holders)[:zb0008]
+			} else {
+				z.Holders = make([]ring.ID, zb0008)
+			}
+			for za0006 := range z.Holders {
+				bts, err = z.Holders[za0006].UnmarshalMsg(bts)
 				if err != nil {
 					return
 				}
@@ -1101,13 +1345,21 @@ func (z *Reply) Msgsize() (s int) {
 	} else {
 		s += 1 + z.Coverage.Shelves.Msgsize() + z.Coverage.Complete.Msgsize() + msgp.Int64Size
 	}
-	s += 2 + msgp.IntSize + 2 + msgp.IntSize + 2 + msgp.ArrayHeaderSize
+	s += 2 + msgp.ArrayHeaderSize
 	for za0003 := range z.Tallies {
 		s += z.Tallies[za0003].Msgsize()
 	}
 	s += 2 + msgp.ArrayHeaderSize
-	for za0004 := range z.Peers {
-		s += z.Peers[za0004].Msgsize()
+	for za0004 := range z.Cards {
+		s += msgp.BytesPrefixSize + len(z.Cards[za0004])
+	}
+	s += 2 + msgp.ArrayHeaderSize
+	for za0005 := range z.Peers {
+		s += z.Peers[za0005].Msgsize()
+	}
+	s += 2 + msgp.ArrayHeaderSize
+	for za0006 := range z.Holders {
+		s += z.Holders[za0006].Msgsize()
 	}
 	s += 2 + z.Span.Msgsize()
 	return
@@ -1145,8 +1397,8 @@ func (z Roll) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Search) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 7
-	o = append(o, 0x97)
+	// array header, size 8
+	o = append(o, 0x98)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Queries)))
 	for za0001 := range z.Queries {
 		o, err = z.Queries[za0001].MarshalMsg(o)
@@ -1161,6 +1413,13 @@ func (z *Search) MarshalMsg(b []byte) (o []byte, err error) {
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
 		return
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Only)))
+	for za0002 := range z.Only {
+		o, err = z.Only[za0002].MarshalMsg(o)
+		if err != nil {
+			return
+		}
 	}
 	o = msgp.AppendInt64(o, z.SinceUS)
 	o = msgp.AppendBool(o, z.All)
@@ -1183,8 +1442,8 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	if err != nil {
 		return
 	}
-	if zb0001 != 7 {
-		err = msgp.ArrayError{Wanted: 7, Got: zb0001}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
 		return
 	}
 	var zb0002 uint32
@@ -1210,6 +1469,22 @@ func (z *Search) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	bts, err = z.Key.UnmarshalMsg(bts)
 	if err != nil {
 		return
+	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		return
+	}
+	if cap(z.Only) >= int(zb0003) {
+		z.Only = (z.Only)[:zb0003]
+	} else {
+		z.Only = make([]Tag, zb0003)
+	}
+	for za0002 := range z.Only {
+		bts, err = z.Only[za0002].UnmarshalMsg(bts)
+		if err != nil {
+			return
+		}
 	}
 	z.SinceUS, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
@@ -1248,7 +1523,11 @@ func (z *Search) Msgsize() (s int) {
 	for za0001 := range z.Queries {
 		s += z.Queries[za0001].Msgsize()
 	}
-	s += z.Tag.Msgsize() + z.Key.Msgsize() + msgp.Int64Size + msgp.BoolSize + msgp.BoolSize
+	s += z.Tag.Msgsize() + z.Key.Msgsize() + msgp.ArrayHeaderSize
+	for za0002 := range z.Only {
+		s += z.Only[za0002].Msgsize()
+	}
+	s += msgp.Int64Size + msgp.BoolSize + msgp.BoolSize
 	if z.After == nil {
 		s += msgp.NilSize
 	} else {

@@ -124,7 +124,7 @@ func (r *Record) valid() bool {
 }
 
 func (m *Copy) valid() bool  { return all(m.Records, (*Record).valid) }
-func (m *Sweep) valid() bool { return len(m.Span) == 1 && len(m.Recalled) <= maxArcs }
+func (m *Sweep) valid() bool { return len(m.Span) == 1 && len(m.Recalled) <= MaxArcs }
 
 func (m *Put) valid() bool {
 	return all(m.Writes, func(w *Write) bool { return w.Record.valid() })

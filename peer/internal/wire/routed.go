@@ -99,8 +99,10 @@ func StateKey(state string) ring.ID {
 // Publishing reports whether a message's bytes count as a publish's, and not as upkeep.
 func Publishing(m Message) bool {
 	switch m := m.(type) {
-	case *Step, *Stepped, *Decide, *Decided, *Delivery, *DeliveryAck, *Notice:
+	case *Step, *Stepped, *Decide, *Decided, *Delivery, *DeliveryAck:
 		return true
+	case *Notice:
+		return !m.NewDesk
 	case *Put:
 		return len(m.Writes) > 0 && m.Writes[0].Record.Kind == PointerRecord
 	case *Routed:

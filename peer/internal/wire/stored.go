@@ -65,6 +65,7 @@ type Clock struct {
 	EndedMS    int64   // the last rumour of an ending that it has acted on
 	OffsetMS   int64   // from its own clock to the server's
 	Host       ring.ID // a member that it has met; zero if there is none
+	Listed     bool    `msg:",omitempty"` // it has listed its log in a ring's directory
 }
 
 // OwnSubscription is one of the peer's own subscriptions.

@@ -110,27 +110,45 @@ func (z *Audience) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Clock) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 6
-	// string "LastNumber"
-	o = append(o, 0x86, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
-	o = msgp.AppendUint64(o, z.LastNumber)
-	// string "SeenMS"
-	o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.SeenMS)
-	// string "BreakMS"
-	o = append(o, 0xa7, 0x42, 0x72, 0x65, 0x61, 0x6b, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.BreakMS)
-	// string "EndedMS"
-	o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.EndedMS)
-	// string "OffsetMS"
-	o = append(o, 0xa8, 0x4f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x4d, 0x53)
-	o = msgp.AppendInt64(o, z.OffsetMS)
-	// string "Host"
-	o = append(o, 0xa4, 0x48, 0x6f, 0x73, 0x74)
-	o, err = z.Host.MarshalMsg(o)
-	if err != nil {
-		return
+	// check for omitted fields
+	zb0001Len := uint32(7)
+	var zb0001Mask uint8 /* 7 bits */
+	_ = zb0001Mask
+	if z.Listed == false {
+		zb0001Len--
+		zb0001Mask |= 0x40
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "LastNumber"
+		o = append(o, 0xaa, 0x4c, 0x61, 0x73, 0x74, 0x4e, 0x75, 0x6d, 0x62, 0x65, 0x72)
+		o = msgp.AppendUint64(o, z.LastNumber)
+		// string "SeenMS"
+		o = append(o, 0xa6, 0x53, 0x65, 0x65, 0x6e, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.SeenMS)
+		// string "BreakMS"
+		o = append(o, 0xa7, 0x42, 0x72, 0x65, 0x61, 0x6b, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.BreakMS)
+		// string "EndedMS"
+		o = append(o, 0xa7, 0x45, 0x6e, 0x64, 0x65, 0x64, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.EndedMS)
+		// string "OffsetMS"
+		o = append(o, 0xa8, 0x4f, 0x66, 0x66, 0x73, 0x65, 0x74, 0x4d, 0x53)
+		o = msgp.AppendInt64(o, z.OffsetMS)
+		// string "Host"
+		o = append(o, 0xa4, 0x48, 0x6f, 0x73, 0x74)
+		o, err = z.Host.MarshalMsg(o)
+		if err != nil {
+			return
+		}
+		if (zb0001Mask & 0x40) == 0 { // if not omitted
+			// string "Listed"
+			o = append(o, 0xa6, 0x4c, 0x69, 0x73, 0x74, 0x65, 0x64)
+			o = msgp.AppendBool(o, z.Listed)
+		}
 	}
 	return
 }
@@ -181,6 +199,11 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			if err != nil {
 				return
 			}
+		case "Listed":
+			z.Listed, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -194,7 +217,7 @@ func (z *Clock) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Clock) Msgsize() (s int) {
-	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 8 + msgp.Int64Size + 8 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize()
+	s = 1 + 11 + msgp.Uint64Size + 7 + msgp.Int64Size + 8 + msgp.Int64Size + 8 + msgp.Int64Size + 9 + msgp.Int64Size + 5 + z.Host.Msgsize() + 7 + msgp.BoolSize
 	return
 }
 

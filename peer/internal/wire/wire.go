@@ -13,7 +13,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// Version changes with any change to a message. Peers of different versions do not link.
+// Version changes with each release that changes a message. Peers of different versions do not link.
 const Version = 2
 
 // Limits on what a peer may send.
@@ -28,7 +28,7 @@ const (
 	maxValue       = MaxBody + 4096
 	maxDescription = 15 << 10
 	maxPeers       = 64
-	maxArcs        = 256
+	MaxArcs        = 256
 	maxElements    = 1 << 21 // in all the arrays of one message
 )
 

@@ -36,9 +36,9 @@ func encode(messages ...Message) (frame []byte) {
 	return frame
 }
 
-// A change that fails this test needs a new Version.
+// A change that fails this test needs a new Version, if this one has been released.
 func TestEncodingIsThatOfItsVersion(t *testing.T) {
-	const want = "2:863fbee62b7f97dc0155ecfd5ecc0789"
+	const want = "2:c963dcece5d2f9ca870929bcfb3fb313"
 	if got := string(rune('0'+Version)) + ":" + ring.Hash(encode(samples()...)).String(); got != want {
 		t.Errorf("the samples hash to %s, want %s", got, want)
 	}

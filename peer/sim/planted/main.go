@@ -31,8 +31,8 @@ type search struct {
 // searches are tried in order, the cheap ones first.
 func searches() []search {
 	return []search{
-		{"TestMixedFaults", 10}, {"TestRules", 0}, {"TestPromise", 0}, {"TestGroups", 0},
-		{"TestMixedFaults", *seeds}, {"TestMostlyAway", *seeds}, {"TestChordFaults", *seeds},
+		{"TestMixedFaults", 10}, {"TestRules", 0}, {"TestPromise", 0}, {"TestGroups", 0}, {"TestDirectoryHidesNothing", 10},
+		{"TestMixedFaults", *seeds}, {"TestMostlyAway", *seeds}, {"TestChordFaults", *seeds}, {"TestDirectoryHidesNothing", *seeds},
 	}
 }
 

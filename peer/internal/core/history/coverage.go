@@ -21,6 +21,7 @@ func (h *History) setCoverage(c wire.Coverage) {
 	if old := h.coverage; c.DoubtMS != old.DoubtMS || !c.Shelves.Equal(old.Shelves) || !c.Complete.Equal(old.Complete) {
 		h.coverage = c
 		h.t.Save(coverageKey, wire.Marshal(&c))
+		h.listing.dueBy(h.t.Now() + steadyTime)
 	}
 }
 

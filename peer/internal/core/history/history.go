@@ -7,6 +7,7 @@
 // it got them. Another peer remembers how far it has read that log. So when two
 // meet, whatever has happened to either, one short question brings all that the
 // other has that is new: to copy it (copy.go), or to catch up (catchup.go).
+// In a large ring, a directory spares most logs a search (listing.go).
 package history
 
 import (
@@ -42,6 +43,7 @@ type Ring interface {
 type Holders interface {
 	Ask(wire.Request)
 	Claim() ring.Arcs
+	Answers(ring.ID) bool
 }
 
 // Subscriber is what this layer needs of [match.Matcher].
@@ -55,6 +57,8 @@ type Config struct {
 	Passing bool  // it counts as no disk
 	Keeper  bool  // it copies every shelf
 	Guest   bool  // it copies none
+	// DirectoryAt is how many members a search may ask without a directory; 0 is the usual number.
+	DirectoryAt int
 }
 
 // Found is the event of documents that may match this peer's subscriptions. It
@@ -86,6 +90,8 @@ type History struct {
 	copying    copying
 	lending    lending
 	sifting    sifting
+	listing    listing
+	desk       *desk // nil unless it keeps one
 
 	had, awaits func(wire.Brief) bool
 	searches    map[SearchID]*search
@@ -95,6 +101,7 @@ type History struct {
 
 // New starts with the documents of an earlier run.
 func New(t *turn.Turn, peers Ring, holders Holders, subscriber Subscriber, config Config, stored turn.Stored) (*History, error) {
+	config.DirectoryAt = cmp.Or(config.DirectoryAt, 128)
 	h := &History{
 		t: t, ring: peers, holders: holders, subscriber: subscriber, config: config,
 		log: newLog(t, config.Room), marks: marks{t, map[ring.ID]*wire.Marks{}},
@@ -128,6 +135,9 @@ func (h *History) Handle(e turn.Event) {
 	switch e := e.(type) {
 	case overlay.Rejoined, overlay.FoundAlone, match.Renewed:
 		h.rounds.rejoin(h.t)
+		h.listing.dueBy(0)
+	case overlay.Interrupted:
+		h.desk = nil
 	case overlay.SessionEnded: // it also begins one
 		h.rounds.met.add(e.Peer)
 	case overlay.SaidGoodbye:
@@ -146,6 +156,9 @@ func (h *History) Tick() {
 		h.followShelves()
 		h.t.MarkDue()
 	}
+	if d := h.followDesk(); d != nil && h.t.Now() > d.sweptAt+relistInterval {
+		d.sweep(h.t.Now())
+	}
 	if l := h.log; l.lapseMS != 0 && h.t.SureMS() > l.lapseMS+lapseRest.Milliseconds() {
 		l.remove(func(e *entry) bool { return e.lapsed(h.t) })
 	}
@@ -159,6 +172,8 @@ func (h *History) Advance() {
 		h.advanceCopying()
 		h.advanceLending()
 		h.advanceBinding()
+		h.advanceListing()
+		h.advanceDesk()
 		h.accompanied = h.accompanied || !h.ring.Alone()
 		h.startSearches()
 	}
@@ -186,6 +201,7 @@ func (h *History) Daily() {
 	h.hints.forgetOld()
 	h.proven.forgetOld()
 	h.marks.forgetOld()
+	h.listing.startOver()
 }
 
 // Held returns the number of documents, their bytes, and the time of the oldest.

@@ -24,6 +24,7 @@ type fakeRing struct {
 	bytes   int
 	span    ring.Arc // what a peer knows of the ring, if not all
 	newsMS  int64
+	loses   func(wire.Routable) bool
 }
 
 type fakePeer struct {
@@ -41,6 +42,7 @@ func (p *fakePeer) InRing() bool                          { return true }
 func (p *fakePeer) Awaiting() bool                        { return false }
 func (p *fakePeer) Alone() bool                           { return false }
 func (p *fakePeer) Claim() ring.Arcs                      { return ring.Whole() }
+func (p *fakePeer) Answers(ring.ID) bool                  { return true }
 func (p *fakePeer) Keepers() []*overlay.Keeper            { return nil }
 func (p *fakePeer) Spread(r wire.Rumours)                 { p.rumours.NewsMS = max(p.rumours.NewsMS, r.NewsMS) }
 func (p *fakePeer) Passing(func(wire.Routable) bool) bool { return false }
@@ -116,8 +118,11 @@ func (r *fakeRing) step() (more bool) {
 	r.pending = nil
 	for _, m := range messages {
 		r.bytes += len(wire.Append(nil, m))
-		if p := r.peers[m.Keys()[0][0]-1]; !p.away {
-			p.receive(m)
+		for i, key := range m.Keys() {
+			p := slices.MinFunc(r.peers, func(a, b *fakePeer) int { return ring.CompareDistance(key, a.d.ID(), b.d.ID()) })
+			if !p.away && (r.loses == nil || !r.loses(m)) {
+				p.receive(m.Part([]int{i}))
+			}
 		}
 	}
 	return len(messages) > 0

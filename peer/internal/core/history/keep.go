@@ -40,7 +40,7 @@ func sizeOf(documents []wire.Kept) (size int) {
 // then tells for each how many disks have it.
 func (h *History) Keep(documents []wire.Kept, then func(disks []uint8)) {
 	m := &wire.Keep{From: h.t.ID(), Key: documents[0].Shelf(), Ticket: h.t.NewNumber(), Documents: documents}
-	h.requests.start(m.Ticket, &request{send: func() { h.holders.Ask(m) }, queued: func() bool { return h.queues(m) }, bytes: 4 * sizeOf(documents), answer: func(answer wire.Message) {
+	h.requests.start(m.Ticket, &request{send: func() { h.holders.Ask(m) }, excused: func() bool { return h.queues(m) }, bytes: 4 * sizeOf(documents), answer: func(answer wire.Message) {
 		disks := make([]uint8, len(documents))
 		addDisks(disks, answer)
 		if slices.Contains(disks, 0) && !h.config.Passing {
@@ -48,7 +48,7 @@ func (h *History) Keep(documents []wire.Kept, then func(disks []uint8)) {
 				for i := range disks {
 					disks[i] = max(disks[i], own[i])
 				}
-				then(disks)
+				h.whenListed(func() { then(disks) })
 			})
 			return
 		}
@@ -134,10 +134,10 @@ func (h *History) shelve(m *wire.Keep, then func(disks []uint8)) {
 		if len(m.Documents) > 0 && h.t.WallMS()-m.Documents[0].StampUS/1000 > staleAfter.Milliseconds() {
 			h.rounds.newsDue = true
 		}
-		then(disks)
+		h.whenListed(func() { then(disks) })
 	}
-	ask := func(ticket uint64, queued func() bool, send func()) {
-		h.requests.start(ticket, &request{send: send, queued: queued, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: answer})
+	ask := func(ticket uint64, excused func() bool, send func()) {
+		h.requests.start(ticket, &request{send: send, excused: excused, bytes: 3 * sizeOf(m.Documents), tries: 1, answer: answer})
 	}
 	for _, id := range others {
 		copied := &wire.Keep{From: h.t.ID(), Key: id, Ticket: h.t.NewNumber(), Copy: true, Documents: m.Documents}

@@ -34,7 +34,9 @@ func (h *History) tell(source ring.ID, words []wire.Ending) {
 
 // OnNotice learns of endings, and passes them on to the rest of the notice's arcs.
 func (h *History) OnNotice(m *wire.Notice) {
-	h.hear(m)
+	if h.hear(m); m.NewDesk {
+		h.listing.startOver()
+	}
 	_, span := h.known()
 	// An arc that does not get smaller here would come back for ever.
 	h.passOn(m, slices.DeleteFunc(slices.Clone(m.Arcs), func(arc ring.Arc) bool { return arc.First == arc.Last || !span.Contains(arc.Middle()) }))

@@ -9,10 +9,12 @@ import (
 const askTries = 3
 
 // ask puts a question to one peer. It calls then with nil if that peer seems absent.
-func (h *History) ask(m wire.Question, then func(*wire.Reply)) {
+func (h *History) ask(m wire.Question, then func(*wire.Reply)) { h.askUpTo(askTries, m, then) }
+
+func (h *History) askUpTo(tries int, m wire.Question, then func(*wire.Reply)) {
 	m.From, m.Ticket = h.t.ID(), h.t.NewNumber()
-	h.requests.start(m.Ticket, &request{send: func() { h.ring.Route(&m) }, bytes: m.Msgsize(), tries: askTries, answer: func(answer wire.Message) {
-		if reply, ok := answer.(*wire.Reply); ok && (reply.From == m.To || m.Roll != nil) {
+	h.requests.start(m.Ticket, &request{send: func() { h.ring.Route(&m) }, bytes: m.Msgsize(), tries: tries, answer: func(answer wire.Message) {
+		if reply, ok := answer.(*wire.Reply); ok && (reply.From == m.To || m.ToNearest()) {
 			then(reply)
 		} else {
 			then(nil)
@@ -49,7 +51,17 @@ func (h *History) OnQuestion(m *wire.Question) {
 	switch {
 	case m.Roll != nil:
 		reply.Peers, reply.Span = h.known()
+	case m.List != nil:
+		if d := h.followDesk(); d != nil && m.To == deskKey(h.t.ID()) {
+			reply.Mark = d.take(m, h.t.Now())
+		}
+	case len(m.Among) > 0:
+		h.advise(m, reply, send)
+		return
 	case m.To != h.t.ID():
+	case len(m.Describe) > 0:
+		h.describe(m.Describe, reply, send)
+		return
 	case m.Browse != nil:
 		h.browse(m.Browse, reply)
 	case m.Trace != nil:

@@ -11,12 +11,12 @@ import (
 
 // A request is repeated until it is answered or has had its tries.
 type request struct {
-	send   func()
-	queued func() bool // if it is set and true, the request is not late, as when it has yet to leave
-	bytes  int         // of it and its answer
-	tries  int         // 0 is for ever
-	retry  turn.Retry
-	answer func(wire.Message) // gets nil after the last try
+	send    func()
+	excused func() bool // if it is set and true, the request is not late, as when it has yet to leave
+	bytes   int         // of it and its answer
+	tries   int         // 0 is for ever
+	retry   turn.Retry
+	answer  func(wire.Message) // gets nil after the last try
 }
 
 type requests struct {
@@ -51,7 +51,7 @@ func (rs requests) tick() {
 	for _, number := range slices.Sorted(maps.Keys(rs.byTicket)) {
 		switch r := rs.byTicket[number]; {
 		case r == nil || !r.retry.Expired(rs.t.Now()):
-		case r.queued != nil && r.queued():
+		case r.excused != nil && r.excused():
 			r.retry.Restart(rs.t.Now(), 0)
 		case r.retry.Failures == r.tries:
 			rs.end(number, nil)

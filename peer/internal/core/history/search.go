@@ -28,10 +28,8 @@ type Hits struct {
 	Search SearchID
 	Hits   []Hit
 	Last   bool // the search has ended
-	// With the last page: whether some documents could not be asked or had, and
-	// how many volumes of the period the peers passed, and had to read.
-	Partial         bool
-	Volumes, Opened int
+	// Partial says, with the last page, that some documents could not be asked or had.
+	Partial bool
 }
 
 // A Hit is a document that a search has found.
@@ -40,7 +38,7 @@ type Hit struct {
 	Document []byte
 }
 
-// A search merges, by time, the pages of all peers.
+// A search merges, by time, the pages of all peers that may have hits.
 type search struct {
 	id      SearchID
 	asked   wire.Search
@@ -56,6 +54,7 @@ type search struct {
 
 type source struct {
 	id     ring.ID
+	only   []wire.Tag
 	briefs []wire.Brief
 	after  *wire.Brief
 	more   bool
@@ -74,11 +73,8 @@ func (h *History) Search(asked wire.Search, here bool) (SearchID, error) {
 	s := &search{id: SearchID(h.t.NewNumber()), asked: asked, seen: map[wire.Tag]bool{}, busy: true}
 	h.searches[s.id] = s
 	begin := func(peers []ring.ID, _ bool) {
-		for _, id := range peers {
-			s.sources = append(s.sources, &source{id: id, more: true})
-		}
 		s.peers = peers
-		h.advanceSearch(s)
+		h.consult(peers, wire.Question{Search: &s.asked}, s.follow, func() { h.advanceSearch(s) })
 	}
 	h.whenInRing(func() {
 		if here {
@@ -88,6 +84,20 @@ func (h *History) Search(asked wire.Search, here bool) (SearchID, error) {
 		}
 	})
 	return s.id, nil
+}
+
+func (s *search) follow(advice *wire.Reply) {
+	for _, id := range advice.Peers {
+		s.sources = append(s.sources, &source{id: id, more: true})
+	}
+	var only []wire.Tag
+	for _, brief := range advice.Briefs {
+		only = append(only, brief.Tag)
+	}
+	for _, id := range advice.Holders {
+		s.sources = append(s.sources, &source{id: id, only: only, more: true})
+	}
+	s.covered = s.covered.Union(advice.Span)
 }
 
 // More asks for a search's next page.
@@ -162,14 +172,13 @@ func (h *History) askSources(s *search) {
 		}
 		owing++
 		asked := s.asked
-		asked.After = from.after
+		asked.After, asked.Only = from.after, from.only
 		h.ask(wire.Question{To: from.id, Search: &asked}, func(page *wire.Reply) {
 			defer replied()
 			if from.more = page != nil && page.More && page.Last != nil; page == nil {
 				return
 			}
 			from.briefs, from.after = page.Briefs, page.Last
-			s.page.Volumes, s.page.Opened = s.page.Volumes+page.Volumes, s.page.Opened+page.Opened
 			if !page.More {
 				s.covered = s.covered.Union(covered(page.Coverage, asked.SinceUS))
 			}
@@ -224,10 +233,25 @@ func (h *History) traceHits(s *search, documents []wire.Kept) {
 			peers = s.peers
 		}
 	}
-	var answered []ring.ID
+	var asked []ring.ID
+	h.consult(peers, wire.Question{Trace: trace}, func(advice *wire.Reply) {
+		asked = slices.Concat(asked, advice.Peers, advice.Holders)
+	}, func() {
+		if peers != nil && !slices.Contains(asked, h.t.ID()) {
+			asked = append(asked, h.t.ID())
+		}
+		h.askTraces(s, asked, trace)
+	})
+}
+
+func (h *History) askTraces(s *search, peers []ring.ID, trace *wire.Trace) {
+	silent := map[ring.ID]bool{}
+	for _, id := range peers {
+		silent[id] = true
+	}
 	var words []*ending
 	h.askAll(peers, wire.Question{Trace: trace}, func(reply *wire.Reply) {
-		answered = append(answered, reply.From)
+		delete(silent, reply.From)
 		for _, e := range reply.Endings {
 			news := func(l wire.Label) bool { return e.Label.Ends(&l) && h.State(&l) < e.Label.Effect }
 			if e.Proof != nil {
@@ -237,9 +261,8 @@ func (h *History) traceHits(s *search, documents []wire.Kept) {
 			}
 		}
 	}, func() {
-		if peers != nil {
-			s.peers = answered // so that one that has gone is not waited for at each page
-		}
+		// One that has gone is not waited for at each page.
+		s.peers = slices.DeleteFunc(s.peers, func(id ring.ID) bool { return silent[id] })
 		h.check(words, func() { h.advanceSearch(s) })
 	})
 }

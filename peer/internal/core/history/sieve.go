@@ -25,15 +25,14 @@ type sieve struct {
 	until   time.Duration
 	then    func(*sieve)
 
-	done   int
-	hits   []wire.Brief
-	shut   map[*volume]bool // by their summaries, for each that has been looked at
-	passed map[*volume]bool // whether it was opened, where nil is the loose entries
+	done int
+	hits []wire.Brief
+	shut map[*volume]bool // by their summaries, for each that has been looked at
 }
 
 // sieve goes through entries in order, until it has a page of hits or its time is up.
 func (h *History) sieve(entries []*entry, queries []wire.Query, then func(*sieve)) {
-	s := &sieve{h: h, queries: queries, entries: entries, until: h.t.Now() + pageTime, then: then, shut: map[*volume]bool{}, passed: map[*volume]bool{}}
+	s := &sieve{h: h, queries: queries, entries: entries, until: h.t.Now() + pageTime, then: then, shut: map[*volume]bool{}}
 	if len(queries) > 0 {
 		s.next()
 		return
@@ -58,7 +57,7 @@ func (s *sieve) next() {
 		if v != nil && !known || len(batch) > 0 && size+int(e.Size) > batchBytes {
 			break
 		}
-		if s.passed[v] = !shut; !shut {
+		if !shut {
 			batch, size = append(batch, e), size+int(e.Size)
 		}
 	}
@@ -101,15 +100,23 @@ func (s *sieve) prune() {
 }
 
 func (s *sieve) sift(batch []*entry, end int) {
-	s.h.sifting.inTurn(func() {
-		s.h.log.read(batch, func(documents []wire.Kept, read []*entry) {
-			s.h.t.Run(job.Job{Kind: job.Sift, Queries: s.queries, Documents: envelopes(documents)}, func(result job.Result) {
-				for _, i := range result.Matched {
-					s.hits = append(s.hits, read[i].brief())
-				}
-				s.done = end
-				s.h.sifting.end()
-				s.next()
+	s.h.examine(batch, job.Job{Kind: job.Sift, Queries: s.queries}, func(read []*entry, result job.Result) {
+		for _, i := range result.Matched {
+			s.hits = append(s.hits, read[i].brief())
+		}
+		s.done = end
+		s.next()
+	})
+}
+
+// examine runs a job on those of a batch of documents that can still be read.
+func (h *History) examine(batch []*entry, j job.Job, then func(read []*entry, result job.Result)) {
+	h.sifting.inTurn(func() {
+		h.log.read(batch, func(documents []wire.Kept, read []*entry) {
+			j.Documents = envelopes(documents)
+			h.t.Run(j, func(result job.Result) {
+				h.sifting.end()
+				then(read, result)
 			})
 		})
 	})
@@ -163,6 +170,8 @@ func (h *History) scan(m *wire.Search, page *wire.Reply, send func()) {
 		switch {
 		case !e.onDisk || e.StampUS < m.SinceUS || m.After != nil && direction*compareBriefs(e.brief(), *m.After) <= 0:
 			return false
+		case len(m.Only) > 0 && !slices.Contains(m.Only, e.Tag):
+			return false
 		case m.Tag != 0 || m.Key != 0:
 			return e.Tag == m.Tag || slices.Contains(e.Label.Keys, m.Key)
 		}
@@ -173,12 +182,7 @@ func (h *History) scan(m *wire.Search, page *wire.Reply, send func()) {
 		slices.Reverse(entries)
 	}
 	h.sieve(entries, m.Queries, func(s *sieve) {
-		page.Briefs, page.Coverage, page.Volumes = s.hits, new(h.coverage), len(s.passed)
-		for _, opened := range s.passed {
-			if opened {
-				page.Opened++
-			}
-		}
+		page.Briefs, page.Coverage = s.hits, new(h.coverage)
 		if page.More = s.done < len(entries); page.More {
 			page.Last = new(entries[s.done-1].brief())
 		}
