@@ -1,7 +1,7 @@
 package nfa
 
 import (
-	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,6 +32,7 @@ type finder struct {
 	found      []symbol
 	known      map[searched][]symbol // parts of found
 	text, seen []byte
+	probes     probes
 }
 
 type searched struct {
@@ -110,17 +111,14 @@ func (f *finder) note(s symbol) {
 
 // substrings reads on from each byte for as long as some needle does. A phrase starts at a space.
 func (f *finder) substrings(kind route.Kind, text []byte) {
-	filter, indexes := f.table.prefixes[kind], f.table.byText[kind]
-	for start := 0; start < len(text) && f.budget >= 0; start++ {
-		end, limit := start, min(len(text), start+route.MaxNeedle)
-		for hash, mark := uint64(0), uint8(goesOn); mark&goesOn != 0 && end < limit; end++ {
-			hash = hashOn(hash, text[end])
-			if mark = filter.at(hash); mark&ends != 0 {
-				f.note(indexed(kind, indexes[string(text[start:end+1])]))
+	filter, indexes := &f.table.prefixes[kind], f.table.byText[kind]
+	for start := 0; start < len(text) && f.budget >= 0; {
+		start = f.probes.begin(text, start, filter.unchecked(), kind == route.Mentions)
+		for f.probes.count > 0 {
+			f.budget -= f.probes.count
+			for _, end := range f.probes.advance(filter, text) {
+				f.note(indexed(kind, indexes[string(text[int(end)-f.probes.length:end])]))
 			}
-		}
-		if f.budget -= end - start; kind == route.Mentions {
-			start += max(0, bytes.IndexByte(text[start+1:], ' '))
 		}
 	}
 }
@@ -149,10 +147,14 @@ func appendForm(text []byte, s string, form route.Form) []byte {
 	if normal {
 		s = xmlchar.TrimSpace(s)
 	}
-	for _, r := range s {
-		switch {
-		case 'a' <= r && r <= 'z':
-			text = append(text, byte(r))
+	plain := &plainForms[form&(route.LowerCase|route.NormalSpace)]
+	for s != "" {
+		var read int
+		if text, read = appendPlain(text, s, plain); read == len(s) {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s[read:])
+		switch s = s[read+size:]; {
 		case normal && r <= ' ' && xmlchar.IsSpace(byte(r)):
 			if text[len(text)-1] != ' ' {
 				text = append(text, ' ')
@@ -164,4 +166,34 @@ func appendForm(text []byte, s string, form route.Form) []byte {
 		}
 	}
 	return text
+}
+
+// plainForms has, for each form, what becomes of ASCII's printable characters, and else 0.
+var plainForms = func() (tables [route.LowerCase | route.NormalSpace + 1][256]byte) {
+	for form := range tables {
+		for c := byte(' '); c < utf8.RuneSelf; c++ {
+			if tables[form][c] = c; route.Form(form)&route.LowerCase != 0 {
+				tables[form][c] = byte(unicode.ToLower(rune(c)))
+			}
+		}
+	}
+	return tables
+}()
+
+// appendPlain stops at a character that the table lacks, and at a space that follows another.
+func appendPlain(text []byte, s string, plain *[256]byte) (longer []byte, read int) {
+	last := byte(0)
+	if len(text) > 0 {
+		last = text[len(text)-1]
+	}
+	text = slices.Grow(text, len(s))
+	out := text[len(text):][:len(s)]
+	for ; read < len(out); read++ {
+		c := plain[s[read]]
+		if c == 0 || c|last == ' ' {
+			break
+		}
+		out[read], last = c, c
+	}
+	return text[:len(text)+read], read
 }

@@ -1,9 +1,6 @@
 package nfa
 
-import (
-	"math/bits"
-	"math/rand/v2"
-)
+import "math/rand/v2"
 
 // A transitionTable finds a state by its parent and label. It is a hash table with linear
 // probing whose slots hold no key, because the state itself has it. At a third of a map's size
@@ -28,8 +25,8 @@ func newTransitionTable() transitionTable {
 
 func (t *transitionTable) hash(from stateID, label symbol) (home int, tag slot) {
 	hash := uint64(transitionOf(uint32(from), label)) * t.multiplier
-	high, low := bits.Mul64((hash^hash>>32)*0x9E3779B97F4A7C15, uint64(len(t.slots)))
-	return int(high), slot(low >> (64 - tagBits))
+	hash = (hash ^ hash>>32) * 0x9E3779B97F4A7C15 >> 32 * uint64(len(t.slots))
+	return int(hash >> 32), slot(hash) >> (32 - tagBits)
 }
 
 // search returns the slot that has a transition, or else the empty one where it belongs.

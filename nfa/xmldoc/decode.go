@@ -221,8 +221,18 @@ func checkCharacters(text string) *Error {
 
 // hasOnlyCharacters gives the same verdict as checkCharacters, far sooner and with no place.
 func hasOnlyCharacters(text string) bool {
-	return skipRun(text, 0, notControl) == len(text) && utf8.ValidString(text) &&
-		!strings.Contains(text, "\uFFFE") && !strings.Contains(text, "\uFFFF")
+	for i := 0; i < len(text); {
+		if text[i] < utf8.RuneSelf {
+			if i = skipRun(text, i, plainCharacter); i == len(text) {
+				break
+			}
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if i += size; size == 1 || r == '\uFFFE' || r == '\uFFFF' {
+			return false
+		}
+	}
+	return true
 }
 
 // unifyLineEnds turns CR LF and a lone CR into LF.

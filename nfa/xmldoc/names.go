@@ -15,7 +15,8 @@ const (
 // a map lookup. Namespaces are indexes into Document.namespaces, where 0 is none.
 type nameTable struct {
 	recent     [256]*qualifiedName
-	qualified  map[string]*qualifiedName
+	displaced  map[string]*qualifiedName // from there
+	unused     []qualifiedName
 	resolved   map[resolvedName]uint32 // only for names that occur in several namespaces
 	prefixes   map[string]*prefix
 	namespaces map[string]namespace
@@ -54,7 +55,7 @@ type shadowedBinding struct {
 func (p *parser) initNames() {
 	p.doc.names = make([]name, 1, 32)
 	p.doc.namespaces = []string{"", xmlNamespace}
-	p.qualified = make(map[string]*qualifiedName, 32)
+	p.displaced = map[string]*qualifiedName{}
 	p.resolved = map[resolvedName]uint32{}
 	p.prefixes = map[string]*prefix{"xml": {namespace: 1}}
 	p.namespaces = map[string]namespace{"": {}, xmlNamespace: {index: 1}}
@@ -63,20 +64,26 @@ func (p *parser) initNames() {
 func (p *parser) intern(text string, at int) *qualifiedName {
 	n := uint(len(text))
 	slot := &p.recent[uint8(n*29+uint(text[0])*7+uint(text[n/2])*3+uint(text[n-1])*17)]
-	if name := *slot; name != nil && name.text == text {
-		return name
+	last := *slot
+	if last != nil && last.text == text {
+		return last
 	}
-	name := p.qualified[text]
-	if name == nil {
-		name = p.newName(text, at)
-		p.qualified[text] = name
+	if last != nil {
+		p.displaced[last.text] = last
+		*slot = p.displaced[text]
 	}
-	*slot = name
-	return name
+	if *slot == nil {
+		*slot = p.newName(text, at)
+	}
+	return *slot
 }
 
 func (p *parser) newName(text string, at int) *qualifiedName {
-	name := &qualifiedName{text: text, prefix: &p.noPrefix, declares: text == "xmlns"}
+	if len(p.unused) == 0 {
+		p.unused = make([]qualifiedName, 12)
+	}
+	name := &p.unused[0]
+	p.unused, name.text, name.prefix, name.declares = p.unused[1:], text, &p.noPrefix, text == "xmlns"
 	if prefix, local, ok := strings.Cut(text, ":"); ok {
 		if prefix == "" || local == "" || xmlchar.NameLength(local) != len(local) {
 			p.failAt(at, "%s is not a valid name: a colon must stand between a prefix and a local name", brief(text))

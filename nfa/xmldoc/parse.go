@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Parse reads a document. It neither changes nor keeps data. Errors are of type [*Error].
@@ -56,9 +57,16 @@ func parse(text string, size int) (*Document, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{scanner: scanner{input: source}, size: size}
-	return p.read()
+	p := parsers.Get().(*parser)
+	p.input, p.size = source, size
+	d, err := p.read()
+	*p = parser{}
+	parsers.Put(p)
+	return d, err
 }
+
+// parsers are as large as a small document, and full of pointers for the collector to follow.
+var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func (p *parser) read() (d *Document, err *Error) {
 	defer catch(&err)

@@ -10,11 +10,11 @@ import (
 
 // Classes of bytes, for the loops in which most of the time goes.
 const (
-	notControl = 1 << iota // anything but the control characters that XML forbids
-	inName                 // ASCII that may continue a name
-	beginName              // ASCII that may begin one
-	inText                 // stands for itself in text
-	inValue                // stands for itself in an attribute value
+	plainCharacter = 1 << iota // ASCII, but for the control characters that XML forbids
+	inName                     // ASCII that may continue a name
+	beginName                  // ASCII that may begin one
+	inText                     // stands for itself in text
+	inValue                    // stands for itself in an attribute value
 )
 
 var classes = func() (table [256]uint8) {
@@ -26,7 +26,7 @@ var classes = func() (table [256]uint8) {
 				table[i] |= class
 			}
 		}
-		set(notControl, xmlchar.IsChar(c))
+		set(plainCharacter, ascii && xmlchar.IsChar(c))
 		set(inName, ascii && xmlchar.IsNamePart(c) || c == ':')
 		set(beginName, ascii && xmlchar.IsNameStart(c) || c == ':')
 		set(inText, !strings.ContainsRune("<&]", c))

@@ -2,6 +2,7 @@ package words
 
 import (
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -25,17 +26,46 @@ const asciiSigns = "&+#$%@"
 
 // character adds r, taken apart into its letters and accents.
 func (f *folder) character(r rune, encoded []byte) {
-	c := classOf(r)
-	isWideASCII := '！' <= r && r <= '～'
-	if r >= utf8.RuneSelf && (c == letter || c == unspaced || c == mark || isWideASCII) {
-		if parts := norm.NFKD.Properties(encoded).Decomposition(); parts != nil {
-			for _, part := range string(parts) {
-				f.add(part, classOf(part))
-			}
-			return
-		}
+	if t := traitsOf(r); !t.hasParts {
+		f.add(t.folded, t.class)
+		return
 	}
-	f.add(r, c)
+	for _, part := range string(norm.NFKD.Properties(encoded).Decomposition()) {
+		t := traitsOf(part)
+		f.add(t.folded, t.class)
+	}
+}
+
+type traits struct {
+	folded   rune
+	class    class
+	hasParts bool
+}
+
+// knownTraits spare a search in several of Unicode's tables for each character. A block is worked out when it is first met.
+var knownTraits [(unicode.MaxRune + 1) / 128]atomic.Pointer[[128]traits]
+
+func traitsOf(r rune) traits {
+	block := knownTraits[r/128].Load()
+	if block == nil {
+		block = new([128]traits)
+		for i := range block {
+			block[i] = lookUp(r&^127 + rune(i))
+		}
+		knownTraits[r/128].Store(block)
+	}
+	return block[r&127]
+}
+
+func lookUp(r rune) traits {
+	t := traits{folded: r, class: classOf(r)}
+	if t.class == letter {
+		t.folded = unicode.ToLower(unicode.ToUpper(r)) // which makes one letter of σ and ς
+	}
+	if isWideASCII := '！' <= r && r <= '～'; t.class == letter || t.class == unspaced || t.class == mark || isWideASCII {
+		t.hasParts = norm.NFKD.Properties([]byte(string(r))).Decomposition() != nil
+	}
+	return t
 }
 
 func classOf(r rune) class {
@@ -82,8 +112,7 @@ func isAccent(r rune) bool {
 var respelt = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'ħ': "h", 'ŧ': "t"}
 
 func appendLetter(word []byte, r rune) []byte {
-	r = unicode.ToLower(unicode.ToUpper(r)) // which makes one letter of σ and ς
-	if r <= 'ŧ' && respelt[r] != "" {
+	if 'ß' <= r && r <= 'ŧ' && respelt[r] != "" {
 		return append(word, respelt[r]...)
 	}
 	if '\u1161' <= r && r <= '\u11c2' {
