@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/pathcast/internal/browser/postlink"
 	"example.com/pathcast/internal/harness/browsertest"
 )
 
@@ -22,7 +23,15 @@ const start = `async () => {
 // Open returns a tab that has a script, and has started the package of this import path.
 func Open(t *testing.T, program, script string) *browsertest.Tab {
 	site := t.TempDir()
-	goCommand(t, "build", "-o", filepath.Join(site, "main.wasm"), program)
+	path := filepath.Join(site, "main.wasm")
+	goCommand(t, "build", "-o", path, program)
+	wasm, err := os.ReadFile(path)
+	if err == nil {
+		err = os.WriteFile(path, postlink.Improve(wasm), 0o600) // as the page's is
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	glue, err := os.ReadFile(filepath.Join(goCommand(t, "env", "GOROOT"), "lib", "wasm", "wasm_exec.js"))
 	if err != nil {
 		t.Fatal(err)

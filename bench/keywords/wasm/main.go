@@ -21,10 +21,19 @@ func main() {
 		}
 		return nil
 	}))
-	js.Global().Set("countMatches", js.FuncOf(func(_ js.Value, args []js.Value) any {
+	var documents [][]byte
+	js.Global().Set("addDocument", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		data := make([]byte, args[0].Length())
 		js.CopyBytesToGo(data, args[0])
-		return len(m.Match(must(xmldoc.Parse(data))).Matched)
+		documents = append(documents, data)
+		return nil
+	}))
+	js.Global().Set("countMatches", js.FuncOf(func(js.Value, []js.Value) any {
+		counts := make([]any, len(documents))
+		for i, data := range documents {
+			counts[i] = len(m.Match(must(xmldoc.Parse(data))).Matched)
+		}
+		return counts
 	}))
 	select {}
 }

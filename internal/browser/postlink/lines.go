@@ -1,10 +1,9 @@
-package bundle
+package postlink
 
 import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"regexp"
 	"slices"
 )
 
@@ -22,11 +21,8 @@ const (
 	inlinedCalls, arguments, liveArguments = 3, 5, 6
 )
 
-// namesThatMatter are this module's and the runtime's, and those of methods on pointers, which the runtime reads when one is nil.
-var namesThatMatter = regexp.MustCompile(`^(main\.|runtime|internal/runtime|` + regexp.QuoteMeta(module) + `)|\.\(\*`)
-
 // blankLines takes files, line numbers, arguments and inlined calls out of a program's memory. They are a
-// tenth of the download, and only a crash's trace, which keeps the names that matter, would show them.
+// tenth of the download, and only a crash's trace, which keeps its functions' names, would show them.
 func blankLines(memory []byte) {
 	start := bytes.Index(memory, []byte(tableStart))
 	if start < 0 {
@@ -40,12 +36,8 @@ func blankLines(memory []byte) {
 		function := index[order.Uint32(index[8*i+4:]):]
 		field := func(word int) int { return int(order.Uint32(function[4*word:])) }
 		ownName, _, _ := bytes.Cut(names[field(name):], []byte{0})
+		copy(keptNames[field(name):], withoutTypeArguments(ownName))
 		needed, blanked := []int{frameSizes}, []int{files, lines, unit, firstLine}
-		if namesThatMatter.Match(ownName) {
-			copy(keptNames[field(name):], withoutTypeArguments(ownName))
-		} else {
-			blanked = append(blanked, name)
-		}
 		for extra := range field(extraCount) {
 			if extra == stackMaps || extra >= panicBounds {
 				needed = append(needed, extras+extra)

@@ -1,4 +1,4 @@
-package bundle
+package postlink
 
 import (
 	"strings"

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.com/pathcast/internal/browser/postlink"
 )
 
 const (
@@ -57,7 +59,7 @@ var inlined = []string{
 	"runtime", "internal/...", "sync/...", "bytes", "cmp", "slices", "strings", "unicode/...",
 	"math/bits", "encoding/binary", "compress/...", "hash/...", "crypto/internal/fips140deps/...",
 	"crypto/internal/fips140/edwards25519/...", "crypto/internal/fips140/sha256", "crypto/internal/fips140/sha512",
-	module + "/nfa/...", module + "/peer/internal/ring",
+	module + "/nfa/...", module + "/internal/codec/plaintext", module + "/peer/internal/ring",
 }
 
 // Build compiles the package ./wasm of source. Go decides whether its last
@@ -119,7 +121,7 @@ func compile(ctx context.Context, source, target string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mergeSegments(wasm, blankLines), nil
+	return postlink.Improve(wasm), nil
 }
 
 func runGo(ctx context.Context, dir string, args ...string) (string, error) {
