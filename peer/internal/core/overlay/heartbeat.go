@@ -93,6 +93,7 @@ func (o *Overlay) onBeat(p *mesh.Contact, m *wire.Beat) {
 
 // Wake follows a pause long enough for others to have given up on this peer.
 func (o *Overlay) Wake() {
+	o.leaves.oldUntil = o.t.Now() + time.Second
 	if o.leaves.alone {
 		o.doubtAlone() // others may have come meanwhile
 		o.joining.nextAsk = o.t.Now()

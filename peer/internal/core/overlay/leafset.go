@@ -52,6 +52,7 @@ type leafSet struct {
 	candidates []*Neighbour
 	byID       map[ring.ID]*Neighbour // both
 	departed   map[ring.ID]departure
+	oldUntil   time.Duration // a goodbye that is read before then may have waited through a sleep
 	span       ring.Arcs
 	alone      bool
 }

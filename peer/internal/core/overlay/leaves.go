@@ -28,10 +28,11 @@ func (o *Overlay) considerNamedBy(source *mesh.Contact, peers []ring.ID) {
 
 // gone reports whether a peer was dropped, and has not been heard from a ring since. Two that
 // have dropped each other would otherwise stay apart, with a link between them.
+// One that left before or during this peer's sleep may long be back.
 func (o *Overlay) gone(id ring.ID) bool {
 	left, dropped := o.leaves.departed[id]
 	p := o.mesh.Find(id)
-	return dropped && (p == nil || !p.Joined || !p.Direct() || p.HeardAt <= left.at)
+	return dropped && left.at >= o.leaves.oldUntil && (p == nil || !p.Joined || !p.Direct() || p.HeardAt <= left.at)
 }
 
 func (o *Overlay) propose(p *mesh.Contact) *Neighbour {

@@ -76,6 +76,23 @@ func TestNamedPeerIsNoNeighbourUntilItHasAnswered(t *testing.T) {
 	}
 }
 
+func TestGoodbyeThatWaitedThroughASleepDoesNotOutweighOthersWord(t *testing.T) {
+	for _, slept := range []bool{false, true} {
+		f := newFixture(t)
+		f.meet(before)
+		f.meet(after)
+		if slept {
+			f.d.Pass(time.Minute)
+			f.Wake()
+		}
+		f.hear(after, &wire.Goodbye{Serial: f.serial + 1})
+		f.hear(before, &wire.Announce{Session: 1, Leaves: []ring.ID{after}})
+		if f.AwaitingNear() != slept {
+			t.Errorf("having slept (%t), it awaits the peer that has said goodbye: %t", slept, !slept)
+		}
+	}
+}
+
 func TestSilentNeighbourIsDroppedWellAfterItsLeaseHasEnded(t *testing.T) {
 	f := newFixture(t)
 	f.meet(after)
