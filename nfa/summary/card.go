@@ -45,10 +45,13 @@ func Card(doc *xmldoc.Document) []byte {
 	return data
 }
 
+// BareCard is for a document that no query is to find. It gives nothing away.
+func BareCard() []byte { return []byte{0, 0} }
+
 // CardMayMatch is true if the document that a [Card] describes matches any of some queries, or if the card is damaged.
 func CardMayMatch(data []byte, queries []Needs) bool {
 	c := new(card)
-	return !c.read(data) || slices.ContainsFunc(queries, func(n Needs) bool { return n.need.isMetBy(c) })
+	return !c.read(data) || len(c.taken) > 0 && slices.ContainsFunc(queries, func(n Needs) bool { return n.need.isMetBy(c) })
 }
 
 func (c *card) read(data []byte) bool {
@@ -67,7 +70,7 @@ func (c *card) read(data []byte) bool {
 		last += uint32(gap)
 		c.taken[i], data = last, data[size:]
 	}
-	return len(c.taken) > 0 && len(data) == 0
+	return len(data) == 0
 }
 
 func (c *card) placeOf(mark uint32) uint32 { return uint32(uint64(mark) * c.places >> 32) }

@@ -107,7 +107,7 @@ type Problem struct {
 // Large reports whether the job may take long enough to delay others.
 func (j Job) Large() bool {
 	const large = 512 << 10
-	size := uint64(len(j.Document)) + unpackedSize(j.Envelope.Body)
+	size := uint64(len(j.Document)) + unpackedSize(j.Envelope.Body) + 16*uint64(len(j.Summaries)*len(j.Queries))
 	for i := range j.Documents {
 		// Another peer's queries may be costly, and each document is parsed for them.
 		size += unpackedSize(j.Documents[i].Body) + large/16

@@ -90,10 +90,13 @@ func (d *desk) take(m *wire.Question, now time.Duration) *wire.Mark {
 		if s.overflowed = s.overflowed || d.bytes > deskRoom; s.overflowed {
 			break
 		}
-		if d.cards[brief.Tag] == nil {
-			d.cards[brief.Tag], d.bytes = &card{Brief: brief}, d.bytes+cardBytes
+		c := d.cards[brief.Tag]
+		if c == nil {
+			c = &card{Brief: brief}
+			d.cards[brief.Tag], d.bytes = c, d.bytes+cardBytes
 		}
-		s.cards, d.bytes = append(s.cards, d.cards[brief.Tag]), d.bytes+mentionBytes
+		c.StampUS = max(c.StampUS, brief.StampUS) // a publisher that is put back from a backup stamps it anew
+		s.cards, d.bytes = append(s.cards, c), d.bytes+mentionBytes
 	}
 	d.unread.add(m.From)
 	return &wire.Mark{Position: s.position}

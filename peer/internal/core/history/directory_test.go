@@ -68,6 +68,19 @@ func TestDirectoryNamesOnlyThoseWhoMayHaveAHit(t *testing.T) {
 	r.expectAsked("/a[price < 10]", 0, p)
 }
 
+func TestDeskLearnsNoWordOfWhatIsOnlyMail(t *testing.T) {
+	r := largeRing(t)
+	p := r.peers[2]
+	mail := p.document(1, "<a>private</a>")
+	mail.Envelope.Facts.KeepMS, mail.Awaited = -1, true
+	add(p.log, mail)
+	r.pass(time.Second)
+	r.expectAsked("/a[mentions(., 'private')]", 0)
+	if got := r.mustAsk(wire.Question{Search: &wire.Search{Tag: mail.Brief().Tag}}); !slices.Equal(got, []ring.ID{p.d.ID()}) {
+		t.Errorf("a withdrawal looks for it at %v", got)
+	}
+}
+
 func TestDirectoryNamesThoseWhoHaveAnEnding(t *testing.T) {
 	r := largeRing(t)
 	version := func(p *fakePeer, key string, orderUS int64) wire.Label {

@@ -3,6 +3,7 @@ package history
 import (
 	"time"
 
+	"example.com/pathcast/nfa/summary"
 	"example.com/pathcast/peer/internal/job"
 	"example.com/pathcast/peer/internal/ring"
 	"example.com/pathcast/peer/internal/wire"
@@ -101,6 +102,9 @@ func (h *History) advanceListing() {
 func (h *History) describe(tags []wire.Tag, reply *wire.Reply, send func()) {
 	h.examine(firstBatch(h.log.find(tags)), job.Job{Kind: job.Describe}, func(read []*entry, result job.Result) {
 		for i, card := range result.Cards {
+			if read[i].ListedMS < 0 {
+				card = summary.BareCard()
+			}
 			reply.Briefs, reply.Cards = append(reply.Briefs, read[i].brief()), append(reply.Cards, card)
 			if read[i].Label.MayEnd() {
 				reply.Endings = append(reply.Endings, read[i].ending())
