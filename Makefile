@@ -15,9 +15,10 @@ test: ## Run every test, after installing the browser and other tools where it c
 	@scripts/install-test-tools || true
 	@scripts/test $(TESTFLAGS)
 
-sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of each kind of network. Then flood a real host.
+sim: ## Simulate at full size: 1,000 peers, and 1,000 seeds of each kind of network. Then flood a real host, and search among 139 real peers.
 	go test -count=1 -timeout 4h ./peer/sim -long
 	go test -count=1 ./peer -run Flood -flood
+	go test -count=1 -timeout 30m ./e2e -run HasADirectory -long
 
 planted: ## Show that the simulator's checker catches each planted fault; FAULTS=lease picks some.
 	go run ./peer/sim/planted $(FAULTS)
