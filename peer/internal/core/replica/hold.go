@@ -111,8 +111,9 @@ func (r *Replica) handOn() {
 	h.at, h.underWay = 0, true
 	outside := r.vouching.claim.Complement()
 	strays := slices.Collect(r.store.In(outside))
+	thorough := h.inherited || h.parted
 	drop := func() {
-		h.underWay, h.inherited = false, false
+		h.underWay, h.inherited = false, h.inherited && !thorough
 		r.t.MarkDue()
 		for _, held := range strays {
 			if !r.keeper && !r.vouching.claim.Contains(held.Key) && r.store.Get(held.Key, held.ID) == held {
@@ -120,5 +121,5 @@ func (r *Replica) handOn() {
 			}
 		}
 	}
-	r.Sift(r.heldIn(outside), func(rest []wire.Record) { r.queuePuts(rest, wire.Write{Brief: !h.inherited}, drop) })
+	r.Sift(r.heldIn(outside), func(rest []wire.Record) { r.queuePuts(rest, wire.Write{Brief: !thorough}, drop) })
 }

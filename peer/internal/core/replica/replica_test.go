@@ -1,9 +1,11 @@
 package replica
 
 import (
+	"slices"
 	"testing"
 	"time"
 
+	"example.com/pathcast/peer/internal/core/mesh"
 	"example.com/pathcast/peer/internal/core/overlay"
 	"example.com/pathcast/peer/internal/core/turn/turntest"
 	"example.com/pathcast/peer/internal/ring"
@@ -117,5 +119,25 @@ func TestKeeperIsSentOnlyWhatThisPeerIsNearestTo(t *testing.T) {
 	f.below.keepers = []*overlay.Keeper{{ID: ring.ID{1}}}
 	if m := sent[*wire.Copy](f, 1)[0]; len(m.Records) != 1 || m.Records[0].Key != self {
 		t.Errorf("it was sent %+v", m)
+	}
+}
+
+func TestWhatMayComeFromAnotherRingIsHandedOnToAllItsHolders(t *testing.T) {
+	for _, parted := range []bool{false, true} {
+		f, far := newVouching(t), ring.ID{self[0] + 0x80}
+		f.OnCopy(&wire.Copy{Records: []wire.Record{f.record(far)}})
+		if parted {
+			f.Handle(overlay.Interrupted{})
+		}
+		for i := range byte(replicas) { // they push this peer out before it has compared with anybody
+			f.below.neighbours = append(f.below.neighbours, &overlay.Neighbour{Contact: &mesh.Contact{ID: ring.ID{far[0], i + 1}}, Session: 1})
+		}
+		slices.SortFunc(f.below.neighbours, func(a, b *overlay.Neighbour) int { return a.ID.Minus(self).Compare(b.ID.Minus(self)) })
+		f.Handle(overlay.LeavesChanged{})
+		f.d.Pass(handOnDelay)
+		f.Tick()
+		if write := sent[*wire.Put](f, 1)[0].Writes[0]; write.Brief == parted {
+			t.Errorf("having been apart (%t), it takes one holder's word: %t", parted, write.Brief)
+		}
 	}
 }
