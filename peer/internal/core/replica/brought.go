@@ -34,15 +34,39 @@ func (r *Replica) holdFrom(sender ring.ID, copies []wire.Record) {
 	r.hold(copies)
 }
 
+// holdCompared is holdFrom for a comparison. What a holder that vouches has answered without is also written to
+// the ring, since its bringer may take seconds to start giving it out, and meanwhile the holders would differ.
+func (r *Replica) holdCompared(sender ring.ID, m *wire.Compared, witnessed ring.Arcs) {
+	var missed []wire.Place
+	for i := range m.Records {
+		if record := &m.Records[i]; witnessed.Contains(record.Key) && !m.Announce.Vouched.Contains(record.Key) && !r.store.Has(record) {
+			missed = append(missed, record.Place())
+		}
+	}
+	r.holdFrom(sender, m.Records)
+	r.putHeldAgain(missed)
+}
+
 // finishBringing follows the end of a neighbour's session.
 func (r *Replica) finishBringing(gone ring.ID) {
-	var copies []wire.Record
+	var places []wire.Place
 	r.brought = slices.DeleteFunc(r.brought, func(b broughtRecord) bool {
-		if held := r.store.Get(b.Key, b.ID); b.by == gone && held != nil && held.Kind != wire.PassingRecord { // those end with their subscriber
-			copies = append(copies, held.Record)
+		if b.by == gone {
+			places = append(places, b.Place)
 		}
 		return b.by == gone
 	})
+	r.putHeldAgain(places)
+}
+
+// putHeldAgain writes only what this holder has checked and taken.
+func (r *Replica) putHeldAgain(places []wire.Place) {
+	var copies []wire.Record
+	for _, place := range places {
+		if held := r.store.Get(place.Key, place.ID); held != nil && held.Kind != wire.PassingRecord { // those end with their subscriber
+			copies = append(copies, held.Record)
+		}
+	}
 	r.PutAgain(copies, func() {})
 }
 

@@ -125,7 +125,7 @@ func (r *Replica) OnCompared(from ring.ID, m *wire.Compared) {
 	done := len(asked.open) - asked.sent + int(m.Skipped)
 	asked.lacking = append(asked.lacking, r.store.Lacking(asked.open[done:], m)...)
 	asked.open, asked.vouched = asked.open[:done], asked.vouched.Intersect(m.Announce.Vouched)
-	r.holdFrom(from, m.Records)
+	r.holdCompared(from, m, c.witnessed)
 	if asked.open = append(asked.open, r.store.Pursue(m)...); len(asked.open) > 0 {
 		r.nextRound(n, asked)
 		return

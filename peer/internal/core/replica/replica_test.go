@@ -141,3 +141,15 @@ func TestWhatMayComeFromAnotherRingIsHandedOnToAllItsHolders(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatOnlyAReturningPeerHasIsWrittenToTheOtherHolders(t *testing.T) {
+	f := newFixture(t, ring.Whole())
+	known, brought, refused := f.record(self), f.record(left), f.record(right)
+	refused.Expires -= 3
+	f.answerCompare(right, known)
+	f.neighbour(left).Vouched = nil
+	f.answerCompare(left, known, brought, refused)
+	if writes := sent[*wire.Put](f, 1)[0].Writes; len(writes) != 1 || writes[0].Record.Key != brought.Key {
+		t.Errorf("it writes %+v", writes)
+	}
+}
