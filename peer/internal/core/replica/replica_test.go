@@ -145,7 +145,7 @@ func TestWhatMayComeFromAnotherRingIsHandedOnToAllItsHolders(t *testing.T) {
 func TestWhatOnlyAReturningPeerHasIsWrittenToTheOtherHolders(t *testing.T) {
 	f := newFixture(t, ring.Whole())
 	known, brought, refused := f.record(self), f.record(left), f.record(right)
-	refused.Expires -= 3
+	refused.Kind = wire.Tombstone // and has no proof
 	f.answerCompare(right, known)
 	f.neighbour(left).Vouched = nil
 	f.answerCompare(left, known, brought, refused)
