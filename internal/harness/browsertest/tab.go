@@ -29,6 +29,7 @@ type Tab struct {
 
 	mutex  sync.Mutex
 	errors []string
+	logged []string // also what is no error, since Go writes its crashes with console.log
 }
 
 // NewTab opens a blank tab, to be set up before Navigate.
@@ -37,10 +38,12 @@ func (b *Browser) NewTab() *Tab {
 	ctx, cancel := chromedp.NewContext(b.ctx)
 	t := &Tab{tb: b.tb, ctx: ctx, cancel: cancel}
 	b.tb.Cleanup(func() {
-		if errors := t.ConsoleErrors(); b.tb.Failed() && len(errors) > 0 {
-			b.tb.Logf("a tab's console:\n%.3000s", strings.Join(errors, "\n"))
-		}
 		cancel()
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		if b.tb.Failed() && len(t.logged) > 0 {
+			b.tb.Logf("a tab's console:\n%.6000s", strings.Join(slices.Compact(t.logged), "\n"))
+		}
 	})
 	must(b.tb, chromedp.Do(ctx))
 	// chromedp asks to hear of every request, style sheet and node, which no test reads.
@@ -50,11 +53,15 @@ func (b *Browser) NewTab() *Tab {
 	console := chromedp.Console(ctx)
 	go func() {
 		for message, err := range console {
-			if err == nil && (message.IsException() || message.Type == "error") {
-				t.mutex.Lock()
-				t.errors = append(t.errors, message.Text+" "+message.URL)
-				t.mutex.Unlock()
+			if err != nil {
+				continue
 			}
+			t.mutex.Lock()
+			t.logged = append(t.logged, message.Text)
+			if message.IsException() || message.Type == "error" {
+				t.errors = append(t.errors, message.Text+" "+message.URL)
+			}
+			t.mutex.Unlock()
 		}
 	}()
 	return t
