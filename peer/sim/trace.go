@@ -24,6 +24,9 @@ func (p *process) traceFrame(direction string, peer ring.ID, frame []byte) {
 	}
 	for _, message := range messages {
 		p.tracef("%s %v %s", direction, p.world.byID[peer], describe(reflect.ValueOf(message)))
+		if relay, ok := message.(*wire.Relay); ok {
+			p.traceFrame(direction+" (in it)", peer, relay.Frame)
+		}
 	}
 }
 
