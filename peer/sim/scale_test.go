@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 	"time"
+
+	"example.com/pathcast/peer/internal/ring"
 )
 
 func atMost(t *testing.T, name string, got, limit float64) {
@@ -29,26 +31,32 @@ func TestChordDeliversTheSameInMoreHops(t *testing.T) {
 
 // costOfAReturn returns, for the dearest of some peers, all that it sends in its first minute back or else
 // all that it receives, which is mostly for opening links, and all that anybody sends for history meanwhile.
+// They lie far apart and return in turn, so that none holds another's keys or carries its joining. Two keep desks.
 func costOfAReturn(t *testing.T, w *world) float64 {
 	t.Helper()
-	returning := w.nodes[:5]
-	for _, n := range returning {
-		n.leave()
-	}
-	w.passUntil(t.Context(), w.now+minute, nil)
-	before := w.meter.historyBytes
-	for _, n := range returning {
-		n.start()
+	var returning []*node
+	for _, key := range []ring.ID{{0x18}, {0x40}, {0x70}, {0xa0}, {0xc8}} {
+		nearest := w.nodes[0]
+		for _, n := range w.nodes {
+			if ring.Nearer(key, n.id, nearest.id) {
+				nearest = n
+			}
+		}
+		returning = append(returning, nearest)
+		nearest.leave()
 	}
 	w.passUntil(t.Context(), w.now+minute, nil)
 	var most uint64
 	for _, n := range returning {
-		counters := n.process.core.Counters()
-		if most = max(most, counters.BytesSent, counters.BytesReceived); n.unready() {
+		before := w.meter.historyBytes
+		n.start()
+		if w.passUntil(t.Context(), w.now+minute, nil); n.unready() {
 			t.Error(n.stuck())
 		}
+		counters := n.process.core.Counters()
+		most = max(most, max(counters.BytesSent, counters.BytesReceived)+uint64(w.meter.historyBytes-before))
 	}
-	return float64(most) + float64(w.meter.historyBytes-before)/float64(len(returning))
+	return float64(most)
 }
 
 // These figures are counts and simulated times, the same on every machine.

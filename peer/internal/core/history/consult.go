@@ -42,6 +42,7 @@ func (h *History) consult(members []ring.ID, m wire.Question, each func(advice *
 // advise is a desk's answer to consult.
 func (h *History) advise(m *wire.Question, advice *wire.Reply, send func()) {
 	d, sinceUS := h.followDesk(), int64(0)
+	h.wakeDesk()
 	if m.Search != nil {
 		sinceUS = m.Search.SinceUS
 	}

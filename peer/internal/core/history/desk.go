@@ -23,6 +23,7 @@ type desk struct {
 	bytes   int
 	sweptAt time.Duration
 
+	awake  bool      // it has called for lists, and fills its cards
 	unread peerQueue // members that may have documents whose cards are blank
 	busy   bool
 }
@@ -64,10 +65,22 @@ func (h *History) followDesk() *desk {
 	} else if h.desk == nil {
 		h.desk = &desk{stocks: map[ring.ID]*stock{}, cards: map[wire.Tag]*card{}, sweptAt: h.t.Now()}
 		h.listing.startOver()
-		call := &wire.Notice{Arcs: ring.Arcs{ring.Prefix(self, 1)}, NewDesk: true}
-		h.passOn(call, call.Arcs)
+		// A return must not cost more as the history grows, so then the desk waits for a search.
+		if !h.rounds.justBack() {
+			h.wakeDesk()
+		}
 	}
 	return h.desk
+}
+
+func (h *History) wakeDesk() {
+	if h.desk == nil || h.desk.awake {
+		return
+	}
+	h.desk.awake = true
+	call := &wire.Notice{Arcs: ring.Arcs{ring.Prefix(h.t.ID(), 1)}, NewDesk: true}
+	h.passOn(call, call.Arcs)
+	h.t.MarkDue()
 }
 
 // take adds a page to a member's stock. It returns how far it has that member's log, or nil if it does not take the page.
@@ -136,7 +149,7 @@ func (s *stock) blanks() (tags []wire.Tag) {
 
 // advanceDesk asks one member at a time, so that no card comes twice.
 func (h *History) advanceDesk() {
-	for d := h.desk; d != nil && !d.busy && d.bytes < deskRoom; {
+	for d := h.desk; d != nil && d.awake && !d.busy && d.bytes < deskRoom; {
 		id, found := d.unread.take(anyPeer)
 		if !found {
 			return

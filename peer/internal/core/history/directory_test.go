@@ -68,6 +68,25 @@ func TestDirectoryNamesOnlyThoseWhoMayHaveAHit(t *testing.T) {
 	r.expectAsked("/a[price < 10]", 0, p)
 }
 
+func TestDeskThatHasReturnedWaitsForASearch(t *testing.T) {
+	r := largeRing(t)
+	p := r.peers[2]
+	add(p.log, p.document(1, "<a/>"))
+	r.pass(time.Second)
+	keeper := r.deskOf(p)
+	keeper.Handle(overlay.Interrupted{})
+	keeper.Handle(overlay.Rejoined{})
+	if r.pass(time.Minute); len(keeper.desk.cards) > 0 {
+		t.Error("it has called for the lists, which nobody may need")
+	}
+	if got := r.mustAsk(wire.Question{Search: &wire.Search{Queries: []wire.Query{{Text: "/a"}}}}); !slices.Contains(got, p.d.ID()) {
+		t.Errorf("the first search goes to %v, and not to the holder", got)
+	}
+	r.pass(time.Second)
+	r.expectAsked("/a", 0, p)
+	r.expectAsked("/b", 0)
+}
+
 func TestDeskLearnsNoWordOfWhatIsOnlyMail(t *testing.T) {
 	r := largeRing(t)
 	p := r.peers[2]

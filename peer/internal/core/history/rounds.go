@@ -38,6 +38,7 @@ type rounds struct {
 	spanAt time.Duration
 
 	newcomer     bool // the only ring that this identity has been in is the large one that it is in
+	returned     bool // it was in a ring before it last joined
 	rejoinedAt   time.Duration
 	rejoinedMS   int64
 	repeats      []time.Duration // when the next rounds after a return are due
@@ -58,9 +59,12 @@ type rounds struct {
 
 func (r *rounds) rejoin(t *turn.Turn) {
 	now := t.Now()
-	r.newcomer = r.rejoinedMS == 0 && t.Memo().SeenMS == 0
+	r.returned = r.rejoinedMS != 0 || t.Memo().SeenMS != 0
+	r.newcomer = !r.returned
 	r.rejoinedAt, r.rejoinedMS, r.repeats = now, t.WallMS(), []time.Duration{now, now + 2*roundRest, now + settleTime/3, now + settleTime}
 }
+
+func (r *rounds) justBack() bool { return r.returned && len(r.repeats) > 0 }
 
 // follow plans a round after a meeting. The new neighbour may bring a document that was matched
 // in another ring, and is stored only in a moment. One that takes longer than staleAfter is news.
