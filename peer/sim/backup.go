@@ -9,11 +9,13 @@ import (
 type backup struct {
 	values map[string][]byte
 	at     millis
+	inbox  []*debt // that had arrived, since another may follow within the millisecond
 }
 
 func (n *node) backUp() backup {
 	n.world.logf("%v is backed up", n)
-	return backup{maps.Clone(n.disk.values), n.world.now}
+	inbox := slices.DeleteFunc(slices.Clone(n.account.inbox), func(d *debt) bool { return d == nil || !d.arrived })
+	return backup{maps.Clone(n.disk.values), n.world.now, inbox}
 }
 
 // restore puts a backup in place of the disk of a peer that has stopped.
@@ -23,7 +25,7 @@ func (n *node) restore(b backup) {
 	for key, value := range b.values {
 		n.disk.set(key, value)
 	}
-	n.world.check.restored(n, b.at)
+	n.world.check.restored(n, b)
 }
 
 func (n *node) restored() bool { return len(n.undone) > 0 }
@@ -36,14 +38,14 @@ func (n *node) forgot(earlier, later *publication) bool {
 }
 
 // restored forgives a peer what it did after its backup, since its user undid that.
-func (c *checker) restored(n *node, backedUp millis) {
+func (c *checker) restored(n *node, b backup) {
 	c.rereadRecords(n)
 	for _, s := range n.account.subscriptions {
-		if s.cancelled > backedUp && (!s.wanted() || !n.disk.hasSubscription(s)) {
+		if s.cancelled > b.at && (!s.wanted() || !n.disk.hasSubscription(s)) {
 			s.cancelling, s.cancelled = min(s.cancelling, c.world.now), never
 		}
 	}
-	n.undone = append(n.undone, span{backedUp, c.world.now})
+	n.undone = append(n.undone, span{b.at, c.world.now})
 	kept := n.disk.keptKeys()
 	for _, p := range c.publications {
 		if p.goneFrom(n, c.world.now); kept[p.id.Tag()] != "" {
@@ -54,7 +56,7 @@ func (c *checker) restored(n *node, backedUp millis) {
 		}
 	}
 	for _, d := range n.account.inbox {
-		if d != nil && d.arrivedAt > backedUp {
+		if d != nil && (d.arrivedAt > b.at || !slices.Contains(b.inbox, d)) {
 			d.arrived, d.subscriptions = false, nil
 		}
 	}
