@@ -136,7 +136,8 @@ func TestServeGetsACertificateByACME(t *testing.T) {
 }
 
 func proveHostWithDomain(t *testing.T, a authority) {
-	cmd := exec.Command(browsertest.Binary(t), "host", "--data", t.TempDir(), "--domain", "alerts.test", "--acme-directory", a.directory)
+	cmd := exec.Command(browsertest.Binary(t), "host", "--data", t.TempDir(), "--domain", "alerts.test", "--acme-directory", a.directory,
+		"--turn-listen", ":0") // another test's server may have 3478
 	cmd.Env = append(cmd.Environ(), "SSL_CERT_FILE="+a.ownFile)
 	link := browsertest.StartCommand(t, cmd).WaitLines(1)[0]
 	if body, err := download(trusting(a.root), "https://alerts.test/healthz"); body != "ok\n" || !strings.HasPrefix(link, "https://alerts.test/#group.") {
