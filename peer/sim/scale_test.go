@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -36,14 +37,9 @@ func costOfAReturn(t *testing.T, w *world) float64 {
 	t.Helper()
 	var returning []*node
 	for _, key := range []ring.ID{{0x18}, {0x40}, {0x70}, {0xa0}, {0xc8}} {
-		nearest := w.nodes[0]
-		for _, n := range w.nodes {
-			if ring.Nearer(key, n.id, nearest.id) {
-				nearest = n
-			}
-		}
-		returning = append(returning, nearest)
-		nearest.leave()
+		n := slices.Collect(nearest(w.clockwise, key, (*node).running))[0]
+		returning = append(returning, n)
+		n.leave()
 	}
 	w.passUntil(t.Context(), w.now+minute, nil)
 	var most uint64
